@@ -1,0 +1,79 @@
+package io.sharedcapture.error;
+
+/** Why something was refused or stopped. The names are stable and are stored. */
+public enum Reason {
+  /** An argument or setting cannot be used. */
+  INVALID_ARGUMENT,
+  /** A call's time ran out. What it asked for may still happen. */
+  TIMEOUT,
+  /** The object was closed, or the calling thread was interrupted. */
+  CLOSED,
+
+  /** The source cannot be reached, or broke the connection. */
+  SOURCE_UNAVAILABLE,
+  /** A setting or privilege on the source rules capture out. */
+  SOURCE_UNFIT,
+  /** The source is another server than before, and lacks what was read so far. */
+  SOURCE_CHANGED,
+  /** The binlog after the resume point was purged or reset. */
+  BINLOG_LOST,
+  /** The binlog holds an event that cannot be understood. */
+  UNKNOWN_EVENT,
+  /** Another binlog client uses the same replica server id. */
+  SERVER_ID_CLASH,
+  /** The store lives on the source's server. */
+  SAME_SERVER,
+
+  /** The store cannot be reached, or broke the connection. */
+  STORE_UNAVAILABLE,
+  /** A setting or privilege on the store's server rules it out. */
+  STORE_UNFIT,
+  /** Something in the store is missing or altered. */
+  STORE_DAMAGED,
+  /** The store was written by a newer version of the library. */
+  STORE_FORMAT_NEWER,
+  /** Another reader or consumer has the role. */
+  OWNED_ELSEWHERE,
+  /** The log holds as many bytes as its budget allows. */
+  BUDGET_SPENT,
+  /** Uncommitted source transactions exceed the staging limit. */
+  STAGING_FULL,
+
+  /** The table does not exist, or the account cannot see it. */
+  TABLE_NOT_FOUND,
+  /** The table cannot be captured: a view, no usable key, an unknown column and the like. */
+  TABLE_UNSUPPORTED,
+  /** A foreign key can change the table, and the source does not log such changes. */
+  UNLOGGED_CASCADE,
+  /** No subscription has the name. */
+  UNKNOWN_SUBSCRIPTION,
+  /** The name is taken by a different request, or the subscription's state forbids the call. */
+  SUBSCRIPTION_CONFLICT,
+  /** The request was cancelled before it got its start boundary. */
+  CANCELLED,
+
+  /** The cursor belongs to another subscription or another history of the log. */
+  CURSOR_MISMATCH,
+  /** The frames after the cursor are no longer kept. */
+  CURSOR_PRUNED,
+  /** The table changed in a way that rows cannot express. */
+  GAP,
+  /** The table was altered, truncated or dropped, and the sink does not follow that. */
+  SCHEMA_CHANGED,
+  /** A value has no exact form in the Java type that was asked for. */
+  VALUE_UNREPRESENTABLE,
+
+  /** The sink failed, and has no retries left. */
+  SINK_FAILED,
+  /** The host's checkpoint code failed. */
+  CHECKPOINT_REFUSED,
+  /** The target cannot be reached, or broke the connection. */
+  TARGET_UNAVAILABLE,
+  /** The target table does not fit the subscription, or holds rows of unknown origin. */
+  TARGET_UNFIT,
+  /** The target's rows differ from what the log says they were. */
+  TARGET_DRIFT,
+
+  /** A fault in the library itself. */
+  INTERNAL
+}
