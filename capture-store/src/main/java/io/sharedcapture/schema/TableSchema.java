@@ -1,0 +1,114 @@
+package io.sharedcapture.schema;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * A table's definition, or the part of it that a subscription chose. Column names are looked up in
+ * any letter case, as MySQL does.
+ *
+ * @param name the table, as the server spells it
+ * @param columns the columns in table order, with invisible and generated ones
+ * @param key what identifies a row: the primary key, else a unique index on NOT NULL columns
+ * @param otherIndexes the remaining indexes
+ * @param collation the table's default collation
+ */
+public record TableSchema(
+    TableName name, List<Column> columns, Index key, List<Index> otherIndexes, String collation) {
+
+  public TableSchema {
+    columns = List.copyOf(columns);
+    otherIndexes = List.copyOf(otherIndexes);
+    collation = collation.intern();
+  }
+
+  /** Returns a schema with a primary key on the named columns and no other index. */
+  public static TableSchema of(TableName name, List<Column> columns, String... keyColumns) {
+    return new TableSchema(
+        name, columns, Index.primaryKey(keyColumns), List.of(), "utf8mb4_0900_ai_ci");
+  }
+
+  /** Returns the column's place in {@link #columns}, or -1 if there is no such column. */
+  public int indexOf(String column) {
+    int found = -1;
+    for (int i = 0; i < columns.size(); i++) {
+      String candidate = columns.get(i).name();
+      if (candidate.equals(column)) {
+        return i;
+      }
+      if (found < 0 && candidate.equalsIgnoreCase(column)) {
+        found = i;
+      }
+    }
+    return found;
+  }
+
+  /** Returns the column, if there is one of that name. */
+  public Optional<Column> findColumn(String column) {
+    int index = indexOf(column);
+    return index < 0 ? Optional.empty() : Optional.of(columns.get(index));
+  }
+
+  /**
+   * Returns the column.
+   *
+   * @throws CaptureException with {@code INVALID_ARGUMENT} if there is none of that name
+   */
+  public Column column(String column) {
+    return findColumn(column)
+        .orElseThrow(
+            () ->
+                new CaptureException(
+                    Reason.INVALID_ARGUMENT,
+                    name + " has no column named '" + column + "'.",
+                    "Use one of " + String.join(", ", columnNames()) + "."));
+  }
+
+  /** Returns the names of the columns, in table order. */
+  public List<String> columnNames() {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  /** Returns the key's columns, in the key's order. */
+  public List<Column> keyColumns() {
+    return key.parts().stream().map(part -> column(part.column())).toList();
+  }
+
+  /**
+   * Returns the schema of the chosen columns and the key's, in table order, with the indexes that
+   * lie wholly within them. An empty choice means every column.
+   *
+   * @throws CaptureException with {@code INVALID_ARGUMENT} if a chosen column does not exist
+   */
+  public TableSchema select(List<String> chosen) {
+    if (chosen.isEmpty()) {
+      return this;
+    }
+    Set<String> kept = new HashSet<>();
+    chosen.forEach(column -> kept.add(column(column).name()));
+    keyColumns().forEach(column -> kept.add(column.name()));
+    return new TableSchema(
+        name,
+        columns.stream().filter(column -> kept.contains(column.name())).toList(),
+        key,
+        otherIndexes.stream().filter(index -> kept.containsAll(index.columnNames())).toList(),
+        collation);
+  }
+
+  /**
+   * Returns whether either schema decodes the other's rows to the same values: the columns have the
+   * same names, order and {@linkplain Column#hasSameEncoding encodings}, and the keys have the same
+   * columns.
+   */
+  public boolean hasSameRows(TableSchema other) {
+    return columnNames().equals(other.columnNames())
+        && key.columnNames().equals(other.key.columnNames())
+        && IntStream.range(0, columns.size())
+            .allMatch(i -> columns.get(i).hasSameEncoding(other.columns.get(i)));
+  }
+}
