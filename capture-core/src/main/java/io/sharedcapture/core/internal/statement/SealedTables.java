@@ -1,0 +1,15 @@
+package io.sharedcapture.core.internal.statement;
+
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** The tables being captured, with all their columns, as of the event being read. */
+public interface SealedTables {
+  /** Returns the table's schema, or null. Folds letter case as the server does. */
+  @Nullable TableSchema find(TableName name);
+
+  /** Returns every sealed table. */
+  Collection<TableSchema> all();
+}

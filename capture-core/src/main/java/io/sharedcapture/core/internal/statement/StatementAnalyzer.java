@@ -1,0 +1,138 @@
+package io.sharedcapture.core.internal.statement;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.sharedcapture.core.internal.statement.Effect.GapOnAll;
+import io.sharedcapture.core.internal.statement.Statement.Effects;
+import io.sharedcapture.core.internal.statement.alter.Session;
+import io.sharedcapture.core.internal.statement.syntax.ClientCharset;
+import io.sharedcapture.core.internal.statement.syntax.SqlMode;
+import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * Says what each QUERY event means. Give it every such event, in binlog order, from one thread.
+ * What it cannot read becomes a gap.
+ */
+public final class StatementAnalyzer {
+  private static final byte[] BEGIN = "BEGIN".getBytes(US_ASCII);
+  private static final Set<String> WRITES =
+      Set.of("INSERT", "REPLACE", "UPDATE", "DELETE", "WITH", "LOAD");
+  private static final Set<String> HARMLESS =
+      Set.of("GRANT", "REVOKE", "FLUSH", "ANALYZE", "OPTIMIZE", "INSTALL", "UNINSTALL", "RELEASE");
+
+  private final SealedTables sealed;
+  private final SourceCatalog catalog;
+  private final LoggedWrites writes;
+
+  public StatementAnalyzer(SealedTables sealed, SourceCatalog catalog) {
+    this.sealed = sealed;
+    this.catalog = catalog;
+    this.writes = new LoggedWrites(sealed, catalog);
+  }
+
+  /** Says whether a QUERY event's body is the server's {@code BEGIN}. Allocates nothing. */
+  public static boolean isBegin(byte[] body, int length) {
+    return QueryEvent.hasText(body, length, BEGIN);
+  }
+
+  /**
+   * Returns the event's meaning.
+   *
+   * @throws io.sharedcapture.error.CaptureException if a look-up fails. The same event can be given
+   *     again.
+   */
+  public Statement analyze(QueryEvent event) {
+    try {
+      // The server writes these statements itself, in UTF-8 whatever the client uses.
+      Tokens generated = tokens(event, ClientCharset.UTF8);
+      if (generated.accept("BEGIN")) {
+        return new Statement.Begin();
+      } else if (generated.accept("COMMIT")) {
+        return new Statement.Commit();
+      } else if (generated.accept("SAVEPOINT")) {
+        return new Statement.Savepoint(savepoint(generated));
+      } else if (generated.accept("ROLLBACK", "TO")) {
+        return new Statement.RollbackTo(savepoint(generated));
+      } else if (generated.accept("ROLLBACK")) {
+        return new Statement.Rollback();
+      } else if (generated.accept("XA")) {
+        return xa(generated);
+      }
+      return effects(event, tokens(event, charset(event)));
+    } catch (UnreadableException e) {
+      return gapOnAll("A logged statement may have changed any table: " + e.why() + ".");
+    }
+  }
+
+  private Effects effects(QueryEvent event, Tokens in) {
+    if (in.atEnd() || in.at(";") || in.atAny(HARMLESS) || isAccountSetting(in)) {
+      return new Effects(List.of(), false);
+    }
+    if (in.atAny(WRITES)) {
+      return new Effects(List.of(writes.effect(in)), false);
+    }
+    if (in.at("SELECT") || in.at("DO")) {
+      return gapOnAll(LoggedWrites.CALLS_FUNCTION);
+    }
+    Session session =
+        new Session(
+            new SqlMode(event.sqlMode()),
+            event.clientCollation(),
+            event.connectionCollation(),
+            event.utf8mb4Collation(),
+            event.explicitTimestampDefaults(),
+            catalog::collations);
+    return new DefinitionStatement(in, event, session, sealed, writes).effects();
+  }
+
+  private static boolean isAccountSetting(Tokens in) {
+    return in.at("SET", "PASSWORD") || in.at("SET", "DEFAULT", "ROLE");
+  }
+
+  private String savepoint(Tokens in) {
+    String name = in.identifier();
+    return name.chars().allMatch(c -> c < 0x80)
+        ? name.toUpperCase(Locale.ROOT)
+        : catalog.savepointKey(name);
+  }
+
+  private static Statement xa(Tokens in) {
+    return switch (in.next().word()) {
+      case "START", "BEGIN" -> new Statement.XaStart(xid(in));
+      case "END" -> new Statement.XaEnd();
+      case "COMMIT" -> new Statement.XaCommit(xid(in));
+      case "ROLLBACK" -> new Statement.XaRollback(xid(in));
+      default -> throw UnreadableException.syntax();
+    };
+  }
+
+  /** An XA_PREPARE event keeps only the low 32 bits of the format, so the id does too. */
+  private static String xid(Tokens in) {
+    byte[] gtrid = in.bytes();
+    byte[] bqual = in.accept(",") ? in.bytes() : new byte[0];
+    int format = in.accept(",") ? new BigDecimal(in.number()).intValue() : 1;
+    return Statement.xid(format, gtrid, bqual);
+  }
+
+  private ClientCharset charset(QueryEvent event) {
+    for (byte b : event.text()) {
+      if (b < 0) {
+        return new ClientCharset(catalog.collations().withId(event.clientCollation()).charset());
+      }
+    }
+    return ClientCharset.UTF8;
+  }
+
+  private static Tokens tokens(QueryEvent event, ClientCharset charset) {
+    return new Tokens(event.text(), charset, new SqlMode(event.sqlMode()), event.database());
+  }
+
+  private static Effects gapOnAll(String cause) {
+    return new Effects(List.of(new GapOnAll(cause)), false);
+  }
+}

@@ -1,0 +1,33 @@
+package io.sharedcapture.core.internal.statement.syntax;
+
+/** A session's {@code sql_mode}, as the binlog's bit set. */
+public record SqlMode(long bits) {
+  /** Says whether {@code REAL} means {@code FLOAT}. */
+  public boolean realAsFloat() {
+    return has(0);
+  }
+
+  /** Says whether double quotes enclose identifiers. */
+  public boolean ansiQuotes() {
+    return has(2);
+  }
+
+  /** Says whether a backslash in a string escapes the next character. */
+  public boolean backslashEscapes() {
+    return !has(20);
+  }
+
+  /** Says whether a value that does not fit fails the statement, in every storage engine. */
+  public boolean strict() {
+    return has(21) || has(22);
+  }
+
+  /** Says whether reading a {@code CHAR} pads it with spaces. */
+  public boolean padsChar() {
+    return has(31);
+  }
+
+  private boolean has(int bit) {
+    return (bits >>> bit & 1) != 0;
+  }
+}
