@@ -4,10 +4,10 @@ import io.sharedcapture.testkit.fault.Rules.Action;
 import io.sharedcapture.testkit.fault.Rules.EventRule;
 import io.sharedcapture.testkit.fault.Rules.RequestRule;
 import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.internal.Loopback;
 import io.sharedcapture.testkit.server.internal.Waits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
  * connect. Thread-safe.
  */
 public final class FaultProxy implements AutoCloseable {
-  private static final String LOOPBACK = "127.0.0.1";
   private static final int CHECKSUM_BYTES = 4;
 
   private final ServerSocket listener;
@@ -60,7 +59,7 @@ public final class FaultProxy implements AutoCloseable {
   /** Starts a proxy on a free port. */
   public static FaultProxy to(MySqlServer server) {
     try {
-      var listener = new ServerSocket(0, 200, new InetSocketAddress(LOOPBACK, 0).getAddress());
+      var listener = new ServerSocket(0, 200, Loopback.port(0).getAddress());
       var proxy = new FaultProxy(listener, server);
       proxy.acceptor.setDaemon(true);
       proxy.acceptor.start();
@@ -259,6 +258,6 @@ public final class FaultProxy implements AutoCloseable {
     running.add(link);
     blackouts.removeIf(Fault::isEnded);
     blackouts.forEach(link::silence);
-    link.start(new InetSocketAddress(LOOPBACK, target.port()));
+    link.start(Loopback.port(target.port()));
   }
 }

@@ -190,10 +190,11 @@ final class Link {
   private boolean awaitSilences() {
     boolean goOn = true;
     while (goOn && !silences.isEmpty()) {
-      for (Fault silence : silences) {
-        goOn &= silence.isEnded() ? silence.awaitVerdict() : hold(silence);
-        silences.remove(silence);
+      List<Fault> current = List.copyOf(silences);
+      for (Fault silence : current) {
+        goOn = goOn && (silence.isEnded() ? silence.awaitVerdict() : hold(silence));
       }
+      silences.removeAll(current);
     }
     return goOn;
   }

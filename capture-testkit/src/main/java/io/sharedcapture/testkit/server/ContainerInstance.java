@@ -7,6 +7,7 @@ import com.github.dockerjava.api.command.CreateContainerCmd;
 import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports.Binding;
+import io.sharedcapture.testkit.server.internal.Loopback;
 import io.sharedcapture.testkit.server.internal.Waits;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -53,7 +54,7 @@ final class ContainerInstance implements Instance {
     command.withExposedPorts(inner);
     Objects.requireNonNull(command.getHostConfig())
         .withPublishAllPorts(false)
-        .withPortBindings(new PortBinding(Binding.bindIpAndPort(Ports.LOOPBACK, port), inner));
+        .withPortBindings(new PortBinding(Binding.bindIpAndPort(Loopback.HOST, port), inner));
   }
 
   private DockerClient docker() {

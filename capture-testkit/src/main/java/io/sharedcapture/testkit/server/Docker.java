@@ -1,5 +1,6 @@
 package io.sharedcapture.testkit.server;
 
+import io.sharedcapture.testkit.server.internal.Loopback;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
@@ -14,7 +15,7 @@ final class Docker {
   static boolean runsHere() {
     return mayBeInstalled()
         && DockerClientFactory.instance().isDockerAvailable()
-        && Set.of("localhost", Ports.LOOPBACK)
+        && Set.of("localhost", Loopback.HOST)
             .contains(DockerClientFactory.instance().dockerHostIpAddress());
   }
 

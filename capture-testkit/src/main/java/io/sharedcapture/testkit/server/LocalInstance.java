@@ -1,5 +1,6 @@
 package io.sharedcapture.testkit.server;
 
+import io.sharedcapture.testkit.server.internal.Loopback;
 import io.sharedcapture.testkit.server.internal.Programs;
 import io.sharedcapture.testkit.server.internal.Waits;
 import io.sharedcapture.testkit.server.internal.Workspace;
@@ -66,7 +67,7 @@ final class LocalInstance implements Instance {
             "--tmpdir=" + workspace.folder(),
             "--pid-file=" + file("pid"),
             "--socket=",
-            "--bind-address=" + Ports.LOOPBACK,
+            "--bind-address=" + Loopback.HOST,
             "--port=" + port);
     return workspace.start(
         mysqld
@@ -97,7 +98,7 @@ final class LocalInstance implements Instance {
 
   @Override
   public InetSocketAddress addressForPeers() {
-    return InetSocketAddress.createUnresolved(Ports.LOOPBACK, port);
+    return InetSocketAddress.createUnresolved(Loopback.HOST, port);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.sharedcapture.testkit.server;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.MysqlDataSource;
+import io.sharedcapture.testkit.server.internal.Loopback;
 import io.sharedcapture.testkit.server.internal.Waits;
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
@@ -47,6 +48,7 @@ public final class MySqlServer implements AutoCloseable {
           "--relay-log=relay",
           "--gtid-mode=ON",
           "--enforce-gtid-consistency=ON",
+          "--character-set-server=utf8mb4", // conda-forge builds with another default
           "--loose-mysqlx=OFF",
           "--max-connections=500",
           "--innodb-buffer-pool-load-at-startup=OFF",
@@ -109,7 +111,7 @@ public final class MySqlServer implements AutoCloseable {
   public String url(String database) {
     String path = URLEncoder.encode(database, StandardCharsets.UTF_8);
     return "jdbc:mysql://%s:%s/%s?user=root"
-        .formatted(Ports.LOOPBACK, port(), path.replace("+", "%20"));
+        .formatted(Loopback.HOST, port(), path.replace("+", "%20"));
   }
 
   /** Returns the port on 127.0.0.1, which a restart keeps. */
@@ -255,7 +257,7 @@ public final class MySqlServer implements AutoCloseable {
 
   @Override
   public String toString() {
-    return "MySQL at " + Ports.LOOPBACK + ":" + port();
+    return "MySQL at " + Loopback.HOST + ":" + port();
   }
 
   private void awaitConnection() {

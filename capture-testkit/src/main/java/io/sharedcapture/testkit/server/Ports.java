@@ -1,13 +1,12 @@
 package io.sharedcapture.testkit.server;
 
+import io.sharedcapture.testkit.server.internal.Loopback;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Chooses ports for servers. */
 final class Ports {
-  static final String LOOPBACK = "127.0.0.1";
 
   private Ports() {}
 
@@ -20,12 +19,12 @@ final class Ports {
     for (int attempt = 0; attempt < 100; attempt++) {
       int port = ThreadLocalRandom.current().nextInt(15_000, 32_000);
       try (var probe = new ServerSocket()) {
-        probe.bind(new InetSocketAddress(LOOPBACK, port));
+        probe.bind(Loopback.port(port));
         return port;
       } catch (IOException e) {
         failure = e;
       }
     }
-    throw new IllegalStateException("Found no free port on " + LOOPBACK, failure);
+    throw new IllegalStateException("Found no free port on " + Loopback.HOST, failure);
   }
 }

@@ -3,6 +3,7 @@ package io.sharedcapture.testkit.fault;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sharedcapture.testkit.server.internal.Loopback;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
@@ -36,7 +37,7 @@ final class DumpClient implements AutoCloseable {
   private final DataInputStream in;
 
   DumpClient(int port, String file, int position) throws IOException {
-    socket = new Socket("127.0.0.1", port);
+    socket = new Socket(Loopback.port(port).getAddress(), port);
     socket.setSoTimeout(30_000);
     in = new DataInputStream(socket.getInputStream());
     receive();

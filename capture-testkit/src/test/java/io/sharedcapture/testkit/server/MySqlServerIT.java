@@ -38,6 +38,7 @@ class MySqlServerIT {
                     """))
         .containsExactly(
             List.of("1", "ROW", "1", "1", "ON", Settings.current().gtids() ? "ON" : "OFF"));
+    assertThat(pair.source().value("SELECT @@collation_server")).isEqualTo("utf8mb4_0900_ai_ci");
     assertThat(pair.source().isAtLeast(8, 0)).isTrue();
     assertThat(pair.source().isAtLeast(99, 0)).isFalse();
   }

@@ -1,4 +1,6 @@
-/** Child processes that cannot outlive this JVM. Not API. */
+/**
+ * What servers and faults share: guarded child processes, waits and the loopback address. Not API.
+ */
 @NullMarked
 package io.sharedcapture.testkit.server.internal;
 
