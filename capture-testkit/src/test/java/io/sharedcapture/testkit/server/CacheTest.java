@@ -7,6 +7,7 @@ import io.sharedcapture.testkit.fault.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,6 +39,8 @@ class CacheTest {
       first.awaitLine("filling");
       try (ChildJvm second = ChildJvm.start(Filler.class, root.toString(), "second")) {
         second.awaitLine("asking");
+        assertThatThrownBy(() -> second.awaitLine("", Duration.ofMillis(500)))
+            .hasMessageContaining("printed no line");
         first.send("");
 
         assertThat(first.readLine()).isEqualTo("got first");
