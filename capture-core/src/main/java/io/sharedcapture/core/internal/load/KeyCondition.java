@@ -1,0 +1,138 @@
+package io.sharedcapture.core.internal.load;
+
+import io.sharedcapture.change.Row;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.schema.Index;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.SqlValues;
+import java.math.BigInteger;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/**
+ * A WHERE clause on a table's key, in the forms that MySQL answers from the index. "After" means
+ * later in the index, so lower for a descending part. Keys are rows of the key's columns.
+ */
+final class KeyCondition {
+  private static final int MAX_LISTED = 4096;
+
+  private record Parameter(Row key, int column) {}
+
+  private final TableSchema keySchema;
+  private final List<Index.Part> parts;
+  private final List<String> terms = new ArrayList<>();
+  private final List<Parameter> parameters = new ArrayList<>();
+
+  KeyCondition(TableSchema keySchema) {
+    this.keySchema = keySchema;
+    parts = keySchema.key().parts();
+  }
+
+  /** Keeps rows whose first {@code count} parts equal the key's. */
+  KeyCondition sharing(Row key, int count) {
+    for (int part = 0; part < count; part++) {
+      terms.add(compare(key, part, "="));
+    }
+    return this;
+  }
+
+  /** Keeps rows that first differ from the key in this part, and come after it. */
+  KeyCondition after(Row key, int part) {
+    sharing(key, part);
+    Column column = column(part);
+    boolean descending = parts.get(part).descending();
+    if (isNumbered(column)) {
+      listValuesAfter(column, Objects.requireNonNull(key.getBigInteger(column.name())), descending);
+    }
+    terms.add(compare(key, part, descending ? "<" : ">"));
+    return this;
+  }
+
+  /** Keeps rows that come before the key. */
+  KeyCondition before(Row key) {
+    terms.add(upTo(key, 0, ""));
+    return this;
+  }
+
+  /** Keeps rows that do not come after the key, judged by its parts up to the first NULL. */
+  KeyCondition notAfter(Row key) {
+    terms.add(upTo(key, 0, "="));
+    return this;
+  }
+
+  String sql() {
+    return terms.isEmpty() ? "" : " WHERE " + String.join(" AND ", terms);
+  }
+
+  void bind(PreparedStatement statement) throws SQLException {
+    for (int i = 0; i < parameters.size(); i++) {
+      SqlValues.bindToCompare(
+          statement, i + 1, parameters.get(i).key(), parameters.get(i).column());
+    }
+  }
+
+  /** MySQL reads a range of ENUM or SET values from an index only if they are listed. */
+  private void listValuesAfter(Column column, BigInteger value, boolean descending) {
+    int labels = column.labels().size();
+    BigInteger highest =
+        column.type() == ColumnType.ENUM
+            ? BigInteger.valueOf(labels)
+            : BigInteger.ONE.shiftLeft(labels).subtract(BigInteger.ONE);
+    BigInteger left = descending ? value : highest.subtract(value);
+    if (left.signum() == 0) {
+      terms.add("FALSE");
+    } else if (left.compareTo(BigInteger.valueOf(MAX_LISTED)) <= 0) {
+      terms.add(
+          LongStream.rangeClosed(1, left.longValue())
+              .mapToObj(step -> value.add(BigInteger.valueOf(descending ? -step : step)).toString())
+              .collect(Collectors.joining(",", TableName.quote(column.name()) + " IN (", ")")));
+    }
+  }
+
+  private String upTo(Row key, int part, String orEqual) {
+    String before = parts.get(part).descending() ? ">" : "<";
+    if (part + 1 == parts.size() || key.isNull(parts.get(part + 1).column())) {
+      return compare(key, part, before + orEqual);
+    }
+    return "("
+        + compare(key, part, before)
+        + " OR ("
+        + compare(key, part, "=")
+        + " AND "
+        + upTo(key, part + 1, orEqual)
+        + "))";
+  }
+
+  private String compare(Row key, int part, String operator) {
+    Column column = column(part);
+    String name = TableName.quote(column.name());
+    String value = SqlValues.placeholder(column);
+    Parameter parameter = new Parameter(key, keySchema.indexOf(column.name()));
+    parameters.add(parameter);
+    if (!isNumbered(column)) {
+      return name + " " + operator + " " + value;
+    }
+    // The bare column finds its index, but is compared as a double; the cast is exact.
+    String exact = "CAST(" + name + " AS UNSIGNED) " + operator + " " + value;
+    if (!operator.equals("=")) {
+      return exact;
+    }
+    parameters.add(parameter);
+    return name + " = " + value + " AND " + exact;
+  }
+
+  private static boolean isNumbered(Column column) {
+    return column.type() == ColumnType.ENUM || column.type() == ColumnType.SET;
+  }
+
+  private Column column(int part) {
+    return keySchema.column(parts.get(part).column());
+  }
+}

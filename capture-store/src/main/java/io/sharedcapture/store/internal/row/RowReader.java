@@ -1,0 +1,75 @@
+package io.sharedcapture.store.internal.row;
+
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import java.sql.ResultSet;
+import java.sql.SQLDataException;
+import java.sql.SQLException;
+import java.time.DateTimeException;
+
+/** Makes row images of results that begin with the columns of {@link SqlValues#selectList}. */
+public final class RowReader {
+  private final RowLayout layout;
+
+  RowReader(RowLayout layout) {
+    this.layout = layout;
+  }
+
+  /**
+   * Appends the current row.
+   *
+   * @throws SQLDataException if a value does not fit the schema, so the table was altered
+   */
+  public void append(ResultSet result, ByteWriter out) throws SQLException {
+    int start = RowLayout.startImage(layout.columnCount(), out);
+    for (int i = 0; i < layout.columnCount(); i++) {
+      try {
+        if (!appendValue(result, i, out)) {
+          RowLayout.setNull(out, start, i);
+        }
+      } catch (IllegalArgumentException
+          | MalformedBytesException
+          | DateTimeException
+          | SQLDataException e) {
+        // The cause is left out, since the driver's message quotes the value.
+        throw new SQLDataException(
+            "Column "
+                + layout.column(i).name()
+                + " of "
+                + layout.schema().name()
+                + " holds a value that its sealed type cannot.",
+            "22000");
+      }
+    }
+  }
+
+  /** Returns false for NULL. */
+  private boolean appendValue(ResultSet result, int index, ByteWriter out) throws SQLException {
+    Column column = layout.column(index);
+    switch (column.type()) {
+      case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, BIT, YEAR, ENUM, SET -> {
+        long bits = result.getLong(index + 1);
+        if (result.wasNull()) {
+          return false;
+        }
+        ImageWriter.bits(layout, index, bits, out);
+      }
+      case FLOAT, DOUBLE -> {
+        double value = result.getDouble(index + 1);
+        if (result.wasNull()) {
+          return false;
+        }
+        ImageWriter.real(column, value, out);
+      }
+      default -> {
+        byte[] value = result.getBytes(index + 1);
+        if (value == null) {
+          return false;
+        }
+        ImageWriter.bytes(layout, index, value, out);
+      }
+    }
+    return true;
+  }
+}

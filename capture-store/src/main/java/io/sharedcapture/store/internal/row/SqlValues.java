@@ -1,0 +1,154 @@
+package io.sharedcapture.store.internal.row;
+
+import io.sharedcapture.change.Row;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.Base64;
+import java.util.stream.Collectors;
+
+/**
+ * Moves values over JDBC exactly, on a connection that has run {@link #SESSION}. The driver sees
+ * only numbers, ASCII and raw result bytes, so none of its conversions or settings plays a part.
+ */
+public final class SqlValues {
+  /**
+   * Makes a connection accept every value that MySQL can store, and fail rather than alter one. It
+   * leaves the connection's own character set alone, since the driver writes statements in it.
+   */
+  public static final String SESSION =
+      """
+      SET SESSION time_zone = '+00:00', character_set_results = NULL, \
+      sql_mode = 'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', \
+      explicit_defaults_for_timestamp = ON, sql_auto_is_null = OFF, sql_big_selects = ON""";
+
+  private SqlValues() {}
+
+  /** Returns the expressions that {@link #reader} reads, with commas between. */
+  public static String selectList(TableSchema schema) {
+    return schema.columns().stream()
+        .map(column -> select(column, TableName.quote(column.name())))
+        .collect(Collectors.joining(", "));
+  }
+
+  /** Returns one item of such a list, for an expression that has the column's type. */
+  public static String select(Column column, String expression) {
+    return switch (column.type()) {
+      case BIT, YEAR, ENUM, SET -> "CAST(" + expression + " AS SIGNED)";
+      case BIGINT -> column.unsigned() ? "CAST(" + expression + " AS SIGNED)" : expression;
+      // The server prints only six digits of a FLOAT, and only D decimals of a DOUBLE(M,D).
+      case FLOAT, DOUBLE -> "CAST(" + expression + " AS DOUBLE)";
+      case DATE, TIME, DATETIME, TIMESTAMP, VECTOR -> "CAST(" + expression + " AS BINARY)";
+      default -> expression;
+    };
+  }
+
+  public static RowReader reader(TableSchema schema) {
+    return new RowReader(RowLayout.of(schema));
+  }
+
+  /**
+   * Returns SQL with one parameter that stands for a value of the column. For JSON it parses the
+   * document's text, which {@link #placeholder(Row, int)} improves on.
+   */
+  public static String placeholder(Column column) {
+    return switch (column.type()) {
+      case TINYINT,
+          SMALLINT,
+          MEDIUMINT,
+          INT,
+          BIGINT,
+          DECIMAL,
+          YEAR,
+          ENUM,
+          DATE,
+          DATETIME,
+          TIMESTAMP ->
+          "?";
+      case BIT, SET -> "CAST(? AS UNSIGNED)";
+      case FLOAT, DOUBLE -> "CAST(? AS DOUBLE)";
+      case TIME -> "CAST(? AS TIME(6))";
+      case CHAR, VARCHAR, TINYTEXT, TEXT, MEDIUMTEXT, LONGTEXT ->
+          "CONVERT(FROM_BASE64(?) USING "
+              + MySqlCharset.of(column).sqlName()
+              + ") COLLATE "
+              + TableName.quote(String.valueOf(column.collation()));
+      case BINARY, VARBINARY, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB, GEOMETRY, VECTOR ->
+          "FROM_BASE64(?)";
+      case JSON -> "CAST(CONVERT(FROM_BASE64(?) USING utf8mb4) AS JSON)";
+    };
+  }
+
+  /**
+   * Returns SQL with one parameter that stands for exactly this value. It is the column's usual
+   * placeholder, except for a JSON document that would not survive being parsed from its text.
+   */
+  public static String placeholder(Row row, int column) {
+    Column definition = row.schema().columns().get(column);
+    Cell json = definition.type() == ColumnType.JSON ? ImageRow.of(row).cell(column) : null;
+    return json == null
+        ? placeholder(definition)
+        : JsonPatches.exact(json, placeholder(definition));
+  }
+
+  /** Sets the parameter of a placeholder whose value is to be stored. */
+  public static void bind(PreparedStatement statement, int index, Row row, int column)
+      throws SQLException {
+    Cell cell = ImageRow.of(row).cell(column);
+    ColumnType type = row.schema().columns().get(column).type();
+    if (cell != null && type == ColumnType.ENUM && cell.bits() == 0) {
+      // Strict mode refuses the number 0, but takes it as digits that are no label.
+      String zeros = "0";
+      while (cell.column().labels().contains(zeros)) {
+        zeros += "0";
+      }
+      statement.setString(index, zeros);
+    } else if (cell != null
+        && (type == ColumnType.FLOAT || type == ColumnType.DOUBLE)
+        && cell.column().length() > 0) {
+      // The largest FLOAT(M,D) can be stored as a float above it, which would be out of range.
+      Column limits = cell.column();
+      double largest =
+          Double.parseDouble("1e" + (limits.length() - limits.scale()))
+              - 1 / Double.parseDouble("1e" + limits.scale());
+      statement.setString(
+          index, Double.toString(Math.max(-largest, Math.min(cell.real(), largest))));
+    } else {
+      bindToCompare(statement, index, row, column);
+    }
+  }
+
+  /**
+   * Sets the parameter of a placeholder that a column is compared with. This differs from {@link
+   * #bind} only for ENUM number 0 and the largest FLOAT(M,D).
+   */
+  public static void bindToCompare(PreparedStatement statement, int index, Row row, int column)
+      throws SQLException {
+    Cell cell = ImageRow.of(row).cell(column);
+    if (cell == null) {
+      statement.setNull(index, Types.NULL);
+      return;
+    }
+    Column definition = cell.column();
+    switch (definition.type()) {
+      case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR, ENUM, BIT, SET -> {
+        long bits = cell.bits();
+        if (bits < 0 && cell.needsAllBits()) {
+          statement.setBigDecimal(index, new BigDecimal(cell.bigInteger()));
+        } else {
+          statement.setLong(index, bits);
+        }
+      }
+      case DECIMAL -> statement.setBigDecimal(index, cell.decimal());
+      case FLOAT, DOUBLE -> statement.setString(index, Double.toString(cell.real()));
+      case DATE, TIME, DATETIME, TIMESTAMP ->
+          statement.setString(index, cell.moment().format(definition.type(), definition.scale()));
+      default -> statement.setString(index, Base64.getEncoder().encodeToString(cell.bytes()));
+    }
+  }
+}
