@@ -89,12 +89,22 @@ final class DefinitionStatement {
       in.rewind(index);
       change(table, before -> new AlterParser(in, session, before).createIndex());
     } else {
-      while (!in.atEnd() && !in.at("(") && !in.at("TRIGGER")) {
-        in.next();
-      }
+      skipDefiner();
       if (in.accept("TRIGGER") && event.changedDictionary()) {
         in.accept("IF", "NOT", "EXISTS");
         writes.triggerCreated(in.tableName());
+      }
+    }
+  }
+
+  private void skipDefiner() {
+    if (in.accept("DEFINER", "=")) {
+      in.next();
+      if (!in.accept("(", ")") && in.peek().kind() == Token.Kind.VARIABLE) {
+        Token host = in.next();
+        if (in.peek().start() == host.end()) {
+          in.next();
+        }
       }
     }
   }

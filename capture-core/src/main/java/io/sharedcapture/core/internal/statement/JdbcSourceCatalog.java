@@ -68,10 +68,7 @@ public final class JdbcSourceCatalog implements SourceCatalog {
          OR k.delete_rule NOT IN ('RESTRICT', 'NO ACTION')""";
 
   private static final String COLLATIONS =
-      """
-      SELECT c.id, c.collation_name, c.character_set_name, c.is_default = 'Yes', s.maxlen
-      FROM information_schema.collations c
-      JOIN information_schema.character_sets s USING (character_set_name)""";
+      "SELECT id, collation_name, is_default = 'Yes' FROM information_schema.collations";
 
   private static final String WEIGHTS =
       "SELECT HEX(WEIGHT_STRING(CONVERT(UNHEX(?) USING utf8mb3)))";
@@ -181,8 +178,7 @@ public final class JdbcSourceCatalog implements SourceCatalog {
   }
 
   private static Collation collation(ResultSet row) throws SQLException {
-    return new Collation(
-        row.getInt(1), row.getString(2), row.getString(3), row.getBoolean(4), row.getInt(5));
+    return new Collation(row.getInt(1), row.getString(2), row.getBoolean(3));
   }
 
   private static <T> List<T> query(

@@ -31,7 +31,7 @@ final class QueryScanner {
       Words.of(
           """
           , JOIN STRAIGHT_JOIN WHERE SET GROUP HAVING WINDOW ORDER LIMIT UNION EXCEPT INTERSECT
-          INTO FOR LOCK UPDATE""");
+          INTO FOR LOCK KEY""");
   private static final Set<String> JOIN_WORDS =
       Words.of("ON USING INNER CROSS LEFT RIGHT NATURAL USE IGNORE FORCE");
 

@@ -9,6 +9,7 @@ import io.sharedcapture.core.internal.statement.syntax.ClientCharset;
 import io.sharedcapture.core.internal.statement.syntax.SqlMode;
 import io.sharedcapture.core.internal.statement.syntax.Tokens;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import io.sharedcapture.store.internal.row.MySqlCharset;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
@@ -63,7 +64,7 @@ public final class StatementAnalyzer {
       } else if (generated.accept("XA")) {
         return xa(generated);
       }
-      return effects(event, tokens(event, charset(event)));
+      return effects(event, tokens(event, new ClientCharset(charset(event.clientCollation()))));
     } catch (UnreadableException e) {
       return gapOnAll("A logged statement may have changed any table: " + e.why() + ".");
     }
@@ -82,8 +83,8 @@ public final class StatementAnalyzer {
     Session session =
         new Session(
             new SqlMode(event.sqlMode()),
-            event.clientCollation(),
-            event.connectionCollation(),
+            charset(event.clientCollation()),
+            charset(event.connectionCollation()),
             event.utf8mb4Collation(),
             event.explicitTimestampDefaults(),
             catalog::collations);
@@ -119,13 +120,10 @@ public final class StatementAnalyzer {
     return Statement.xid(format, gtrid, bqual);
   }
 
-  private ClientCharset charset(QueryEvent event) {
-    for (byte b : event.text()) {
-      if (b < 0) {
-        return new ClientCharset(catalog.collations().withId(event.clientCollation()).charset());
-      }
-    }
-    return ClientCharset.UTF8;
+  /** Only a collation that was added to the server needs a look-up. */
+  private MySqlCharset charset(int collation) {
+    return MySqlCharset.ofCollationId(collation)
+        .orElseGet(() -> catalog.collations().withId(collation).charset());
   }
 
   private static Tokens tokens(QueryEvent event, ClientCharset charset) {

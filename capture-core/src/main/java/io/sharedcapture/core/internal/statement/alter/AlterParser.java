@@ -1,22 +1,194 @@
 package io.sharedcapture.core.internal.statement.alter;
 
+import io.sharedcapture.core.internal.statement.alter.ColumnChanges.Place;
+import io.sharedcapture.core.internal.statement.syntax.Token.Kind;
 import io.sharedcapture.core.internal.statement.syntax.Tokens;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
+import java.util.Set;
 
-/** Reads the actions of an ALTER TABLE. It knows none yet, so each is a gap. */
+/**
+ * Reads the actions of one ALTER and applies them to a schema. Each method throws {@link
+ * UnreadableException} unless the result is exact and old rows keep their values.
+ */
 public final class AlterParser {
-  public AlterParser(Tokens in, Session session, TableSchema before) {}
+  private static final Set<String> NOT_COLUMNS =
+      Set.of(
+          "CONSTRAINT",
+          "PRIMARY",
+          "UNIQUE",
+          "FOREIGN",
+          "CHECK",
+          "INDEX",
+          "KEY",
+          "FULLTEXT",
+          "SPATIAL");
 
+  private final Tokens in;
+  private final Session session;
+  private final TableSchema before;
+  private final ColumnChanges columns;
+  private final IndexChanges indexes;
+  private final IndexParser indexParser;
+  private final TableOptions options;
+
+  public AlterParser(Tokens in, Session session, TableSchema before) {
+    this.in = in;
+    this.session = session;
+    this.before = before;
+    this.columns = new ColumnChanges(before);
+    this.indexes = new IndexChanges(before, session);
+    this.indexParser = new IndexParser(in, indexes);
+    this.options = new TableOptions(in, session);
+  }
+
+  /** Reads from just after the table's name. A RENAME of the table must be to the same name. */
   public Alteration alterTable() {
-    throw UnreadableException.syntax();
+    while (!in.atEnd() && !in.at(";")) {
+      if (!Partitioning.accept(in) && !options.accept()) {
+        action();
+      }
+      in.accept(",");
+    }
+    return result();
   }
 
+  /** Reads a CREATE INDEX from just after the word CREATE. */
   public Alteration createIndex() {
-    throw UnreadableException.syntax();
+    indexParser.definition();
+    return alterTable();
   }
 
+  /** Reads a DROP INDEX from the index's name. */
   public Alteration dropIndex() {
-    throw UnreadableException.syntax();
+    indexes.drop(in.identifier());
+    return result();
+  }
+
+  private void action() {
+    switch (in.next().word()) {
+      case "ADD" -> add();
+      case "DROP" -> drop();
+      case "ALTER" -> alter();
+      case "RENAME" -> rename();
+      case "CHANGE" -> {
+        in.accept("COLUMN");
+        String old = in.identifier();
+        columns.redefine(old, definition(), place());
+      }
+      case "MODIFY" -> {
+        in.accept("COLUMN");
+        ColumnDefinition definition = definition();
+        columns.redefine(definition.name(), definition, place());
+      }
+      case "ORDER" -> {
+        while (!in.atEnd() && !in.at("PARTITION") && !in.at("REMOVE", "PARTITIONING")) {
+          in.next();
+        }
+      }
+      default -> throw UnreadableException.syntax();
+    }
+  }
+
+  private void add() {
+    in.accept("COLUMN");
+    if (in.accept("(")) {
+      do {
+        element();
+      } while (in.accept(","));
+      in.expect(")");
+    } else {
+      element();
+    }
+  }
+
+  private void element() {
+    if (in.atAny(NOT_COLUMNS)) {
+      indexParser.definition();
+    } else {
+      columns.add(definition(), place());
+    }
+  }
+
+  private void drop() {
+    if (in.accept("PRIMARY", "KEY")) {
+      indexes.drop(Index.PRIMARY);
+    } else if (in.acceptAny("INDEX", "KEY")) {
+      indexes.drop(in.identifier());
+    } else if (in.accept("CONSTRAINT")) {
+      indexes.dropConstraint(in.identifier());
+    } else if (in.accept("FOREIGN", "KEY") || in.accept("CHECK")) {
+      in.identifier();
+    } else {
+      in.accept("COLUMN");
+      columns.drop(in.identifier());
+      in.acceptAny("RESTRICT", "CASCADE");
+    }
+  }
+
+  private void alter() {
+    if (in.acceptAny("INDEX", "CHECK", "CONSTRAINT")) {
+      in.identifier();
+      in.accept("NOT");
+      in.next();
+      return;
+    }
+    in.accept("COLUMN");
+    String name = in.identifier();
+    if (in.accept("SET", "DEFAULT")) {
+      Literal literal = Literal.read(in, session);
+      columns.adjust(name, old -> old.toBuilder().defaultValue(Defaults.of(literal, old)));
+    } else if (in.accept("DROP", "DEFAULT")) {
+      columns.adjust(name, old -> old.toBuilder().defaultValue(null));
+    } else {
+      boolean invisible = in.accept("SET", "INVISIBLE");
+      if (!invisible) {
+        in.expect("SET", "VISIBLE");
+      }
+      columns.adjust(name, old -> old.toBuilder().invisible(invisible));
+    }
+  }
+
+  private void rename() {
+    boolean column = in.accept("COLUMN");
+    if (!column && !in.acceptAny("INDEX", "KEY")) {
+      in.acceptAny("TO", "AS", "=");
+      in.tableName(before.name().database());
+      return;
+    }
+    String from = in.identifier();
+    in.expect("TO");
+    String to = in.identifier();
+    if (column) {
+      columns.adjust(from, old -> old.toBuilder().name(to));
+    } else {
+      indexes.rename(from, to);
+    }
+  }
+
+  private ColumnDefinition definition() {
+    ColumnDefinition definition = new ColumnDefinition(in, session);
+    definition.indexes().forEach(indexes::add);
+    return definition;
+  }
+
+  private Place place() {
+    if (in.accept("AFTER")) {
+      return Place.after(in.identifier());
+    }
+    Place place = in.accept("FIRST") ? Place.FIRST : Place.UNSTATED;
+    if (in.peek().kind() == Kind.WORD && !in.at("PARTITION") && !in.at("REMOVE")) {
+      throw UnreadableException.syntax();
+    }
+    return place;
+  }
+
+  private Alteration result() {
+    String collation = options.collation(before.collation());
+    Draft draft = columns.apply(collation, options.conversion());
+    TableSchema after = indexes.apply(draft, collation);
+    new RowSurvival(before, after, draft, session).check();
+    return new Alteration(after, draft.origins());
   }
 }

@@ -3,17 +3,19 @@ package io.sharedcapture.core.internal.statement.alter;
 import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.core.internal.statement.syntax.Collations.Collation;
 import io.sharedcapture.core.internal.statement.syntax.SqlMode;
+import io.sharedcapture.store.internal.row.MySqlCharset;
 import java.util.function.Supplier;
 
 /**
- * The settings under which an ALTER ran. Collations are given by id.
+ * The settings under which an ALTER ran.
  *
+ * @param utf8mb4Collation the id of {@code default_collation_for_utf8mb4}
  * @param collations asked only by a statement that needs them
  */
 public record Session(
     SqlMode mode,
-    int clientCollation,
-    int connectionCollation,
+    MySqlCharset client,
+    MySqlCharset connection,
     int utf8mb4Collation,
     boolean explicitTimestampDefaults,
     Supplier<Collations> collations) {
@@ -25,16 +27,8 @@ public record Session(
   /** Returns the collation that naming only a character set gives. */
   Collation defaultOf(String charset) {
     Collation primary = collations.get().primaryOf(charset);
-    return primary.charset().equals("utf8mb4")
+    return primary.charset() == MySqlCharset.UTF8MB4
         ? collations.get().withId(utf8mb4Collation)
         : primary;
-  }
-
-  String clientCharset() {
-    return collations.get().withId(clientCollation).charset();
-  }
-
-  String connectionCharset() {
-    return collations.get().withId(connectionCollation).charset();
   }
 }

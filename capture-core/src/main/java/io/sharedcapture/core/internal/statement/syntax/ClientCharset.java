@@ -1,23 +1,12 @@
 package io.sharedcapture.core.internal.statement.syntax;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import io.sharedcapture.store.internal.row.MySqlCharset;
 
 /** The character set in which a client sent a statement. */
-public final class ClientCharset {
-  /** Also reads any statement that is all ASCII. */
-  public static final ClientCharset UTF8 = new ClientCharset("utf8mb4");
+public record ClientCharset(MySqlCharset charset) {
+  public static final ClientCharset UTF8 = new ClientCharset(MySqlCharset.UTF8MB4);
 
   private static final int NO_BREAK_SPACE = 0xA0;
-
-  private final String name;
-
-  /** Takes MySQL's name for the character set. */
-  public ClientCharset(String name) {
-    this.name = name;
-  }
 
   /**
    * Returns how many bytes to pass at once. In some character sets the second byte of a character
@@ -31,11 +20,11 @@ public final class ClientCharset {
     int trail = text[at + 1] & 0xFF;
     boolean low = trail >= 0x40 && trail <= 0x7E;
     boolean pair =
-        switch (name) {
-          case "big5" -> lead >= 0xA1 && lead <= 0xF9 && (low || (trail >= 0xA1 && trail <= 0xFE));
-          case "gbk", "gb18030" ->
+        switch (charset) {
+          case BIG5 -> lead >= 0xA1 && lead <= 0xF9 && (low || (trail >= 0xA1 && trail <= 0xFE));
+          case GBK, GB18030 ->
               lead >= 0x81 && lead <= 0xFE && (low || (trail >= 0x80 && trail <= 0xFE));
-          case "sjis", "cp932" ->
+          case SJIS, CP932 ->
               ((lead >= 0x81 && lead <= 0x9F) || (lead >= 0xE0 && lead <= 0xFC))
                   && (low || (trail >= 0x80 && trail <= 0xFC));
           default -> false;
@@ -45,14 +34,17 @@ public final class ClientCharset {
 
   /** Says whether a byte beyond ASCII separates words. */
   boolean isSpace(int unsigned) {
-    return unsigned == NO_BREAK_SPACE && name.startsWith("latin");
+    return unsigned == NO_BREAK_SPACE
+        && charset.maxBytesPerCharacter() == 1
+        && Character.toString(NO_BREAK_SPACE)
+            .equals(charset.decode(new byte[] {(byte) unsigned}, 0, 1));
   }
 
   String decode(byte[] bytes) {
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
+    String text = charset.decode(bytes, 0, bytes.length);
+    if (text == null) {
       throw new UnreadableException("it holds bytes that are no text");
     }
+    return text;
   }
 }

@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.statement.syntax;
 
+import io.sharedcapture.store.internal.row.MySqlCharset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,12 +12,14 @@ public final class Collations {
    * One collation.
    *
    * @param primary whether it is its character set's default
-   * @param maxBytes the most bytes that a character takes
    */
-  public record Collation(int id, String name, String charset, boolean primary, int maxBytes) {
+  public record Collation(int id, String name, boolean primary) {
     public Collation {
       name = normal(name);
-      charset = normal(charset);
+    }
+
+    public MySqlCharset charset() {
+      return MySqlCharset.ofCollation(name).orElseThrow(Collations::unknown);
     }
   }
 
@@ -29,7 +32,7 @@ public final class Collations {
       byId.put(collation.id(), collation);
       byName.put(collation.name(), collation);
       if (collation.primary()) {
-        byCharset.put(collation.charset(), collation);
+        byCharset.put(collation.name().split("_", 2)[0], collation);
       }
     }
   }
@@ -49,9 +52,13 @@ public final class Collations {
   private static <K> Collation find(Map<K, Collation> collations, K key) {
     Collation found = collations.get(key);
     if (found == null) {
-      throw new UnreadableException("a character set or collation is not known");
+      throw unknown();
     }
     return found;
+  }
+
+  private static UnreadableException unknown() {
+    return new UnreadableException("a character set or collation is not known");
   }
 
   private static String normal(String name) {

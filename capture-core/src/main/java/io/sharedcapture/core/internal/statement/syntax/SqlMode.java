@@ -22,6 +22,11 @@ public record SqlMode(long bits) {
     return has(21) || has(22);
   }
 
+  /** Says whether a zero in an {@code AUTO_INCREMENT} column stays zero. */
+  public boolean keepsZeroInAutoIncrement() {
+    return has(19);
+  }
+
   /** Says whether reading a {@code CHAR} pads it with spaces. */
   public boolean padsChar() {
     return has(31);

@@ -94,10 +94,11 @@ public final class Tokens {
   }
 
   public String identifier() {
-    if (!current.isIdentifier()) {
+    String name = current.isIdentifier() ? charset.decode(lexer.content(next())) : "";
+    if (name.isEmpty()) {
       throw UnreadableException.syntax();
     }
-    return charset.decode(lexer.content(next()));
+    return name;
   }
 
   /** Reads a name that may also be written as a string, such as a collation's. */

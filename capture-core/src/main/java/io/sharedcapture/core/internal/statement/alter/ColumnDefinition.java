@@ -1,0 +1,117 @@
+package io.sharedcapture.core.internal.statement.alter;
+
+import io.sharedcapture.core.internal.statement.alter.IndexChanges.NewIndex;
+import io.sharedcapture.core.internal.statement.alter.IndexChanges.Role;
+import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.Index.Part;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A column's name, type and attributes, as a statement gives them. */
+final class ColumnDefinition {
+  private final Session session;
+  private final String name;
+  private final DataType type;
+  private boolean nullable;
+  private Literal initial = new Literal.Null();
+  private @Nullable String collation;
+  private @Nullable Long srid;
+  private boolean invisible;
+  private boolean autoIncrement;
+  private boolean primary;
+  private boolean unique;
+
+  /** Reads a definition, and stops at the first word that is no attribute. */
+  ColumnDefinition(Tokens in, Session session) {
+    this.session = session;
+    name = in.identifier();
+    type = new DataType(in, session);
+    nullable = !type.isTimestamp() || session.explicitTimestampDefaults();
+    boolean more;
+    do {
+      more = acceptAttribute(in) || acceptRemark(in);
+    } while (more);
+    if (in.at("AS") || in.at("GENERATED")) {
+      throw new UnreadableException("it defines a generated column");
+    }
+  }
+
+  String name() {
+    return name;
+  }
+
+  boolean isAutoIncrement() {
+    return autoIncrement;
+  }
+
+  /** Returns the indexes that the attributes ask for. */
+  List<NewIndex> indexes() {
+    List<NewIndex> indexes = new ArrayList<>();
+    if (primary) {
+      indexes.add(new NewIndex("", Role.PRIMARY, List.of(Part.of(name))));
+    }
+    if (unique) {
+      indexes.add(new NewIndex("", Role.UNIQUE, List.of(Part.of(name))));
+    }
+    return indexes;
+  }
+
+  /** The table's collation may be set later in the same statement, so it comes in only here. */
+  Column resolve(String tableCollation) {
+    Column column =
+        type.column(name, collation, tableCollation)
+            .nullable(nullable)
+            .srid(srid)
+            .invisible(invisible)
+            .build();
+    DataType.requireAsDeclared(column);
+    return column.toBuilder().defaultValue(Defaults.of(initial, column)).build();
+  }
+
+  private boolean acceptAttribute(Tokens in) {
+    if (in.accept("NOT", "NULL")) {
+      nullable = false;
+    } else if (in.accept("NULL")) {
+      nullable = true;
+    } else if (in.accept("DEFAULT")) {
+      initial = Literal.read(in, session);
+    } else if (in.accept("AUTO_INCREMENT")) {
+      autoIncrement = true;
+      nullable = false;
+    } else if (in.accept("PRIMARY", "KEY") || in.accept("KEY")) {
+      primary = true;
+    } else if (in.accept("UNIQUE", "KEY") || in.accept("UNIQUE")) {
+      unique = true;
+    } else if (in.accept("COLLATE")) {
+      collation = in.identifierOrString();
+    } else if (in.accept("SRID")) {
+      srid = in.integer();
+    } else if (in.at("VISIBLE") || in.at("INVISIBLE")) {
+      invisible = in.next().word().equals("INVISIBLE");
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /** Passes an attribute that a schema does not hold. */
+  private boolean acceptRemark(Tokens in) {
+    if (in.accept("ON", "UPDATE")) {
+      Literal.read(in, session);
+    } else if (in.acceptAny("COMMENT", "COLUMN_FORMAT", "STORAGE")
+        || in.acceptAny("ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE")) {
+      in.accept("=");
+      in.next();
+    } else if (in.accept("CONSTRAINT")) {
+      if (!in.at("CHECK")) {
+        in.identifier();
+      }
+    } else {
+      return IndexParser.acceptCheck(in) || in.accept("NOT", "SECONDARY");
+    }
+    return true;
+  }
+}

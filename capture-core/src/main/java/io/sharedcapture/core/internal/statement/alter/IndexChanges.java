@@ -1,0 +1,189 @@
+package io.sharedcapture.core.internal.statement.alter;
+
+import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.schema.Index;
+import io.sharedcapture.schema.Index.Part;
+import io.sharedcapture.schema.TableSchema;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Collects what an ALTER says about indexes, and applies it as the server does. */
+final class IndexChanges {
+  enum Role {
+    PRIMARY,
+    UNIQUE,
+    PLAIN,
+    /** Made for a foreign key, unless another index serves it. */
+    FOREIGN,
+    /** Full-text or spatial: it takes a name, but no place in a schema. */
+    UNDESCRIBED
+  }
+
+  /** An index to add. If the name is empty, the server makes one up. */
+  record NewIndex(String name, Role role, List<Part> parts) {}
+
+  /** Every row format can index this many bytes of a column. */
+  private static final int SURE_PART_BYTES = 767;
+
+  private final TableSchema before;
+  private final Session session;
+  private final List<Index> kept = new ArrayList<>();
+  private final Map<Index, String> renamed = new HashMap<>();
+  private final List<NewIndex> added = new ArrayList<>();
+
+  IndexChanges(TableSchema before, Session session) {
+    this.before = before;
+    this.session = session;
+    kept.add(before.key());
+    kept.addAll(before.otherIndexes());
+  }
+
+  void add(NewIndex index) {
+    added.add(index);
+  }
+
+  /** An unknown name belongs to an index that the schema does not describe. */
+  void drop(String name) {
+    int found = Names.find(kept, Index::name, name);
+    if (found >= 0) {
+      kept.remove(found);
+    }
+  }
+
+  void dropConstraint(String name) {
+    kept.removeIf(index -> index.unique() && index.name().equalsIgnoreCase(name));
+  }
+
+  void rename(String from, String to) {
+    int found = Names.find(kept, Index::name, from);
+    if (found >= 0) {
+      renamed.put(kept.get(found), to);
+    }
+  }
+
+  TableSchema apply(Draft draft, String collation) {
+    List<Index> all = new ArrayList<>();
+    Index oldKey = null;
+    for (Index old : kept) {
+      List<Part> parts = new ArrayList<>();
+      old.parts().forEach(part -> carryOver(part, draft, parts));
+      if (!parts.isEmpty()) {
+        Index index = new Index(renamed.getOrDefault(old, old.name()), old.unique(), parts);
+        all.add(index);
+        oldKey = old.equals(before.key()) ? index : oldKey;
+      }
+    }
+    addNew(draft.columns(), all);
+    List<String> primary =
+        all.stream().filter(Index::isPrimary).flatMap(i -> i.columnNames().stream()).toList();
+    List<Column> columns =
+        draft.columns().stream()
+            .map(c -> primary.contains(c.name()) ? c.toBuilder().nullable(false).build() : c)
+            .toList();
+    all.sort(Comparator.comparing(Index::name));
+    Index key = KeyChoice.among(all, columns, oldKey);
+    all.remove(key);
+    return new TableSchema(before.name(), columns, key, all, collation);
+  }
+
+  private void carryOver(Part part, Draft draft, List<Part> parts) {
+    for (Column column : draft.columns()) {
+      if (part.column().equals(draft.origins().get(column.name()))) {
+        boolean same = column.hasSameEncoding(before.column(part.column()));
+        parts.add(
+            same
+                ? new Part(column.name(), part.prefixLength(), part.descending())
+                : fit(part, column));
+        return;
+      }
+    }
+    if (Names.find(draft.columns(), Column::name, part.column()) >= 0) {
+      throw new UnreadableException("it drops an indexed column and reuses its name");
+    }
+  }
+
+  private void addNew(List<Column> columns, List<Index> all) {
+    Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    taken.add(Index.PRIMARY);
+    all.forEach(index -> taken.add(index.name()));
+    List<NewIndex> resolved = added.stream().map(index -> resolve(index, columns)).toList();
+    for (NewIndex index : resolved) {
+      if (index.role() == Role.FOREIGN && isServed(index, all, resolved)) {
+        continue;
+      }
+      String name = index.role() == Role.PRIMARY ? Index.PRIMARY : nameFor(index, taken);
+      taken.add(name);
+      // The name can only be in use by a foreign key's index that the server dropped by itself.
+      all.removeIf(other -> other.name().equalsIgnoreCase(name));
+      if (index.role() != Role.UNDESCRIBED) {
+        boolean unique = index.role() == Role.PRIMARY || index.role() == Role.UNIQUE;
+        all.add(new Index(name, unique, index.parts()));
+      }
+    }
+  }
+
+  private NewIndex resolve(NewIndex index, List<Column> columns) {
+    Role role = index.role();
+    List<Part> parts = new ArrayList<>();
+    for (Part part : index.parts()) {
+      Column column = columns.get(Names.require(columns, Column::name, part.column()));
+      if (column.type() == ColumnType.GEOMETRY) {
+        role = Role.UNDESCRIBED;
+      }
+      parts.add(role == Role.UNDESCRIBED ? Part.of(column.name()) : fit(part, column));
+    }
+    return new NewIndex(index.name(), role, parts);
+  }
+
+  /** A prefix that spans the whole column is no prefix. */
+  private Part fit(Part part, Column column) {
+    int prefix =
+        column.length() > 0 && part.prefixLength() >= column.length() ? 0 : part.prefixLength();
+    if (column.type().isText() || column.type().isBinary()) {
+      long bytes = (long) (prefix > 0 ? prefix : column.length()) * Capacity.unitBytes(column);
+      boolean tiny = column.type() == ColumnType.TINYTEXT || column.type() == ColumnType.TINYBLOB;
+      if ((bytes > SURE_PART_BYTES && !session.mode().strict())
+          || (tiny && bytes >= Capacity.bytes(column.type()))) {
+        throw new UnreadableException("the server may have shortened an index");
+      }
+    }
+    return new Part(column.name(), prefix, part.descending());
+  }
+
+  private static boolean isServed(NewIndex foreign, List<Index> existing, List<NewIndex> added) {
+    for (NewIndex other : added) {
+      if (other.role() != Role.UNDESCRIBED && begins(other.parts(), foreign.parts())) {
+        if (other.role() != Role.FOREIGN) {
+          return true;
+        }
+        if (!other.equals(foreign)) {
+          throw new UnreadableException("it adds foreign keys that share an index");
+        }
+      }
+    }
+    return existing.stream().anyMatch(index -> begins(index.parts(), foreign.parts()));
+  }
+
+  private static boolean begins(List<Part> parts, List<Part> start) {
+    return parts.size() >= start.size() && parts.subList(0, start.size()).equals(start);
+  }
+
+  private static String nameFor(NewIndex index, Set<String> taken) {
+    if (!index.name().isEmpty()) {
+      return index.name();
+    }
+    String column = index.parts().get(0).column();
+    String name = column;
+    for (int suffix = 2; taken.contains(name); suffix++) {
+      name = column.substring(0, Math.min(column.length(), 61)) + "_" + suffix;
+    }
+    return name;
+  }
+}

@@ -1,0 +1,144 @@
+package io.sharedcapture.core.internal.statement.alter;
+
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.store.internal.row.MySqlCharset;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+
+/**
+ * A change of one column's type, in a statement that succeeded. Strict mode fails a statement for a
+ * number out of range or a character that cannot be converted, but not for rounding, lost trailing
+ * spaces or a time zone's repeated hour.
+ */
+record Retype(Column from, Column to, Session session) {
+  boolean keepsValues() {
+    ColumnType source = from.type();
+    ColumnType target = to.type();
+    if (source == target && !from.labels().isEmpty()) {
+      return keepsLabels();
+    }
+    if (from.hasSameEncoding(to)) {
+      return true;
+    }
+    if (isExactNumber(source) && isExactNumber(target)) {
+      return to.scale() >= from.scale() && (strict() || holdsRange());
+    }
+    if (source.isText() && target.isText()) {
+      return keepsCharacters() && holdsText();
+    }
+    if (source.isBinary() && target.isBinary()) {
+      return target != ColumnType.BINARY && size(to) >= size(from);
+    }
+    return switch (target) {
+      case FLOAT -> source == ColumnType.FLOAT && isPlainFloatingPoint();
+      case DOUBLE ->
+          (source == ColumnType.FLOAT
+                  || source == ColumnType.DOUBLE
+                  || (source.isInteger() && source != ColumnType.BIGINT))
+              && isPlainFloatingPoint();
+      case BIT -> source == ColumnType.BIT && to.length() >= from.length();
+      case TIME -> source == ColumnType.TIME && to.scale() >= from.scale();
+      // Outside strict mode, a date that the session does not allow becomes zero.
+      case DATETIME ->
+          (source == ColumnType.DATE || source == ColumnType.DATETIME)
+              && to.scale() >= from.scale()
+              && strict();
+      default -> false;
+    };
+  }
+
+  private boolean isPlainFloatingPoint() {
+    return to.length() == 0 && (from.unsigned() || !to.unsigned());
+  }
+
+  /** A copy goes by label, so labels must stay distinct. */
+  private boolean keepsLabels() {
+    List<String> old = from.labels();
+    List<String> now = to.labels();
+    if (old.equals(now) && Objects.equals(from.collation(), to.collation())) {
+      return true;
+    }
+    return now.size() >= old.size()
+        && now.subList(0, old.size()).equals(old)
+        && hasDistinctLabels(to, session);
+  }
+
+  /** Only strict mode refuses labels that the collation takes for one. */
+  static boolean hasDistinctLabels(Column column, Session session) {
+    List<String> labels = column.labels();
+    return session.mode().strict()
+        || (labels.stream().allMatch(label -> label.matches("[ -~]*"))
+            && labels.stream().map(label -> label.toLowerCase(Locale.ROOT)).distinct().count()
+                == labels.size());
+  }
+
+  private boolean keepsCharacters() {
+    MySqlCharset source = MySqlCharset.of(from);
+    MySqlCharset target = MySqlCharset.of(to);
+    return source == target
+        || (Repertoire.isUtf8(target) && source == MySqlCharset.LATIN1)
+        || (target == MySqlCharset.UTF8MB4 && source == MySqlCharset.UTF8MB3)
+        || (strict() && Repertoire.isFaithful(target));
+  }
+
+  private boolean holdsText() {
+    if (from.type() == ColumnType.CHAR) {
+      boolean padded = session.mode().padsChar() && to.type() != ColumnType.CHAR;
+      return !padded && (hasRoom() || (strict() && !Capacity.isLarge(to.type())));
+    }
+    return to.type() != ColumnType.CHAR && hasRoom();
+  }
+
+  private boolean hasRoom() {
+    if (!Capacity.isLarge(to.type())) {
+      return to.length() >= size(from);
+    }
+    boolean sameBytes =
+        Objects.equals(from.charset(), to.charset())
+            || ("utf8mb3".equals(from.charset()) && "utf8mb4".equals(to.charset()));
+    long mostBytes =
+        sameBytes && Capacity.isLarge(from.type())
+            ? size(from)
+            : size(from) * Capacity.unitBytes(to);
+    return to.type() == ColumnType.LONGTEXT || size(to) >= mostBytes;
+  }
+
+  private boolean holdsRange() {
+    // No signed integer type ends in all nines, so a type that holds the top holds the bottom.
+    return (from.unsigned() || !to.unsigned()) && greatest(to).compareTo(greatest(from)) >= 0;
+  }
+
+  private boolean strict() {
+    return session.mode().strict();
+  }
+
+  private static boolean isExactNumber(ColumnType type) {
+    return type.isInteger() || type == ColumnType.DECIMAL;
+  }
+
+  /** Returns the most characters or bytes that a value has. */
+  private static long size(Column column) {
+    return Capacity.isLarge(column.type()) ? Capacity.bytes(column.type()) : column.length();
+  }
+
+  private static BigDecimal greatest(Column column) {
+    if (column.type() == ColumnType.DECIMAL) {
+      return BigDecimal.TEN
+          .pow(column.length())
+          .subtract(BigDecimal.ONE)
+          .movePointLeft(column.scale());
+    }
+    int bits =
+        switch (column.type()) {
+          case TINYINT -> 8;
+          case SMALLINT -> 16;
+          case MEDIUMINT -> 24;
+          case INT -> 32;
+          default -> 64;
+        };
+    return BigDecimal.valueOf(2).pow(column.unsigned() ? bits : bits - 1).subtract(BigDecimal.ONE);
+  }
+}
