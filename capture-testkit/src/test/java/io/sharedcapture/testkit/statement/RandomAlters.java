@@ -41,7 +41,7 @@ record RandomAlters(Random random) {
       new Family(
           "DATE|DATETIME|DATETIME(3)|DATETIME(6)|TIMESTAMP|TIMESTAMP(3)|TIME|TIME(2)|TIME(6)",
           "0|'2020-02-03'|'2020-02-03 04:05:06.7'|'2020-00-15 00:00:00'|'-01:02:03.45'|'100:00:00'"
-              + "|'1999-12-31 23:59:59.999999'|NOW()");
+              + "|'2023-02-31'|'1999-12-31 23:59:59.999999'|NOW()");
   private static final Family LABELS =
       new Family(
           "ENUM('a','b')|ENUM('a','b ','é')|ENUM('b','a')|ENUM('a','b','1') CHARSET latin1"
@@ -52,7 +52,8 @@ record RandomAlters(Random random) {
 
   String[] freshTable() {
     List<Family> families = IntStream.range(0, 6).mapToObj(i -> pick(FAMILIES)).toList();
-    List<String> sql = new ArrayList<>(List.of("SET sql_mode = ''", "DROP TABLE IF EXISTS t"));
+    List<String> sql =
+        new ArrayList<>(List.of("SET sql_mode = 'ALLOW_INVALID_DATES'", "DROP TABLE IF EXISTS t"));
     sql.add(
         IntStream.range(0, families.size())
             .mapToObj(i -> "c" + i + " " + pick(families.get(i).types()))

@@ -82,7 +82,7 @@ final class DefinitionStatement {
         gap(name, "A new table was created under this table's name.");
       }
       tableBody();
-    } else if (in.atAny(INDEX_KINDS)) {
+    } else if (in.atAny(INDEX_KINDS) && !in.at("SPATIAL", "REFERENCE")) {
       Token index = in.peek();
       skipPast("ON");
       TableName table = in.tableName();

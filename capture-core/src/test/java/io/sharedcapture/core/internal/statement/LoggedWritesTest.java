@@ -35,7 +35,7 @@ class LoggedWritesTest {
           DELETE QUICK FROM stock AS s WHERE id IN (SELECT id FROM price) ORDER BY id, n    | stock
           DELETE p.* FROM stock s LEFT OUTER JOIN price p ON p.id = s.id                    | price
           DELETE FROM s, shop.price USING stock AS s STRAIGHT_JOIN price, sums              | stock price
-          LOAD DATA LOCAL INFILE 'INTO TABLE price' IGNORE INTO TABLE `stock` FIELDS TERMINATED BY ',' (id) | stock
+          LOAD DATA LOCAL INFILE 'INTO TABLE price' IGNORE INTO TABLE `stock` FIELDS TERMINATED BY ',' IGNORE 1 LINES (id) | stock
           INSERT INTO supplier VALUES (1)                                                   | supplier
           INSERT INTO supplier VALUES (1) ON DUPLICATE KEY UPDATE id = 2                    | supplier stock
           REPLACE supplier VALUES (1)                                                       | supplier stock

@@ -43,6 +43,7 @@ class StatementAnalyzerTest {
           CREATE TABLE copy LIKE stock                                 | ~~
           CREATE UNIQUE INDEX i USING BTREE ON stock (n) LOCK = NONE   | Altered stock
           CREATE INDEX i ON other (n)                                  | ~~
+          CREATE SPATIAL REFERENCE SYSTEM 13001 NAME 'x'               | ~~
           DROP INDEX `PRIMARY` ON stock                                | Gap stock
           ALTER TABLE stock TRUNCATE PARTITION a                       | Gap stock
           ALTER TABLE stock ALGORITHM = INPLACE, DROP PARTITION a, b   | Gap stock

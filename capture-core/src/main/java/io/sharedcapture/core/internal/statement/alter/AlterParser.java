@@ -32,6 +32,7 @@ public final class AlterParser {
   private final IndexChanges indexes;
   private final IndexParser indexParser;
   private final TableOptions options;
+  private final TableCopy copy;
 
   public AlterParser(Tokens in, Session session, TableSchema before) {
     this.in = in;
@@ -40,6 +41,7 @@ public final class AlterParser {
     this.columns = new ColumnChanges(before);
     this.indexes = new IndexChanges(before, session);
     this.indexParser = new IndexParser(in, indexes);
+    this.copy = new TableCopy(in);
     this.options = new TableOptions(in, session);
   }
 
@@ -189,6 +191,8 @@ public final class AlterParser {
     Draft draft = columns.apply(collation, options.conversion());
     TableSchema after = indexes.apply(draft, collation);
     new RowSurvival(before, after, draft, session).check();
-    return new Alteration(after, draft.origins());
+    Alteration result = new Alteration(after, draft.origins());
+    copy.check(before, result, session.mode());
+    return result;
   }
 }

@@ -10,6 +10,8 @@ import io.sharedcapture.store.internal.row.MySqlCharset;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -98,6 +100,8 @@ final class Defaults {
     Matcher parts = DATE_TIME.matcher(isZero(literal) ? ZERO_DATE : quoted(literal));
     require(parts.matches());
     String date = parts.group(1);
+    String time = parts.group(2) == null ? MIDNIGHT : parts.group(2);
+    require(date.equals(ZERO_DATE) ? parts.group().matches("[^1-9]*") : isInCalendar(date));
     if (column.type() == ColumnType.TIMESTAMP && !date.equals(ZERO_DATE)) {
       throw new UnreadableException("a default depends on the session's time zone");
     }
@@ -105,8 +109,16 @@ final class Defaults {
       require(parts.group(2) == null);
       return date;
     }
-    String time = parts.group(2) == null ? MIDNIGHT : parts.group(2);
     return date + " " + time + fraction(parts.group(3), column);
+  }
+
+  /** The server may turn any other date into zero, depending on the SQL mode. */
+  private static boolean isInCalendar(String date) {
+    try {
+      return LocalDate.parse(date).getYear() > 0;
+    } catch (DateTimeParseException e) {
+      return false;
+    }
   }
 
   private static String time(Literal literal, Column column) {

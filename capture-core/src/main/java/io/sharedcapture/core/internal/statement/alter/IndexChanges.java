@@ -144,15 +144,15 @@ final class IndexChanges {
 
   /** A prefix that spans the whole column is no prefix. */
   private Part fit(Part part, Column column) {
-    int prefix =
-        column.length() > 0 && part.prefixLength() >= column.length() ? 0 : part.prefixLength();
-    if (column.type().isText() || column.type().isBinary()) {
-      long bytes = (long) (prefix > 0 ? prefix : column.length()) * Capacity.unitBytes(column);
-      boolean tiny = column.type() == ColumnType.TINYTEXT || column.type() == ColumnType.TINYBLOB;
-      if ((bytes > SURE_PART_BYTES && !session.mode().strict())
-          || (tiny && bytes >= Capacity.bytes(column.type()))) {
-        throw new UnreadableException("the server may have shortened an index");
-      }
+    if (!column.type().isText() && !column.type().isBinary()) {
+      return new Part(column.name(), 0, part.descending());
+    }
+    boolean whole = column.length() > 0 && part.prefixLength() >= column.length();
+    int prefix = whole ? 0 : part.prefixLength();
+    long bytes = (long) (prefix > 0 ? prefix : column.length()) * Capacity.unitBytes(column);
+    if ((bytes > SURE_PART_BYTES && !session.mode().strict())
+        || (Capacity.isLarge(column.type()) && bytes >= Capacity.bytes(column.type()))) {
+      throw new UnreadableException("the server may have shortened an index");
     }
     return new Part(column.name(), prefix, part.descending());
   }

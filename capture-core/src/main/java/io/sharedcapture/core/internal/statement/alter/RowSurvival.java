@@ -20,8 +20,8 @@ record RowSurvival(TableSchema before, TableSchema after, Draft draft, Session s
       } else {
         checkKept(before.column(origin), column);
       }
-      if (column.generation() != null) {
-        checkInputs(column.generation().expression());
+      if (column.isGenerated()) {
+        checkInputs(column);
       }
       if (column.type() == ColumnType.TIMESTAMP
           && !session.explicitTimestampDefaults()
@@ -81,11 +81,15 @@ record RowSurvival(TableSchema before, TableSchema after, Draft draft, Session s
   }
 
   /** The server prints an expression with its columns in backticks. */
-  private void checkInputs(String expression) {
-    String lower = expression.toLowerCase(Locale.ROOT);
+  static boolean feeds(Column input, Column generated) {
+    String name = TableName.quote(input.name()).toLowerCase(Locale.ROOT);
+    return generated.generation() != null
+        && generated.generation().expression().toLowerCase(Locale.ROOT).contains(name);
+  }
+
+  private void checkInputs(Column generated) {
     for (Column old : before.columns()) {
-      if (lower.contains(TableName.quote(old.name()).toLowerCase(Locale.ROOT))
-          && !isUntouched(old)) {
+      if (feeds(old, generated) && !isUntouched(old)) {
         throw new UnreadableException("it changes a column from which another is generated");
       }
     }

@@ -22,6 +22,13 @@ public record SqlMode(long bits) {
     return has(21) || has(22);
   }
 
+  /**
+   * Says whether dates such as {@code 2023-02-31} and {@code 2023-00-15} are stored as they are.
+   */
+  public boolean allowsEveryDate() {
+    return has(25) && !has(23);
+  }
+
   /** Says whether a zero in an {@code AUTO_INCREMENT} column stays zero. */
   public boolean keepsZeroInAutoIncrement() {
     return has(19);
