@@ -61,7 +61,7 @@ class AlterIT {
     try (LoggedSession session = new LoggedSession(servers.source())) {
       for (int table = 0; table < TABLES; table++) {
         session.execute(random.freshTable());
-        for (int i = 0; i < 16 && session.canSeal("t"); i++) {
+        for (int i = 0; i < 24 && session.canSeal("t"); i++) {
           session.execute(random.mode());
           try {
             Verdict verdict = new AlterOracle(session).check(random.alter(session.seal("t")));
