@@ -104,7 +104,7 @@ final class ChunkQueries {
     if (wholeParts > 0) {
       String list =
           list(keySchema, column -> whole.contains(column.name()) ? name(column) : "NULL");
-      Row last = readKey(connection, list, where, orderBy(wholeParts, true) + " LIMIT 1");
+      Row last = readKey(connection, list, where, orderBy(0, wholeParts, true) + " LIMIT 1");
       if (last == null || isOrdered()) {
         return last;
       }
@@ -123,7 +123,8 @@ final class ChunkQueries {
   /** Adds up to {@code limit} rows, in key order if the index has one, and returns how many. */
   int readRows(Connection connection, KeyCondition where, long limit, ChunkRows rows)
       throws SQLException {
-    String order = isOrdered() ? orderBy(parts.size(), false) : "";
+    // Ordering by a part that is fixed can make the server sort.
+    String order = isOrdered() ? orderBy(where.fixedParts(), parts.size(), false) : "";
     try (PreparedStatement statement =
         connection.prepareStatement(
             "SELECT " + rowList + from + where.sql() + order + " LIMIT " + limit)) {
@@ -180,9 +181,8 @@ final class ChunkQueries {
     }
   }
 
-  private String orderBy(int count, boolean reversed) {
-    return parts.stream()
-        .limit(count)
+  private String orderBy(int first, int end, boolean reversed) {
+    return parts.subList(first, end).stream()
         .map(
             part -> TableName.quote(part.column()) + (part.descending() != reversed ? " DESC" : ""))
         .collect(Collectors.joining(", ", " ORDER BY ", ""));

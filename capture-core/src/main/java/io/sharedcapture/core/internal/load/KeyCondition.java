@@ -30,6 +30,8 @@ final class KeyCondition {
   private final List<String> terms = new ArrayList<>();
   private final List<Parameter> parameters = new ArrayList<>();
 
+  private int fixedParts;
+
   KeyCondition(TableSchema keySchema) {
     this.keySchema = keySchema;
     parts = keySchema.key().parts();
@@ -39,6 +41,10 @@ final class KeyCondition {
   KeyCondition sharing(Row key, int count) {
     for (int part = 0; part < count; part++) {
       terms.add(compare(key, part, "="));
+      if (fixedParts == part
+          && SqlValues.isFoundByIndex(key, keySchema.indexOf(parts.get(part).column()))) {
+        fixedParts++;
+      }
     }
     return this;
   }
@@ -67,6 +73,11 @@ final class KeyCondition {
     return this;
   }
 
+  /** Returns how many leading parts of the index are fixed by equalities. */
+  int fixedParts() {
+    return fixedParts;
+  }
+
   String sql() {
     return terms.isEmpty() ? "" : " WHERE " + String.join(" AND ", terms);
   }
@@ -88,9 +99,11 @@ final class KeyCondition {
     BigInteger left = descending ? value : highest.subtract(value);
     if (left.signum() == 0) {
       terms.add("FALSE");
-    } else if (left.compareTo(BigInteger.valueOf(MAX_LISTED)) <= 0) {
+    } else if ((descending ? value : highest).bitLength() < Long.SIZE
+        && left.compareTo(BigInteger.valueOf(MAX_LISTED)) <= 0) {
+      // The first is listed twice: a list of one would become an equality, and bring on a sort.
       terms.add(
-          LongStream.rangeClosed(1, left.longValue())
+          LongStream.concat(LongStream.of(1), LongStream.rangeClosed(1, left.longValue()))
               .mapToObj(step -> value.add(BigInteger.valueOf(descending ? -step : step)).toString())
               .collect(Collectors.joining(",", TableName.quote(column.name()) + " IN (", ")")));
     }
@@ -116,12 +129,19 @@ final class KeyCondition {
     String value = SqlValues.placeholder(column);
     Parameter parameter = new Parameter(key, keySchema.indexOf(column.name()));
     parameters.add(parameter);
-    if (!isNumbered(column)) {
+    boolean indexed = SqlValues.isFoundByIndex(key, parameter.column());
+    if (indexed && !isNumbered(column)) {
       return name + " " + operator + " " + value;
     }
-    // The bare column finds its index, but is compared as a double; the cast is exact.
-    String exact = "CAST(" + name + " AS UNSIGNED) " + operator + " " + value;
-    if (!operator.equals("=")) {
+    // A bare ENUM or SET finds its index, but is compared as a double; the cast is exact.
+    String exact =
+        "CAST("
+            + name
+            + (isNumbered(column) ? " AS UNSIGNED) " : " AS DOUBLE) ")
+            + operator
+            + " "
+            + value;
+    if (!indexed || !operator.equals("=")) {
       return exact;
     }
     parameters.add(parameter);

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,10 +22,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queries on {@code information_schema}. Each names one database and some tables by equality,
- * which the data dictionary answers from its indexes, and none asks for a column of statistics.
+ * The queries on {@code information_schema}. None asks for a column of statistics, which would open
+ * the table.
  */
-record Catalog(Connection connection) {
+final class Catalog {
   record Table(
       TableName name,
       boolean isView,
@@ -73,6 +74,18 @@ record Catalog(Connection connection) {
     }
   }
 
+  private final Connection connection;
+  private final String nameCollation;
+
+  Catalog(Connection connection) throws SQLException {
+    this.connection = connection;
+    boolean exactCase =
+        query(connection, "SELECT CAST(@@lower_case_table_names AS BINARY)", List.of())
+            .get(0)
+            .is(0, "0");
+    nameCollation = exactCase ? "utf8_bin" : "utf8_tolower_ci";
+  }
+
   /** Returns the tables that the server finds under these names, spelled as it spells them. */
   Collection<Table> read(String database, List<String> names) throws SQLException {
     Map<String, Table> tables = new LinkedHashMap<>();
@@ -94,6 +107,7 @@ record Catalog(Connection connection) {
               new ArrayList<>(),
               new ArrayList<>()));
     }
+    List<String> found = List.copyOf(tables.keySet());
     if (tables.isEmpty()) {
       return List.of();
     }
@@ -103,7 +117,7 @@ record Catalog(Connection connection) {
             "COLUMNS",
             "TABLE_SCHEMA",
             database,
-            names,
+            found,
             "ORDINAL_POSITION, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, IS_NULLABLE, COLLATION_NAME, COLUMN_DEFAULT, EXTRA,"
                 + " GENERATION_EXPRESSION, SRS_ID, COLUMN_KEY"),
         (table, row) ->
@@ -128,7 +142,7 @@ record Catalog(Connection connection) {
             "STATISTICS",
             "TABLE_SCHEMA",
             database,
-            names,
+            found,
             "INDEX_NAME, SEQ_IN_INDEX, NON_UNIQUE, COLUMN_NAME, SUB_PART, COLLATION, INDEX_TYPE, IS_VISIBLE"),
         (table, row) ->
             table
@@ -149,7 +163,7 @@ record Catalog(Connection connection) {
             "REFERENTIAL_CONSTRAINTS",
             "CONSTRAINT_SCHEMA",
             database,
-            names,
+            found,
             "CONSTRAINT_NAME, UPDATE_RULE, DELETE_RULE"),
         (table, row) -> {
           if (changesRows(row.text(2)) || changesRows(row.text(3))) {
@@ -173,6 +187,7 @@ record Catalog(Connection connection) {
             .values()) {
       for (Values database :
           query(
+              connection,
               "SELECT "
                   + asBytes("SCHEMA_NAME")
                   + " FROM information_schema.SCHEMATA WHERE LOWER(SCHEMA_NAME) = LOWER(?)",
@@ -185,7 +200,7 @@ record Catalog(Connection connection) {
                 + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND LOWER(TABLE_NAME) IN ("
                 + repeat("LOWER(?)", asked.size())
                 + ") ORDER BY 1";
-        for (Values table : query(sql, arguments)) {
+        for (Values table : query(connection, sql, arguments)) {
           TableName found = new TableName(database.text(0), table.text(0));
           asked.stream()
               .filter(name -> name.quoted().equalsIgnoreCase(found.quoted()))
@@ -197,26 +212,38 @@ record Catalog(Connection connection) {
     return matches;
   }
 
-  /** Selects the table's name and then the given columns. */
+  /**
+   * Selects the table's name and then the given columns. A list after IN would make the server pass
+   * over every table of the database; the lateral table, which its LIMIT keeps from being merged,
+   * makes it look each name up.
+   */
   private List<Values> select(
       String view, String databaseColumn, String database, List<String> tables, String columns)
       throws SQLException {
-    List<String> arguments = new ArrayList<>(List.of(database));
-    arguments.addAll(tables);
+    String sql =
+        """
+        SELECT found.*
+        FROM JSON_TABLE(?, '$[*]' COLUMNS (name VARCHAR(64) CHARACTER SET utf8 COLLATE %s PATH '$')) wanted,
+          LATERAL (SELECT %s FROM information_schema.%s
+                   WHERE %s = ? AND TABLE_NAME = wanted.name LIMIT 100000) found
+        LIMIT 100000000"""
+            .formatted(nameCollation, asBytes("TABLE_NAME, " + columns), view, databaseColumn);
     return query(
-        "SELECT "
-            + asBytes("TABLE_NAME, " + columns)
-            + " FROM information_schema."
-            + view
-            + " WHERE "
-            + databaseColumn
-            + " = ? AND TABLE_NAME IN ("
-            + repeat("?", tables.size())
-            + ")",
-        arguments);
+        connection,
+        sql,
+        List.of(
+            tables.stream().map(Catalog::jsonString).collect(Collectors.joining(",", "[", "]")),
+            database));
   }
 
-  private List<Values> query(String sql, List<String> arguments) throws SQLException {
+  private static String jsonString(String text) {
+    return text.chars()
+        .mapToObj(unit -> "\\u" + HexFormat.of().toHexDigits((char) unit))
+        .collect(Collectors.joining("", "\"", "\""));
+  }
+
+  private static List<Values> query(Connection connection, String sql, List<String> arguments)
+      throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       for (int i = 0; i < arguments.size(); i++) {
         statement.setString(i + 1, arguments.get(i));

@@ -37,12 +37,12 @@ public final class Definitions {
           "/*!80030 SET SESSION show_gipk_in_create_table_and_information_schema = ON */");
     }
     Catalog catalog = new Catalog(connection);
-    Map<TableName, Definition> exact = readExact(catalog, names);
+    Map<TableName, Definition> exact = readExact(connection, catalog, names);
     Map<TableName, List<TableName>> spellings =
         catalog.inAnyCase(
             names.stream().filter(name -> !exact.containsKey(name) && isPossible(name)).toList());
     Map<TableName, Definition> respelled =
-        readExact(catalog, spellings.values().stream().flatMap(List::stream).toList());
+        readExact(connection, catalog, spellings.values().stream().flatMap(List::stream).toList());
     Map<TableName, Definition> definitions = new LinkedHashMap<>();
     for (TableName name : names) {
       List<TableName> matches = spellings.getOrDefault(name, List.of());
@@ -52,8 +52,8 @@ public final class Definitions {
     return definitions;
   }
 
-  private static Map<TableName, Definition> readExact(Catalog catalog, Collection<TableName> names)
-      throws SQLException {
+  private static Map<TableName, Definition> readExact(
+      Connection connection, Catalog catalog, Collection<TableName> names) throws SQLException {
     Map<String, List<String>> byDatabase = new LinkedHashMap<>();
     names.stream()
         .distinct()
@@ -70,7 +70,7 @@ public final class Definitions {
         for (Catalog.Table table :
             catalog.read(
                 database.getKey(), tables.subList(from, Math.min(from + BATCH, tables.size())))) {
-          definitions.put(table.name(), define(catalog.connection(), table));
+          definitions.put(table.name(), define(connection, table));
         }
       }
     }

@@ -112,6 +112,14 @@ public enum MySqlCharset {
     return name().toLowerCase(Locale.ROOT);
   }
 
+  int minBytesPerCharacter() {
+    return switch (this) {
+      case UTF32 -> 4;
+      case UCS2, UTF16, UTF16LE -> 2;
+      default -> 1;
+    };
+  }
+
   public int maxBytesPerCharacter() {
     return maxBytes;
   }
@@ -146,7 +154,7 @@ public enum MySqlCharset {
 
   /** Returns where a CHAR or BINARY value ends without its padding. */
   int endWithoutPadding(byte[] bytes, int offset, int end) {
-    int width = this == UTF32 ? 4 : this == UCS2 || this == UTF16 || this == UTF16LE ? 2 : 1;
+    int width = minBytesPerCharacter();
     int pad = this == BINARY ? 0 : this == UTF16LE ? ' ' << 8 : ' ';
     int at = end;
     while (at - offset >= width && new ByteReader(bytes, at - width, at).bigEndian(width) == pad) {
@@ -178,7 +186,7 @@ public enum MySqlCharset {
 
   /** Java's own decoders drop byte order marks, which are characters like any other to MySQL. */
   private @Nullable String decodeWide(ByteReader in) {
-    int width = this == UTF32 ? 4 : 2;
+    int width = minBytesPerCharacter();
     StringBuilder text = new StringBuilder(in.remaining() / width);
     while (in.remaining() >= width) {
       long unit = this == UTF16LE ? in.littleEndian(width) : in.bigEndian(width);

@@ -5,6 +5,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -70,9 +71,12 @@ public final class SqlValues {
           DATETIME,
           TIMESTAMP ->
           "?";
-      case BIT, SET -> "CAST(? AS UNSIGNED)";
+      // The bit operation makes it unsigned; a server-prepared cast would stop at the signed
+      // maximum.
+      case BIT, SET -> "(CAST(? AS SIGNED) | 0)";
       case FLOAT, DOUBLE -> "CAST(? AS DOUBLE)";
-      case TIME -> "CAST(? AS TIME(6))";
+      // Without CONCAT, a server-prepared statement reads 21:05:25 as a day in May 2021.
+      case TIME -> "CAST(CONCAT(?) AS TIME(6))";
       case CHAR, VARCHAR, TINYTEXT, TEXT, MEDIUMTEXT, LONGTEXT ->
           "CONVERT(FROM_BASE64(?) USING "
               + MySqlCharset.of(column).sqlName()
@@ -102,22 +106,10 @@ public final class SqlValues {
     Cell cell = ImageRow.of(row).cell(column);
     ColumnType type = row.schema().columns().get(column).type();
     if (cell != null && type == ColumnType.ENUM && cell.bits() == 0) {
-      // Strict mode refuses the number 0, but takes it as digits that are no label.
-      String zeros = "0";
-      while (cell.column().labels().contains(zeros)) {
-        zeros += "0";
-      }
-      statement.setString(index, zeros);
-    } else if (cell != null
-        && (type == ColumnType.FLOAT || type == ColumnType.DOUBLE)
-        && cell.column().length() > 0) {
-      // The largest FLOAT(M,D) can be stored as a float above it, which would be out of range.
-      Column limits = cell.column();
-      double largest =
-          Double.parseDouble("1e" + (limits.length() - limits.scale()))
-              - 1 / Double.parseDouble("1e" + limits.scale());
+      bindEnumZero(statement, index, cell);
+    } else if (cell != null && isAboveDeclaredRange(cell)) {
       statement.setString(
-          index, Double.toString(Math.max(-largest, Math.min(cell.real(), largest))));
+          index, Double.toString(Math.copySign(declaredMaximum(cell.column()), cell.real())));
     } else {
       bindToCompare(statement, index, row, column);
     }
@@ -138,7 +130,7 @@ public final class SqlValues {
     switch (definition.type()) {
       case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR, ENUM, BIT, SET -> {
         long bits = cell.bits();
-        if (bits < 0 && cell.needsAllBits()) {
+        if (bits < 0 && definition.type() == ColumnType.BIGINT && definition.unsigned()) {
           statement.setBigDecimal(index, new BigDecimal(cell.bigInteger()));
         } else {
           statement.setLong(index, bits);
@@ -150,5 +142,44 @@ public final class SqlValues {
           statement.setString(index, cell.moment().format(definition.type(), definition.scale()));
       default -> statement.setString(index, Base64.getEncoder().encodeToString(cell.bytes()));
     }
+  }
+
+  /**
+   * Returns whether the server finds this value by comparing the bare column with a placeholder.
+   * Otherwise the column has to be cast, which no index serves: a SET's 64th member compares as a
+   * sign, and the largest FLOAT(M,D) is out of its own range.
+   */
+  public static boolean isFoundByIndex(Row row, int column) {
+    Cell cell = ImageRow.of(row).cell(column);
+    return cell == null
+        || !(isAboveDeclaredRange(cell)
+            || (cell.column().type() == ColumnType.SET && cell.bits() < 0));
+  }
+
+  /** Strict mode refuses the number 0, but takes it as ASCII digits that are no label. */
+  private static void bindEnumZero(PreparedStatement statement, int index, Cell cell)
+      throws SQLException {
+    if (cell.charset().minBytesPerCharacter() > 1) {
+      statement.setBlob(index, new ByteArrayInputStream(new byte[] {'0', '0', '0', '0'}));
+      return;
+    }
+    String zeros = "0";
+    while (cell.column().labels().contains(zeros)) {
+      zeros += "0";
+    }
+    statement.setString(index, zeros);
+  }
+
+  /** FLOAT(10,2) stores 99999999.99 as the nearest float, which is 100000000. */
+  private static boolean isAboveDeclaredRange(Cell cell) {
+    Column column = cell.column();
+    return column.type() == ColumnType.FLOAT
+        && column.length() > 0
+        && Math.abs(cell.real()) > declaredMaximum(column);
+  }
+
+  private static double declaredMaximum(Column column) {
+    return Double.parseDouble("1e" + (column.length() - column.scale()))
+        - 1 / Double.parseDouble("1e" + column.scale());
   }
 }
