@@ -36,8 +36,6 @@ public enum Reason {
   OWNED_ELSEWHERE,
   /** The log holds as many bytes as its budget allows. */
   BUDGET_SPENT,
-  /** Uncommitted source transactions exceed the staging limit. */
-  STAGING_FULL,
 
   /** The table does not exist, or the account cannot see it. */
   TABLE_NOT_FOUND,

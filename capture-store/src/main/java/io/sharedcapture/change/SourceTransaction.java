@@ -1,0 +1,12 @@
+package io.sharedcapture.change;
+
+import java.time.Instant;
+
+/**
+ * The source transaction that made a change. Loaded rows carry the transaction of the marker that
+ * ended their chunk.
+ *
+ * @param id its GTID, or with GTIDs off the binlog file and offset at which it began
+ * @param commitTime when it committed, by the source's clock
+ */
+public record SourceTransaction(String id, Instant commitTime) {}

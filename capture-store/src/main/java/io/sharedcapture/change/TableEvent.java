@@ -1,0 +1,65 @@
+package io.sharedcapture.change;
+
+import io.sharedcapture.schema.TableSchema;
+import java.util.Map;
+
+/** Something that happened to a subscription's table as a whole, in order with its changes. */
+public sealed interface TableEvent {
+  /** Returns the name of the subscription that delivered the event. */
+  String subscription();
+
+  /** Returns the chosen columns and the key, as they are from this event on. */
+  TableSchema schema();
+
+  /** Returns the event's position in the log, on the same scale as {@link Change#version}. */
+  long version();
+
+  /** A changes-only subscription begins here. No existing rows follow. */
+  record Started(String subscription, TableSchema schema, long version) implements TableEvent {}
+
+  /**
+   * A load begins. Until {@link LoadEnded}, loaded rows and live changes arrive mixed, and both are
+   * upserts. After a gap the schema can differ in any way from the one before.
+   *
+   * @param reload whether the name had an earlier generation, whose rows the target may still hold
+   */
+  record LoadBegan(String subscription, TableSchema schema, long version, boolean reload)
+      implements TableEvent {}
+
+  /** The load is complete. A row that nothing has written since it began is not in the source. */
+  record LoadEnded(String subscription, TableSchema schema, long version) implements TableEvent {}
+
+  /**
+   * The table was altered in a way that a target can repeat: old rows keep their values, and have
+   * its default in each new column.
+   *
+   * @param origins for each column that was there before, its new name mapped to its old name
+   */
+  record Altered(
+      String subscription,
+      TableSchema schema,
+      long version,
+      TableSchema before,
+      Map<String, String> origins)
+      implements TableEvent {
+
+    /** Returns whether code that reads columns by name sees what it saw before. */
+    public boolean isAdditive() {
+      return before.keyColumns().stream()
+              .map(column -> column.name())
+              .toList()
+              .equals(schema.keyColumns().stream().map(column -> column.name()).toList())
+          && before.columns().stream()
+              .allMatch(
+                  column ->
+                      column.name().equals(origins.get(column.name()))
+                          && schema.columns().contains(column));
+    }
+  }
+
+  /** Every row was removed. */
+  record Truncated(String subscription, TableSchema schema, long version) implements TableEvent {}
+
+  /** The table was dropped or renamed away. Nothing follows until a reload. */
+  record Dropped(String subscription, TableSchema schema, long version) implements TableEvent {}
+}

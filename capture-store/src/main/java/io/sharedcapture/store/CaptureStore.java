@@ -1,0 +1,175 @@
+package io.sharedcapture.store;
+
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.check.Verifier;
+import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import io.sharedcapture.store.internal.jdbc.StoreConnections;
+import io.sharedcapture.store.internal.log.Pruner;
+import io.sharedcapture.store.internal.registry.ConsumerCommands;
+import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.registry.StatusQuery;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import javax.sql.DataSource;
+
+/**
+ * One capture's durable log and subscriptions, in InnoDB tables that it creates itself. A database
+ * can hold several captures, each under its own name.
+ *
+ * <p>Every method may be called from any thread and any process, and fails with a {@link
+ * io.sharedcapture.error.CaptureException}. Subscribing, unsubscribing and reloading save a request
+ * and then wait for whichever process runs the reader. If the wait times out, the request stands,
+ * and the same call picks it up again.
+ */
+public final class CaptureStore implements AutoCloseable {
+  private final StoreParts parts;
+
+  private CaptureStore(StoreParts parts) {
+    this.parts = parts;
+  }
+
+  /**
+   * Opens a store with a pool of its own, of four connections. The URL names the database, which is
+   * created if it is missing, and the user and password.
+   */
+  public static CaptureStore open(String jdbcUrl, String captureName) {
+    return open(JdbcUrl.parse(jdbcUrl), captureName);
+  }
+
+  /** Opens a store as {@link #open(String, String)} does, with the account given apart. */
+  public static CaptureStore open(
+      String jdbcUrl, String user, String password, String captureName) {
+    return open(JdbcUrl.parse(jdbcUrl).withAccount(user, password), captureName);
+  }
+
+  /**
+   * Opens a store on the host's Connector/J data source, which stays open afterwards. The reader
+   * keeps one of its connections, all consumers together keep one, and two more are borrowed.
+   */
+  public static CaptureStore open(DataSource dataSource, String captureName) {
+    return new CaptureStore(StoreParts.open(() -> StoreConnections.on(dataSource), captureName));
+  }
+
+  private static CaptureStore open(JdbcUrl url, String captureName) {
+    return new CaptureStore(StoreParts.open(() -> StoreConnections.pooled(url), captureName));
+  }
+
+  public String captureName() {
+    return parts.name();
+  }
+
+  /**
+   * Subscribes, and returns once every request has a durable start boundary. A request that equals
+   * a live subscription returns that one; a different request under its name is refused.
+   *
+   * <p>If a table is refused, the others are still subscribed, and the exception names it.
+   */
+  public List<Subscription> subscribe(Collection<SubscriptionRequest> requests, Duration timeout) {
+    return parts.intents().subscribe(requests, timeout);
+  }
+
+  /**
+   * Closes a subscription's range, and returns once the stop boundary is durable. Its consumer
+   * drains the range and ends. A subscription that is still pending is cancelled.
+   */
+  public Subscription unsubscribe(String name, Duration timeout) {
+    return parts.intents().unsubscribe(name, timeout);
+  }
+
+  /** Withdraws a pending request for good. It is refused once the subscription has started. */
+  public Subscription cancel(String name) {
+    return parts.intents().cancel(name);
+  }
+
+  /**
+   * Starts a new generation with a newly sealed schema and an initial load, and returns once its
+   * start boundary is durable. A consumer that has stopped goes on from there.
+   */
+  public Subscription reload(String name, Duration timeout) {
+    return parts.intents().reload(name, timeout);
+  }
+
+  /** Removes a subscription with all that it has not read, and frees its room. Needs no reader. */
+  public void drop(String name) {
+    parts.intents().drop(name);
+    new Pruner(parts).pruneStreams(() -> false);
+  }
+
+  /** Returns the newest subscription of this name. */
+  public Optional<Subscription> subscription(String name) {
+    return parts.intents().find(name).map(Registration::toSubscription);
+  }
+
+  /** Lists subscriptions by name. An ended one stays until it is dropped, or drained and reused. */
+  public List<Subscription> subscriptions() {
+    return parts.intents().all().stream().map(Registration::toSubscription).toList();
+  }
+
+  /**
+   * Has a stopped consumer try again. One that holds at a schema change goes past it, so adapt the
+   * target first. Nothing but a {@link #reload} goes past a gap.
+   */
+  public void resume(String name) {
+    new ConsumerCommands(parts).resume(name);
+  }
+
+  /** Has the consumer read again from a cursor, which must lie within what is kept. */
+  public void rewind(String name, Cursor cursor) {
+    new ConsumerCommands(parts).rewind(name, cursor);
+  }
+
+  /**
+   * Has the consumer read again all that was stored since a time, and perhaps a little more. A time
+   * before the present generation means its start. Refused if any of that is no longer kept.
+   */
+  public void rewind(String name, Instant storedSince) {
+    new ConsumerCommands(parts).rewind(name, storedSince);
+  }
+
+  /** Keeps one change from a subscription's sink for good, records that, and resumes it. */
+  public void skip(String name, long version, String note) {
+    new ConsumerCommands(parts).skip(name, version, note);
+  }
+
+  /** Lists the changes that were skipped, oldest first. The record outlives its subscription. */
+  public List<SkippedChange> skippedChanges() {
+    return new ConsumerCommands(parts).skipped();
+  }
+
+  public StoreStatus status() {
+    return new StatusQuery(parts).read();
+  }
+
+  /**
+   * Recomputes every digest and checks every link, boundary and checkpoint. It reads one snapshot
+   * in bounded memory and changes nothing, so it is safe beside a running capture.
+   */
+  public Verification verify() {
+    return verify(name -> Optional.empty());
+  }
+
+  /**
+   * Verifies as {@link #verify()} does, and also that a target's cursors belong to this log and
+   * cover what their subscriptions have released.
+   *
+   * @param target gives the target's cursor for a subscription's name, if it has one
+   */
+  public Verification verify(Function<String, Optional<Cursor>> target) {
+    return new Verifier(parts).verify(target);
+  }
+
+  /** For the library's other modules. Not API: it changes without notice. */
+  public StoreParts internal() {
+    return parts;
+  }
+
+  /** Closes the store's own pool. Close its capture and consumers first. */
+  @Override
+  public void close() {
+    parts.close();
+  }
+}

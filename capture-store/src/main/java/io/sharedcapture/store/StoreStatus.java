@@ -1,0 +1,24 @@
+package io.sharedcapture.store;
+
+import io.sharedcapture.error.Problem;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A capture as any process can see it in the store.
+ *
+ * @param owned whether a reader holds the capture now
+ * @param readerProblem why the reader is not reading, if it could record that
+ * @param resumePoint the binlog place from which a reader would restart; empty before the first
+ *     start
+ * @param logBytes the bytes that count against the budget
+ * @param budgetBytes the budget that the last reader was given
+ * @param subscriptions every subscription, by name, with ended ones that are not yet drained
+ */
+public record StoreStatus(
+    boolean owned,
+    Optional<Problem> readerProblem,
+    Optional<String> resumePoint,
+    long logBytes,
+    long budgetBytes,
+    List<SubscriptionStatus> subscriptions) {}

@@ -1,0 +1,57 @@
+package io.sharedcapture.store;
+
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.schema.TableName;
+import java.util.Optional;
+
+/**
+ * A subscription as it was when this value was read. Its range is every change after {@code start}
+ * up to {@code stop}.
+ *
+ * @param id a random number that tells it from earlier and later subscriptions of the same name
+ * @param request what was asked for
+ * @param state what the capture is doing for it
+ * @param generation 1 at first, and one more for each reload and each new use of the name
+ * @param start where the present generation began, once it has
+ * @param stop where the range ended, once it has
+ * @param problem why it was refused or suspended, or why its last reload was refused
+ */
+public record Subscription(
+    long id,
+    SubscriptionRequest request,
+    State state,
+    int generation,
+    Optional<Position> start,
+    Optional<Position> stop,
+    Optional<Problem> problem) {
+
+  /** What the capture is doing for a subscription. It says nothing of its consumer's progress. */
+  public enum State {
+    /** The request is saved, and waits for its start boundary. */
+    PENDING,
+    /** Existing rows are being loaded, and changes captured. */
+    LOADING,
+    /** Changes are being captured. */
+    STREAMING,
+    /** Capture stopped at a gap. A reload starts it again. */
+    SUSPENDED,
+    /** A reload is saved, and waits for its start boundary. */
+    RELOAD_PENDING,
+    /** An unsubscribe is saved, and waits for its stop boundary. */
+    STOP_PENDING,
+    /** The range is closed. What it holds can still be read. */
+    ENDED,
+    /** The request was refused, and never started. */
+    REFUSED,
+    /** The request was cancelled, and never started. */
+    CANCELLED
+  }
+
+  public String name() {
+    return request.name();
+  }
+
+  public TableName table() {
+    return request.table();
+  }
+}

@@ -1,0 +1,70 @@
+package io.sharedcapture.store;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.TableName;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What to subscribe to. By default: all columns, the existing rows and then every change.
+ *
+ * @param name the subscription's name: up to {@value #MAX_NAME_LENGTH} characters, case-sensitive
+ * @param table the source table
+ * @param columns the chosen columns, or none for all. Key columns are always included
+ * @param existingRows whether an initial load delivers the rows that the table already has
+ * @param acceptsUnloggedCascades whether to subscribe even though a foreign key can change the
+ *     table and the source does not log that
+ */
+public record SubscriptionRequest(
+    String name,
+    TableName table,
+    List<String> columns,
+    boolean existingRows,
+    boolean acceptsUnloggedCascades) {
+
+  /** The longest name. */
+  public static final int MAX_NAME_LENGTH = 191;
+
+  public SubscriptionRequest {
+    if (name.isBlank() || name.length() > MAX_NAME_LENGTH) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "A subscription's name is blank or has over " + MAX_NAME_LENGTH + " characters.",
+          "Choose another name.");
+    }
+    columns = List.copyOf(columns);
+  }
+
+  /** Asks for a table that is named as in SQL, such as {@code shop.orders}. */
+  public static SubscriptionRequest of(String name, String table) {
+    return of(name, TableName.parse(table));
+  }
+
+  public static SubscriptionRequest of(String name, TableName table) {
+    return new SubscriptionRequest(name, table, List.of(), true, false);
+  }
+
+  /** Chooses columns, in any letter case, plain or in backticks. No others reach the store. */
+  public SubscriptionRequest withColumns(String... names) {
+    List<String> chosen = Stream.of(names).map(SubscriptionRequest::unquoted).toList();
+    return new SubscriptionRequest(name, table, chosen, existingRows, acceptsUnloggedCascades);
+  }
+
+  /** Leaves out the existing rows: the consumer gets only what changes from now on. */
+  public SubscriptionRequest changesOnly() {
+    return new SubscriptionRequest(name, table, columns, false, acceptsUnloggedCascades);
+  }
+
+  /** Accepts that rows changed by a foreign key's cascade are not delivered. */
+  public SubscriptionRequest acceptingUnloggedCascades() {
+    return new SubscriptionRequest(name, table, columns, existingRows, true);
+  }
+
+  private static String unquoted(String column) {
+    String text = column.strip();
+    return text.length() > 2 && text.startsWith("`") && text.endsWith("`")
+        ? text.substring(1, text.length() - 1).replace("``", "`")
+        : text;
+  }
+}

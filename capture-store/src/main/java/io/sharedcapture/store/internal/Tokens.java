@@ -1,0 +1,14 @@
+package io.sharedcapture.store.internal;
+
+import java.util.UUID;
+
+/** Random identities. A restored store would hand a counter's numbers out a second time. */
+public final class Tokens {
+  private Tokens() {}
+
+  /** Returns a positive number with over 60 random bits. */
+  public static long next() {
+    UUID random = UUID.randomUUID();
+    return (random.getMostSignificantBits() ^ random.getLeastSignificantBits()) >>> 1 | 1;
+  }
+}

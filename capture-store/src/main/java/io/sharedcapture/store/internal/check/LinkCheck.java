@@ -1,0 +1,171 @@
+package io.sharedcapture.store.internal.check;
+
+import io.sharedcapture.store.internal.frame.Ack;
+import io.sharedcapture.store.internal.frame.Frame;
+import io.sharedcapture.store.internal.frame.FrameKind;
+import io.sharedcapture.store.internal.frame.Link;
+import io.sharedcapture.store.internal.frame.Prepared;
+import io.sharedcapture.store.internal.frame.SchemaSeal;
+import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.store.internal.log.Chain;
+import io.sharedcapture.store.internal.log.Root;
+import io.sharedcapture.store.internal.log.Tables;
+import io.sharedcapture.store.internal.registry.Registration;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks that nothing is missing from a store: the resume point's proof, each stream's chain, the
+ * sealed schemas and the registry. It reads an index, and no payload that holds rows.
+ */
+record LinkCheck(Tables tables, Findings findings) {
+  private static final int PAGE = 1000;
+
+  /** Returns the state to resume from, which is only of use if nothing was found. */
+  Optional<LogState> run() throws SQLException {
+    Optional<Root> root = tables.root().find();
+    Map<Long, Chain> chains = tables.streams().all();
+    checkChains(chains);
+    List<Registration> registry = new RegistryCheck(tables, findings).run(chains);
+    if (root.isEmpty()) {
+      if (!chains.isEmpty() || !registry.isEmpty()) {
+        findings.other("The capture's root row, with its resume point, is missing.");
+      }
+      return Optional.empty();
+    }
+    List<LogState.Stream> streams = liveStreams(root.get(), chains, registry);
+    List<Prepared> prepared = tables.staging().prepared();
+    Optional<Ack> proof = checkResumePoint(root.get(), chains.get(Chain.ACKS));
+    if (proof.isPresent()) {
+      checkPrepared(proof.get(), prepared);
+    }
+    return proof.map(ack -> new LogState(root.get(), ack.resumePoint(), streams, prepared));
+  }
+
+  private Optional<Ack> checkResumePoint(Root root, @Nullable Chain acks) throws SQLException {
+    Frame frame = tables.frames().frames(List.of(root.headFrame())).get(root.headFrame());
+    if (frame == null
+        || acks == null
+        || !frame.link().ref().equals(acks.head())
+        || !frame.isIntact(root.token())) {
+      findings.frame(
+          Chain.ACKS,
+          root.headFrame(),
+          "The ACK frame "
+              + root.headFrame()
+              + ", which proves the resume point, is missing or altered.");
+      return Optional.empty();
+    }
+    Ack ack = Ack.read(frame.content());
+    if (root.resumePoint() == null) {
+      findings.other("The resume point is missing.");
+    } else if (!Arrays.equals(root.resumePoint(), ack.resumePoint().toBytes())
+        || root.headPosition() != frame.header().lastPosition()) {
+      findings.other("The resume point is not the one that its ACK frame proves.");
+    } else if (!root.sourceUuid().equals(ack.resumePoint().serverUuid())) {
+      findings.other("The store's record of its source is not the one that its ACK frame proves.");
+    }
+    return Optional.of(ack);
+  }
+
+  private void checkPrepared(Ack ack, List<Prepared> prepared) throws SQLException {
+    Set<Long> staged = new HashSet<>(tables.staging().stagedPieces());
+    boolean whole =
+        prepared.stream()
+            .flatMap(xa -> xa.parts().stream())
+            .allMatch(part -> staged.contains(part.piece().id()));
+    if (prepared.size() != ack.prepared() || !whole) {
+      findings.other("A prepared XA transaction, or some of its rows, is missing or altered.");
+    }
+  }
+
+  /** The steps of a chain without holes add up to the distance from its floor to its head. */
+  private void checkChains(Map<Long, Chain> chains) throws SQLException {
+    Map<Long, Long> spans = new HashMap<>();
+    tables
+        .sql()
+        .list(
+            """
+            SELECT f.stream, SUM(IF(f.number > IFNULL(s.floor_frame, 0), f.number - f.previous, 0))
+            FROM capture_frame f FORCE INDEX (by_stream)
+            LEFT JOIN capture_stream s ON s.capture = f.capture AND s.id = f.stream
+            WHERE f.capture = ? GROUP BY f.stream""",
+            row -> Map.entry(row.getLong(1), row.getLong(2)),
+            tables.capture())
+        .forEach(entry -> spans.put(entry.getKey(), entry.getValue()));
+    for (long stream : spans.keySet()) {
+      if (!chains.containsKey(stream)) {
+        findings.stream(stream, "The row of stream " + stream + " is missing.");
+      }
+    }
+    for (Chain chain : chains.values()) {
+      if (spans.getOrDefault(chain.stream(), 0L)
+          != chain.head().number() - chain.floor().number()) {
+        long missing = firstHole(chain);
+        findings.frame(chain.stream(), missing, "Frame " + missing + " is missing.");
+      }
+    }
+  }
+
+  private long firstHole(Chain chain) throws SQLException {
+    long last = chain.floor().number();
+    for (List<Link> links;
+        !(links = tables.frames().linksOf(chain.stream(), last, Long.MAX_VALUE, PAGE))
+            .isEmpty(); ) {
+      for (Link link : links) {
+        if (link.header().previous().number() != last) {
+          return link.header().previous().number();
+        }
+        last = link.number();
+      }
+    }
+    return chain.head().number();
+  }
+
+  private List<LogState.Stream> liveStreams(
+      Root root, Map<Long, Chain> chains, List<Registration> registry) throws SQLException {
+    Map<Long, List<Registration>> live = new HashMap<>();
+    registry.stream()
+        .filter(row -> row.isLive() && row.hasStarted())
+        .forEach(
+            row ->
+                live.computeIfAbsent(row.range().stream(), stream -> new ArrayList<>(1)).add(row));
+    Map<Long, Chain> bySchema = new TreeMap<>();
+    for (Chain chain : chains.values()) {
+      bySchema.put(chain.floorSchema(), chain);
+      bySchema.put(chain.headSchema(), chain);
+    }
+    bySchema.remove(0L);
+    List<LogState.Stream> streams = new ArrayList<>();
+    for (List<Long> numbers : Sql.parts(bySchema.keySet())) {
+      Map<Long, Frame> frames = tables.frames().frames(numbers);
+      for (long number : numbers) {
+        Frame frame = frames.get(number);
+        Chain chain = Objects.requireNonNull(bySchema.get(number));
+        List<Registration> subscriptions = live.get(chain.stream());
+        if (frame == null
+            || frame.header().kind() != FrameKind.SCHEMA
+            || !frame.isIntact(root.token())) {
+          findings.frame(
+              chain.stream(),
+              number,
+              "The sealed schema in frame " + number + " is missing or altered.");
+        } else if (subscriptions != null && number == chain.headSchema()) {
+          streams.add(
+              new LogState.Stream(chain.stream(), SchemaSeal.read(frame.content()), subscriptions));
+        }
+      }
+    }
+    return streams;
+  }
+}

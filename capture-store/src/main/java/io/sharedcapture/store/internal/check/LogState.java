@@ -1,0 +1,46 @@
+package io.sharedcapture.store.internal.check;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.frame.Prepared;
+import io.sharedcapture.store.internal.frame.Problems;
+import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.store.internal.frame.SchemaSeal;
+import io.sharedcapture.store.internal.jdbc.Lease;
+import io.sharedcapture.store.internal.log.Root;
+import io.sharedcapture.store.internal.registry.Registration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * All that a reader needs in order to resume, as of the resume point.
+ *
+ * @param streams those with a live subscription, the one that was sealed longest ago first
+ */
+public record LogState(
+    Root root, ResumePoint resumePoint, List<Stream> streams, List<Prepared> prepared) {
+
+  /** A stream, its schema and its live subscriptions. */
+  public record Stream(long id, SchemaSeal seal, List<Registration> subscriptions) {}
+
+  /**
+   * Checks the store's links and returns its state, or empty if the capture is new.
+   *
+   * @throws CaptureException naming the first thing that is missing or altered
+   */
+  public static Optional<LogState> load(StoreParts store, Lease lease) {
+    Findings findings = new Findings();
+    Optional<LogState> state =
+        lease.use(
+            sql -> {
+              sql.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+              return sql.transaction(
+                  "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+                  same -> new LinkCheck(store.tables(sql), findings).run());
+            });
+    if (!findings.damage().isEmpty()) {
+      throw new CaptureException(Problems.damage(findings.damage().get(0).detail()), null);
+    }
+    return state;
+  }
+}

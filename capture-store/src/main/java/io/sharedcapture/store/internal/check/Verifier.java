@@ -1,0 +1,109 @@
+package io.sharedcapture.store.internal.check;
+
+import io.sharedcapture.store.Cursor;
+import io.sharedcapture.store.Verification;
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.log.Root;
+import io.sharedcapture.store.internal.log.Tables;
+import io.sharedcapture.store.internal.registry.CursorTable;
+import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.registry.SubscriptionTable;
+import io.sharedcapture.store.internal.scan.Bookmark;
+import io.sharedcapture.store.internal.scan.CursorCheck;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Checks everything in a store, and changes nothing. */
+public record Verifier(StoreParts store) {
+  private record Checkpoint(Registration row, Bookmark released) {}
+
+  public Verification verify(Function<String, Optional<Cursor>> target) {
+    Findings findings = new Findings();
+    Map<String, Checkpoint> checkpoints = new LinkedHashMap<>();
+    FrameWalk walk =
+        store.snapshot(
+            tables -> {
+              FrameWalk done = checkLog(tables, findings);
+              checkCursors(tables, findings, checkpoints);
+              return done;
+            });
+    // The target is read after the snapshot: it commits before it releases, so it cannot be behind.
+    checkpoints.forEach(
+        (name, checkpoint) ->
+            target
+                .apply(name)
+                .ifPresent(cursor -> checkTarget(findings, checkpoint, Bookmark.of(cursor))));
+    return new Verification(walk.frames(), walk.changes(), findings.damage());
+  }
+
+  /** Returns the streams whose frames cannot all be trusted. */
+  public Set<Long> damagedStreams() {
+    Findings findings = new Findings();
+    store.snapshot(tables -> checkLog(tables, findings));
+    return findings.streams();
+  }
+
+  private static FrameWalk checkLog(Tables tables, Findings findings) throws SQLException {
+    FrameWalk walk =
+        new FrameWalk(tables, findings, tables.root().find().map(Root::token).orElse(0L));
+    walk.run();
+    new LinkCheck(tables, findings).run();
+    return walk;
+  }
+
+  private static void checkCursors(Tables tables, Findings findings, Map<String, Checkpoint> newest)
+      throws SQLException {
+    Map<Long, CursorTable.Row> cursors = new HashMap<>(tables.cursors().all());
+    for (SubscriptionTable.Stored stored : tables.subscriptions().stored()) {
+      Registration row = stored.registration();
+      CursorTable.Row cursor = cursors.get(stored.id());
+      Bookmark released = cursor == null ? null : cursor.released();
+      if (row == null
+          || released == null
+          || !row.hasStarted()
+          || row.phase() == Registration.Phase.DROPPED) {
+        continue;
+      }
+      newest.put(row.name(), new Checkpoint(row, released));
+      // A cursor of an earlier generation gives way to the reload if it cannot be used.
+      if (released.generation() == row.generation()) {
+        CursorCheck.one(tables, row, released)
+            .ifPresent(problem -> findings.other(problem.detail()));
+      }
+    }
+  }
+
+  private void checkTarget(Findings findings, Checkpoint checkpoint, Bookmark target) {
+    String name = checkpoint.row().name();
+    if (target.subscription() == checkpoint.row().id()
+        && target.position() < checkpoint.released().position()) {
+      findings.other(
+          "The target's cursor for " + name + " is behind what the subscription has released.");
+      return;
+    }
+    store.snapshot(
+        tables -> {
+          Optional<Registration> row =
+              tables.subscriptions().find(Set.of(checkpoint.row().id())).stream().findFirst();
+          CursorTable.Row now =
+              tables.cursors().find(Set.of(checkpoint.row().id())).get(checkpoint.row().id());
+          boolean overtaken =
+              now != null
+                  && now.released() != null
+                  && now.released().position() > target.position()
+                  && target.subscription() == now.subscription();
+          if (row.isPresent()
+              && !overtaken
+              && target.generation() >= checkpoint.released().generation()) {
+            CursorCheck.one(tables, row.get(), target)
+                .ifPresent(problem -> findings.other("In the target: " + problem.detail()));
+          }
+          return row;
+        });
+  }
+}

@@ -1,0 +1,32 @@
+package io.sharedcapture.store.internal.frame;
+
+import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.store.internal.bytes.ByteWriter;
+
+/**
+ * The content of a BARRIER frame.
+ *
+ * @param operation the id of the request that its marker answered; 0 at the end of a load
+ * @param estimatedRows the source's estimate, where a load starts
+ */
+public record Barrier(Kind kind, long operation, int generation, long estimatedRows) {
+  /** Which boundary it is. */
+  public enum Kind {
+    START,
+    START_LOAD,
+    LOADED,
+    STOP
+  }
+
+  public ByteWriter write() {
+    return new ByteWriter()
+        .text(kind.name())
+        .varint(operation)
+        .varint(generation)
+        .varint(estimatedRows);
+  }
+
+  public static Barrier read(ByteReader in) {
+    return new Barrier(in.constant(Kind.class), in.varint(), (int) in.varint(), in.varint());
+  }
+}

@@ -1,0 +1,56 @@
+package io.sharedcapture.store.internal.frame;
+
+import io.sharedcapture.change.ChangeKind;
+import io.sharedcapture.store.internal.bytes.ByteWriter;
+
+/**
+ * Writes the content of GROUP and SNAPSHOT frames: transactions, each followed by its runs of rows.
+ *
+ * <p>A run names its rows by their ordinal in the transaction, so runs can be written and staged
+ * before the transaction has positions. A frame with a piece holds the transaction alone, and its
+ * piece the runs.
+ */
+public final class GroupWriter {
+  static final int ORIGIN = 1;
+  static final int TRANSACTION = 2;
+  static final int INSERT = 3;
+  static final int UPDATE = 4;
+  static final int DELETE = 5;
+  static final int LOAD = 6;
+  static final Commit BEFORE_FIRST = new Commit("", 0, 0, 0, 0);
+
+  private final ByteWriter out = new ByteWriter(256);
+  private Commit last = BEFORE_FIRST;
+
+  /** Begins a transaction, unless it is the one that is being written. */
+  public void transaction(Commit commit) {
+    if (commit.firstPosition() == last.firstPosition()) {
+      return;
+    }
+    if (!commit.origin().equals(last.origin())) {
+      out.u8(ORIGIN).text(commit.origin());
+    }
+    out.u8(TRANSACTION)
+        .varint(commit.firstPosition() - last.firstPosition())
+        .varint(commit.positions())
+        .signedVarint(commit.number() - last.number())
+        .signedVarint(commit.micros() - last.micros());
+    last = commit;
+  }
+
+  /** Writes {@code count} changes of one kind: their row images, two for each update. */
+  public void run(ChangeKind kind, long ordinal, int count, byte[] images, int start, int end) {
+    int tag =
+        switch (kind) {
+          case INSERT -> INSERT;
+          case UPDATE -> UPDATE;
+          case DELETE -> DELETE;
+          case LOAD -> LOAD;
+        };
+    out.u8(tag).varint(ordinal).varint(count).raw(images, start, end - start);
+  }
+
+  public ByteWriter content() {
+    return out;
+  }
+}

@@ -1,0 +1,63 @@
+package io.sharedcapture.store.internal.frame;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdException;
+import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import java.util.Arrays;
+
+/** A payload is a codec id and the content in that codec. */
+public final class Payloads {
+  /** The largest row image, in bytes. An update has two. */
+  public static final int MAX_ROW_BYTES = 16 << 20;
+
+  private static final int MAX_CONTENT_BYTES = 48 << 20;
+  private static final int PLAIN = 0;
+  private static final int ZSTD = 1;
+  private static final int LEVEL = 1;
+  private static final int WORTH_COMPRESSING = 512;
+
+  private Payloads() {}
+
+  public static byte[] pack(ByteWriter content) {
+    int size = content.size();
+    if (size > MAX_CONTENT_BYTES) {
+      throw new IllegalStateException("A frame of " + size + " bytes could not be read back");
+    }
+    if (size < WORTH_COMPRESSING) {
+      return new ByteWriter(size + 1).u8(PLAIN).raw(content.array(), 0, size).array();
+    }
+    byte[] packed = new byte[1 + (int) Zstd.compressBound(size)];
+    packed[0] = ZSTD;
+    long length =
+        Zstd.compressByteArray(packed, 1, packed.length - 1, content.array(), 0, size, LEVEL);
+    return Arrays.copyOf(packed, 1 + (int) length);
+  }
+
+  public static ByteReader unpack(byte[] payload) {
+    ByteReader in = new ByteReader(payload);
+    return switch (in.u8()) {
+      case PLAIN -> in;
+      case ZSTD -> new ByteReader(decompress(payload));
+      default -> throw new MalformedBytesException("unknown codec");
+    };
+  }
+
+  private static byte[] decompress(byte[] payload) {
+    int length = payload.length - 1;
+    long size = length == 0 ? -1 : Zstd.getFrameContentSize(payload, 1, length);
+    if (size < 0 || size > MAX_CONTENT_BYTES) {
+      throw new MalformedBytesException("compressed content has no valid size");
+    }
+    byte[] content = new byte[(int) size];
+    try {
+      if (Zstd.decompressByteArray(content, 0, content.length, payload, 1, length) == size) {
+        return content;
+      }
+    } catch (ZstdException e) {
+      throw new MalformedBytesException("compressed content is corrupt: " + e.getMessage());
+    }
+    throw new MalformedBytesException("compressed content is cut short");
+  }
+}

@@ -1,0 +1,121 @@
+package io.sharedcapture.store.internal.jdbc;
+
+import com.mysql.cj.conf.ConnectionUrl;
+import com.mysql.cj.conf.HostInfo;
+import com.mysql.cj.jdbc.NonRegisteringDriver;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+
+/** A MySQL server's address and settings. Its text form never shows the password. */
+public final class JdbcUrl {
+  /** How long a server may be silent, unless the URL sets {@code socketTimeout}. */
+  public static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(20);
+
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  private final String host;
+  private final int port;
+  private final Map<String, String> settings;
+
+  private JdbcUrl(String host, int port, Map<String, String> settings) {
+    this.host = host;
+    this.port = port;
+    this.settings = settings;
+  }
+
+  /** Parses a Connector/J URL of one server; {@code jdbc:} may be left off. */
+  public static JdbcUrl parse(String text) {
+    String url = text.strip().replaceFirst("(?i)^(jdbc:)?mysql:", "jdbc:mysql:");
+    ConnectionUrl parsed;
+    try {
+      parsed = ConnectionUrl.getConnectionUrlInstance(url, new Properties());
+    } catch (RuntimeException e) {
+      // The driver's message quotes the URL, password and all.
+      throw invalid("A JDBC URL cannot be parsed.");
+    }
+    if (parsed.getType() != ConnectionUrl.Type.SINGLE_CONNECTION) {
+      throw invalid("A JDBC URL names several servers, or a kind of connection that switches.");
+    }
+    HostInfo server = parsed.getMainHost();
+    if (!server.getHost().matches("[\\w.:%\\[\\]-]+")
+        || !text.matches("(?s)[^?]*//[^?@]*(@[^?@]*)?(\\?.*)?")) {
+      throw invalid("A JDBC URL has no valid host name.");
+    }
+    Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    settings.put("connectTimeout", String.valueOf(CONNECT_TIMEOUT.toMillis()));
+    settings.put("socketTimeout", String.valueOf(SOCKET_TIMEOUT.toMillis()));
+    server
+        .getHostProperties()
+        .forEach((key, value) -> settings.put(key, value == null ? "" : value));
+    settings.put("user", server.getUser() == null ? "" : server.getUser());
+    settings.put("password", server.getPassword() == null ? "" : server.getPassword());
+    // A connection that reconnects by itself loses its locks and its transaction unnoticed.
+    settings.put("autoReconnect", "false");
+    settings.put("autoReconnectForPools", "false");
+    settings.put("useAffectedRows", "false");
+    return new JdbcUrl(server.getHost(), server.getPort(), settings);
+  }
+
+  public JdbcUrl withAccount(String user, String password) {
+    return with("user", user).with("password", password);
+  }
+
+  public JdbcUrl with(String setting, String value) {
+    Map<String, String> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    changed.putAll(settings);
+    changed.put(setting, value);
+    return new JdbcUrl(host, port, changed);
+  }
+
+  public String host() {
+    return host;
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** Returns the URL's database, or the empty string. */
+  public String database() {
+    return setting("dbname");
+  }
+
+  /** Returns a Connector/J property, or the empty string. */
+  public String setting(String name) {
+    return settings.getOrDefault(name, "");
+  }
+
+  /** Returns a URL with the host and port alone, to be used with {@link #properties}. */
+  public String address() {
+    return "jdbc:mysql://" + this + "/";
+  }
+
+  public Properties properties() {
+    Properties properties = new Properties();
+    properties.putAll(settings);
+    return properties;
+  }
+
+  public Connection connect() throws SQLException {
+    return new NonRegisteringDriver().connect(address(), properties());
+  }
+
+  @Override
+  public String toString() {
+    return host + ":" + port;
+  }
+
+  private static CaptureException invalid(String detail) {
+    return new CaptureException(
+        Reason.INVALID_ARGUMENT,
+        detail,
+        "Write it as jdbc:mysql://HOST:PORT/DATABASE?user=NAME&password=SECRET, with special"
+            + " characters percent-encoded (% as %25, & as %26, @ as %40).");
+  }
+}

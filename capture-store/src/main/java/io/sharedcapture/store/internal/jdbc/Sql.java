@@ -1,0 +1,215 @@
+package io.sharedcapture.store.internal.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import com.mysql.cj.jdbc.JdbcConnection;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Statements on one connection, which the caller owns. */
+public final class Sql implements AutoCloseable {
+  private static final int MAX_IDS = 1000;
+  private static final int MAX_INSERT_ROWS = 128;
+  private static final int MAX_INSERT_BYTES = 4 << 20;
+
+  /** Work on a connection. */
+  public interface Work<T> {
+    T run(Sql sql) throws SQLException;
+  }
+
+  /** Reads a result's current row. */
+  public interface RowMapper<T> {
+    T map(ResultSet row) throws SQLException;
+  }
+
+  private final Connection connection;
+  private final Map<String, PreparedStatement> inserts = new HashMap<>();
+
+  public Sql(Connection connection) {
+    this.connection = connection;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  public void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  public int update(String sql, @Nullable Object... values) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, 0, values);
+      return statement.executeUpdate();
+    }
+  }
+
+  public <T> List<T> list(String sql, RowMapper<T> mapper, @Nullable Object... values)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, 0, values);
+      try (ResultSet rows = statement.executeQuery()) {
+        List<T> result = new ArrayList<>();
+        while (rows.next()) {
+          result.add(mapper.map(rows));
+        }
+        return result;
+      }
+    }
+  }
+
+  public <T> Optional<T> first(String sql, RowMapper<T> mapper, @Nullable Object... values)
+      throws SQLException {
+    return list(sql, mapper, values).stream().findFirst();
+  }
+
+  /** Returns the first value of the first row, and 0 for NULL or no row. */
+  public long number(String sql, @Nullable Object... values) throws SQLException {
+    return first(sql, row -> row.getLong(1), values).orElse(0L);
+  }
+
+  /** Runs a query in which {@code :ids} stands for a list of any length. */
+  public <T> List<T> listByIds(
+      String sql, Collection<Long> ids, RowMapper<T> mapper, @Nullable Object... values)
+      throws SQLException {
+    List<T> result = new ArrayList<>();
+    for (String part : withIds(sql, ids)) {
+      result.addAll(list(part, mapper, values));
+    }
+    return result;
+  }
+
+  /** Runs an update in which {@code :ids} stands for a list of any length. */
+  public int updateByIds(String sql, Collection<Long> ids, @Nullable Object... values)
+      throws SQLException {
+    int count = 0;
+    for (String part : withIds(sql, ids)) {
+      count += update(part, values);
+    }
+    return count;
+  }
+
+  /**
+   * Inserts rows, many to a statement; {@code :rows} stands for them. The statements are prepared
+   * on the server, so that bytes travel unescaped, and hold a power of two of rows, so that a few
+   * of them serve every call.
+   */
+  public void insert(String sql, List<@Nullable Object[]> rows) throws SQLException {
+    for (int done = 0; done < rows.size(); ) {
+      int count = Integer.highestOneBit(rowsThatFit(rows, done));
+      int width = rows.get(done).length;
+      PreparedStatement statement = preparedInsert(sql, count, width);
+      for (int i = 0; i < count; i++) {
+        bind(statement, i * width, rows.get(done + i));
+      }
+      statement.executeUpdate();
+      statement.clearParameters();
+      done += count;
+    }
+  }
+
+  /** Runs work between {@code begin} and COMMIT, and rolls back if it fails. */
+  public <T> T transaction(String begin, Work<T> work) throws SQLException {
+    execute(begin);
+    T result;
+    try {
+      result = work.run(this);
+    } catch (SQLException | RuntimeException | Error e) {
+      try {
+        execute("ROLLBACK");
+      } catch (SQLException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
+      throw e;
+    }
+    execute("COMMIT");
+    return result;
+  }
+
+  /** Frees the prepared statements, and leaves the connection open. */
+  @Override
+  public void close() throws SQLException {
+    for (PreparedStatement statement : inserts.values()) {
+      statement.close();
+    }
+    inserts.clear();
+  }
+
+  /** Cuts a list into parts that one statement can name. */
+  public static <T> List<List<T>> parts(Collection<T> items) {
+    List<T> all = List.copyOf(items);
+    List<List<T>> parts = new ArrayList<>();
+    for (int from = 0; from < all.size(); from += MAX_IDS) {
+      parts.add(all.subList(from, Math.min(all.size(), from + MAX_IDS)));
+    }
+    return parts;
+  }
+
+  /** Returns {@code count} parameter marks in parentheses. */
+  public static String marks(int count) {
+    return "(" + String.join(",", Collections.nCopies(count, "?")) + ")";
+  }
+
+  private static List<String> withIds(String sql, Collection<Long> ids) {
+    return parts(ids).stream()
+        .map(part -> part.stream().map(String::valueOf).collect(joining(",", "(", ")")))
+        .map(list -> sql.replace(":ids", list))
+        .toList();
+  }
+
+  private PreparedStatement preparedInsert(String sql, int count, int width) throws SQLException {
+    String key = count + sql;
+    PreparedStatement statement = inserts.get(key);
+    if (statement == null) {
+      String rows = String.join(",", Collections.nCopies(count, marks(width)));
+      statement =
+          connection
+              .unwrap(JdbcConnection.class)
+              .serverPrepareStatement(sql.replace(":rows", rows));
+      inserts.put(key, statement);
+    }
+    return statement;
+  }
+
+  private static int rowsThatFit(List<@Nullable Object[]> rows, int from) {
+    long bytes = 0;
+    int count = 0;
+    while (from + count < rows.size() && count < MAX_INSERT_ROWS) {
+      for (Object value : rows.get(from + count)) {
+        bytes += value instanceof byte[] blob ? blob.length : 0;
+      }
+      if (count > 0 && bytes > MAX_INSERT_BYTES) {
+        break;
+      }
+      count++;
+    }
+    return count;
+  }
+
+  private static void bind(PreparedStatement statement, int offset, @Nullable Object[] values)
+      throws SQLException {
+    for (int i = 0; i < values.length; i++) {
+      Object value = values[i];
+      if (value instanceof Long number) {
+        statement.setLong(offset + i + 1, number);
+      } else if (value instanceof byte[] bytes) {
+        statement.setBytes(offset + i + 1, bytes);
+      } else {
+        statement.setObject(offset + i + 1, value);
+      }
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package io.sharedcapture.store.internal.jdbc;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store's four connections: one for the reader's lease, one for the consumers' lease, and two
+ * that everything else takes turns on, so that nothing can starve the reader.
+ */
+public final class StoreConnections implements AutoCloseable {
+  private static final int SHARED = 2;
+  private static final Duration WAIT = Duration.ofSeconds(25);
+  private static final Duration IDLE_LIMIT = Duration.ofSeconds(10);
+  private static final int UNKNOWN_DATABASE = 1049;
+  private static final int UNKNOWN_TABLE = 1146;
+  private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1045, 1142, 1143);
+
+  private final DataSource dataSource;
+  private final @Nullable HikariDataSource ownPool;
+  private final Semaphore turns = new Semaphore(SHARED, true);
+  private volatile boolean closed;
+
+  private StoreConnections(DataSource dataSource, @Nullable HikariDataSource ownPool) {
+    this.dataSource = dataSource;
+    this.ownPool = ownPool;
+  }
+
+  public static StoreConnections on(DataSource dataSource) {
+    return new StoreConnections(dataSource, null);
+  }
+
+  public static StoreConnections pooled(JdbcUrl url) {
+    createDatabaseIfMissing(url);
+    HikariConfig config = new HikariConfig();
+    config.setPoolName("shared-capture-store");
+    config.setDriverClassName(com.mysql.cj.jdbc.Driver.class.getName());
+    config.setJdbcUrl(url.address());
+    config.setDataSourceProperties(url.with("useLocalSessionState", "true").properties());
+    config.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
+    config.setMaximumPoolSize(SHARED + 2);
+    config.setMinimumIdle(1);
+    config.setConnectionTimeout(Duration.ofSeconds(8).toMillis());
+    config.setValidationTimeout(Duration.ofSeconds(2).toMillis());
+    config.setInitializationFailTimeout(-1);
+    HikariDataSource pool = new HikariDataSource(config);
+    return new StoreConnections(pool, pool);
+  }
+
+  /** Runs statements that each commit by themselves. */
+  public <T> T use(Sql.Work<T> work) {
+    return share(false, work);
+  }
+
+  public <T> T snapshot(Sql.Work<T> work) {
+    return use(
+        sql -> {
+          if (ownPool == null) {
+            sql.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+          }
+          return sql.transaction("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", work);
+        });
+  }
+
+  public <T> T transaction(Sql.Work<T> work) {
+    return share(true, sql -> sql.transaction("START TRANSACTION", work));
+  }
+
+  /** Borrows a connection for as long as a lease lasts. */
+  Session dedicated() throws SQLException {
+    checkOpen();
+    return Session.borrow(dataSource, true, JdbcUrl.SOCKET_TIMEOUT);
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    if (ownPool != null) {
+      ownPool.close();
+    }
+  }
+
+  public static CaptureException failure(SQLException e) {
+    Throwable cause =
+        e.getErrorCode() == 0 && e.getCause() instanceof SQLException ? e.getCause() : e;
+    int code = ((SQLException) cause).getErrorCode();
+    String said = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+    if (ACCESS_DENIED.contains(code)) {
+      return new CaptureException(
+          Reason.STORE_UNFIT,
+          "The store's server refused the account: " + said + ".",
+          "Check the user and password, and grant CREATE, SELECT, INSERT, UPDATE and DELETE on the"
+              + " store's database.",
+          e);
+    }
+    if (code == UNKNOWN_TABLE) {
+      return new CaptureException(
+          Reason.STORE_DAMAGED,
+          "The store has lost a table: " + said + ".",
+          "Restore the store, or accept the gap.",
+          e);
+    }
+    return new CaptureException(
+        Reason.STORE_UNAVAILABLE,
+        "The store failed: " + said + ".",
+        "Check that its server runs and can be reached. Whatever was under way can be repeated.",
+        e);
+  }
+
+  private <T> T share(boolean takesLocks, Sql.Work<T> work) {
+    checkOpen();
+    awaitTurn();
+    try (Session session = dedicated()) {
+      if (takesLocks) {
+        session.limitIdleTime(IDLE_LIMIT);
+      }
+      return work.run(session.sql());
+    } catch (SQLException e) {
+      throw failure(e);
+    } finally {
+      turns.release();
+    }
+  }
+
+  private void awaitTurn() {
+    try {
+      if (!turns.tryAcquire(WAIT.toSeconds(), TimeUnit.SECONDS)) {
+        throw new CaptureException(
+            Reason.STORE_UNAVAILABLE,
+            "No store connection came free in %d s; %d calls are waiting."
+                .formatted(WAIT.toSeconds(), turns.getQueueLength()),
+            "Check that the store's server answers.");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CaptureException(
+          Reason.CLOSED, "The thread was interrupted.", "Repeat the call.", e);
+    }
+  }
+
+  private void checkOpen() {
+    if (closed) {
+      throw new CaptureException(
+          Reason.CLOSED, "The store is closed.", "Close it after its capture and consumers.");
+    }
+  }
+
+  private static void createDatabaseIfMissing(JdbcUrl url) {
+    try {
+      url.connect().close();
+    } catch (SQLException e) {
+      if (e.getErrorCode() != UNKNOWN_DATABASE) {
+        throw failure(e);
+      }
+      try (Connection connection = url.with("dbname", "").connect()) {
+        new Sql(connection)
+            .execute("CREATE DATABASE IF NOT EXISTS " + TableName.quote(url.database()));
+      } catch (SQLException notCreated) {
+        throw failure(notCreated);
+      }
+    }
+  }
+}

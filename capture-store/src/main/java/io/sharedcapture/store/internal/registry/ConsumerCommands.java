@@ -1,0 +1,190 @@
+package io.sharedcapture.store.internal.registry;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.Cursor;
+import io.sharedcapture.store.SkippedChange;
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.frame.FrameKind;
+import io.sharedcapture.store.internal.frame.Link;
+import io.sharedcapture.store.internal.log.Root;
+import io.sharedcapture.store.internal.log.Tables;
+import io.sharedcapture.store.internal.scan.Bookmark;
+import io.sharedcapture.store.internal.scan.CursorCheck;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** An operator's orders to a consumer. They wait in the store for whichever process runs it. */
+public record ConsumerCommands(StoreParts store) {
+  private static final int MAX_NOTE_LENGTH = 10_000;
+
+  private interface Command {
+    void save(Tables tables, Root root, Registration row) throws SQLException;
+  }
+
+  public void resume(String name) {
+    order(
+        name,
+        (tables, root, row) -> {
+          CursorTable.Row cursor = tables.cursors().find(List.of(row.id())).get(row.id());
+          Problem problem = cursor == null ? null : cursor.problem();
+          if (problem != null && problem.reason() == Reason.GAP) {
+            throw new CaptureException(problem, null);
+          }
+          // Without a stop to end, a resume must not lie in wait for the next schema change.
+          if (problem != null) {
+            tables.cursors().askToResume(row.id());
+          }
+        });
+  }
+
+  public void rewind(String name, Cursor cursor) {
+    order(name, (tables, root, row) -> rewind(tables, row, Bookmark.of(cursor)));
+  }
+
+  public void rewind(String name, Instant since) {
+    order(name, (tables, root, row) -> rewind(tables, row, bookmarkAt(tables, row, since)));
+  }
+
+  public void skip(String name, long version, String note) {
+    order(
+        name,
+        (tables, root, row) -> {
+          if (note.isBlank() || note.length() > MAX_NOTE_LENGTH) {
+            throw invalid(
+                "The note is blank or has over " + MAX_NOTE_LENGTH + " characters.",
+                "Say briefly why.");
+          }
+          if (!isUnreadChange(tables, row, version)) {
+            throw invalid(
+                "Subscription " + name + " has no unread change with version " + version + ".",
+                "Take the version from the change that the sink cannot write.");
+          }
+          tables
+              .sql()
+              .update(
+                  """
+              INSERT IGNORE INTO capture_skip (capture, subscription, position, name, note, skipped_at)
+              VALUES (?, ?, ?, ?, ?, ?)""",
+                  tables.capture(),
+                  row.id(),
+                  version,
+                  name,
+                  note,
+                  root.now());
+        });
+  }
+
+  public List<SkippedChange> skipped() {
+    return store.use(
+        tables ->
+            tables
+                .sql()
+                .list(
+                    "SELECT name, position, note, skipped_at FROM capture_skip WHERE capture = ? ORDER BY skipped_at",
+                    row ->
+                        new SkippedChange(
+                            row.getString(1),
+                            row.getLong(2),
+                            row.getString(3),
+                            Instant.ofEpochMilli(row.getLong(4))),
+                    tables.capture()));
+  }
+
+  private void order(String name, Command command) {
+    store.transaction(
+        tables -> {
+          Root root = tables.root().lockIfPresent().orElseThrow(() -> Intents.unknown(name));
+          Registration row = Intents.newest(tables, name);
+          if (!row.hasStarted()) {
+            throw Intents.conflict(
+                "Subscription " + name + " has not started.", "Wait until it has.");
+          }
+          command.save(tables, root, row);
+          // Saving the row under a new version is what makes its runner look.
+          tables.subscriptions().save(List.of(row), tables.root().nextRegistryVersion(root));
+          return row;
+        });
+    store.signals().registryChanged();
+  }
+
+  private static void rewind(Tables tables, Registration row, Bookmark to) throws SQLException {
+    Optional<Problem> problem = CursorCheck.one(tables, row, to);
+    if (problem.isPresent()) {
+      throw new CaptureException(problem.get(), null);
+    }
+    CursorTable.Row cursor = tables.cursors().find(List.of(row.id())).get(row.id());
+    if (cursor != null
+        && cursor.released() != null
+        && to.position() > cursor.released().position()
+        && to.frame().number() >= row.range().startFrame()) {
+      throw invalid(
+          "That place is ahead of the consumer of " + row.name() + ", so changes would be lost.",
+          "Rewind to an earlier place, or skip the one change that is in the way.");
+    }
+    tables.cursors().askToRewind(to);
+  }
+
+  /** Returns the place before the generation's first frame that was stored since a time. */
+  private static Bookmark bookmarkAt(Tables tables, Registration row, Instant since)
+      throws SQLException {
+    Registration.Range range = row.range();
+    long number =
+        tables
+            .sql()
+            .number(
+                """
+            SELECT number FROM capture_frame FORCE INDEX (by_stream)
+            WHERE capture = ? AND stream = ? AND number >= ? AND stored_at < ?
+            ORDER BY number DESC LIMIT 1""",
+                tables.capture(),
+                range.stream(),
+                range.startFrame(),
+                since.toEpochMilli());
+    Optional<Link> last =
+        tables.frames().link(range.stopFrame() == 0 ? number : Math.min(number, range.stopFrame()));
+    if (last.isEmpty()) {
+      return CursorCheck.start(tables, row);
+    }
+    boolean loading =
+        range.loadedFrame() == 0
+            ? row.phase() == Registration.Phase.LOADING
+            : number < range.loadedFrame();
+    return Bookmark.after(
+        last.get(), row.id(), row.generation(), loading, last.get().number() == range.stopFrame());
+  }
+
+  private static boolean isUnreadChange(Tables tables, Registration row, long version)
+      throws SQLException {
+    CursorTable.Row cursor = tables.cursors().find(List.of(row.id())).get(row.id());
+    if (cursor == null || cursor.released() == null || version <= cursor.released().position()) {
+      return false;
+    }
+    long number =
+        tables
+            .sql()
+            .number(
+                """
+            SELECT number FROM capture_frame FORCE INDEX (by_stream)
+            WHERE capture = ? AND stream = ? AND number > ? AND last_position >= ?
+            ORDER BY number LIMIT 1""",
+                tables.capture(),
+                row.range().stream(),
+                cursor.released().releasedFrame(),
+                version);
+    return tables
+        .frames()
+        .link(number)
+        .map(Link::header)
+        .filter(frame -> frame.kind() == FrameKind.GROUP || frame.kind() == FrameKind.SNAPSHOT)
+        .filter(frame -> frame.firstPosition() <= version)
+        .isPresent();
+  }
+
+  private static CaptureException invalid(String detail, String remedy) {
+    return new CaptureException(Reason.INVALID_ARGUMENT, detail, remedy);
+  }
+}

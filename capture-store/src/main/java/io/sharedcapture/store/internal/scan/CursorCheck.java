@@ -1,0 +1,91 @@
+package io.sharedcapture.store.internal.scan;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.frame.Link;
+import io.sharedcapture.store.internal.frame.Problems;
+import io.sharedcapture.store.internal.log.Chain;
+import io.sharedcapture.store.internal.log.Tables;
+import io.sharedcapture.store.internal.registry.Registration;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether reading can go on from a cursor. */
+public final class CursorCheck {
+  private static final String REMEDY =
+      "Reload the subscription, or rewind it to a place that is kept.";
+
+  private CursorCheck() {}
+
+  /** Returns where a subscription's present generation begins. */
+  public static Bookmark start(Tables tables, Registration row) throws SQLException {
+    return start(row, tables.frames().link(row.range().startFrame()).orElse(null));
+  }
+
+  public static Bookmark start(Registration row, @Nullable Link barrier) {
+    if (barrier == null) {
+      throw new CaptureException(
+          Problems.damage("The start boundary of " + row.name() + " is missing."), null);
+    }
+    return Bookmark.before(barrier.header(), row.generation());
+  }
+
+  public static Optional<Problem> one(Tables tables, Registration row, Bookmark cursor)
+      throws SQLException {
+    return check(
+        row,
+        cursor,
+        tables.streams().find(row.range().stream()).orElse(null),
+        tables.frames().link(cursor.frame().number()).orElse(null));
+  }
+
+  /**
+   * Returns why a cursor cannot be used, if it cannot.
+   *
+   * @param link the stored frame that has the cursor's number, if there is one
+   */
+  public static Optional<Problem> check(
+      Registration row, Bookmark cursor, @Nullable Chain chain, @Nullable Link link) {
+    long number = cursor.frame().number();
+    if (cursor.subscription() != row.id()) {
+      return mismatch(row, "belongs to another subscription, or to an earlier one of that name");
+    } else if (chain == null) {
+      return Optional.of(Problems.damage("The stream of " + row.name() + " is missing."));
+    } else if (cursor.ended()
+        && number == row.range().stopFrame()
+        && link != null
+        && link.ref().equals(cursor.frame())) {
+      return Optional.empty();
+    } else if (number > chain.head().number()) {
+      return mismatch(row, "lies past the log's head, as after a restore of the store");
+    } else if (cursor.releasedFrame() < chain.floor().number()) {
+      return Optional.of(pruned(row.name()));
+    }
+    boolean matches =
+        number == chain.floor().number()
+            ? chain.floor().equals(cursor.frame())
+            : link != null
+                && link.header().stream() == chain.stream()
+                && link.ref().equals(cursor.frame());
+    return matches
+        ? Optional.empty()
+        : mismatch(
+            row,
+            "names a frame "
+                + number
+                + " that the log does not have, as after a restore of the store");
+  }
+
+  static Problem pruned(String name) {
+    return new Problem(
+        Reason.CURSOR_PRUNED, "What follows the cursor of " + name + " is no longer kept.", REMEDY);
+  }
+
+  private static Optional<Problem> mismatch(Registration row, String why) {
+    return Optional.of(
+        new Problem(
+            Reason.CURSOR_MISMATCH, "The cursor of " + row.name() + " " + why + ".", REMEDY));
+  }
+}

@@ -1,0 +1,222 @@
+package io.sharedcapture.store.internal.scan;
+
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.store.internal.frame.Digest;
+import io.sharedcapture.store.internal.frame.Frame;
+import io.sharedcapture.store.internal.frame.FrameHeader;
+import io.sharedcapture.store.internal.frame.FrameKind;
+import io.sharedcapture.store.internal.frame.Link;
+import io.sharedcapture.store.internal.frame.PieceRef;
+import io.sharedcapture.store.internal.frame.Problems;
+import io.sharedcapture.store.internal.frame.SchemaSeal;
+import io.sharedcapture.store.internal.log.Chain;
+import io.sharedcapture.store.internal.log.PieceTable;
+import io.sharedcapture.store.internal.log.Root;
+import io.sharedcapture.store.internal.row.RowLayout;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads frames in number order, a bounded page at a time, checks them and deals them to lanes. */
+final class Fetcher {
+  private static final int PAGE_LINKS = 1000;
+  private static final long PAGE_BYTES = 2 << 20;
+
+  private record Sealed(long frame, RowLayout layout) {}
+
+  private final Map<Long, List<Lane>> lanes = new HashMap<>();
+  private final Map<Long, Sealed> schemas = new HashMap<>();
+  private final Set<Lane> touched = new HashSet<>();
+  private Root.@Nullable Epoch epoch;
+  private long scanned;
+  private long headsCheckedTo;
+  private long horizon;
+  private boolean atHead;
+
+  Fetcher(Collection<Lane> all) {
+    all.forEach(
+        lane -> lanes.computeIfAbsent(lane.stream(), stream -> new ArrayList<>(1)).add(lane));
+  }
+
+  void remove(Lane lane) {
+    lanes.getOrDefault(lane.stream(), new ArrayList<>()).remove(lane);
+  }
+
+  /** Returns the position up to which the lanes have been given everything. */
+  long horizon() {
+    return horizon;
+  }
+
+  boolean isAtHead() {
+    return atHead;
+  }
+
+  /** Reads one page, and returns the lanes that got frames or a fault. */
+  Set<Lane> fetch(LogView view) throws SQLException {
+    touched.clear();
+    Root root = view.root();
+    if (epoch == null) {
+      epoch = root.epoch();
+      checkCursors(view, root);
+    } else if (!epoch.equals(root.epoch()) || root.headFrame() < scanned) {
+      throw new StaleScanException();
+    }
+    List<Link> links =
+        scanned == root.headFrame()
+            ? List.of()
+            : view.linksAfter(lanes.keySet(), scanned, PAGE_LINKS + 1);
+    List<Link> wanted = new ArrayList<>();
+    int taken = 0;
+    for (long bytes = 0;
+        taken < Math.min(links.size(), PAGE_LINKS) && bytes < PAGE_BYTES;
+        taken++) {
+      Link link = links.get(taken);
+      if (!takers(link).isEmpty()) {
+        wanted.add(link);
+        bytes += needsPiece(link) ? link.header().size() : link.header().payloadSize();
+      }
+    }
+    deal(view, root, wanted);
+    atHead = taken == links.size();
+    scanned = atHead ? root.headFrame() : links.get(taken - 1).number();
+    horizon = atHead ? root.headPosition() : links.get(taken).header().firstPosition() - 1;
+    if (atHead && headsCheckedTo < scanned) {
+      checkHeads(view);
+    }
+    return touched;
+  }
+
+  private void checkCursors(LogView view, Root root) throws SQLException {
+    List<Lane> all = lanes.values().stream().flatMap(List::stream).toList();
+    Map<Long, Chain> chains = view.chains(lanes.keySet());
+    Map<Long, Link> links = view.links(all.stream().map(lane -> lane.fetched().number()).toList());
+    scanned = root.headFrame();
+    for (Lane lane : all) {
+      Bookmark cursor = lane.bookmark();
+      Chain chain = chains.get(lane.stream());
+      Link link = links.get(cursor.frame().number());
+      CursorCheck.check(lane.subscription(), cursor, chain, link)
+          .ifPresent(problem -> fail(lane, problem));
+      if (lane.wantsFrames() && !cursor.whole()) {
+        lane.fetchAfter(Objects.requireNonNull(link).header().previous());
+      }
+      if (lane.wantsFrames() && !lane.fetched().equals(Objects.requireNonNull(chain).head())) {
+        scanned = Math.min(scanned, cursor.releasedFrame());
+      }
+    }
+    headsCheckedTo = scanned;
+  }
+
+  private void deal(LogView view, Root root, List<Link> wanted) throws SQLException {
+    Set<Long> numbers = new HashSet<>();
+    for (Link link : wanted) {
+      numbers.add(link.number());
+      if (known(link.header()) == null) {
+        numbers.add(link.header().schemaFrame());
+      }
+    }
+    Map<Long, Frame> frames = view.frames(numbers);
+    frames.values().removeIf(frame -> !frame.isIntact(root.token()));
+    Map<Long, byte[]> pieces =
+        view.pieces(PieceTable.idsOf(wanted.stream().filter(this::needsPiece).toList()));
+    for (Link link : wanted) {
+      Frame frame = frames.get(link.number());
+      PieceRef ref = link.header().piece();
+      byte[] piece = ref == null ? null : pieces.get(ref.id());
+      boolean pieceIntact = ref != null && piece != null && Digest.of(piece).equals(ref.digest());
+      RowLayout layout = frame == null ? null : layout(frame.header(), frames);
+      for (Lane lane : takers(link)) {
+        touched.add(lane);
+        if (frame == null) {
+          lane.fail(Problems.damage("Frame " + link.number() + " was altered."));
+        } else if (!link.header().previous().equals(lane.fetched())) {
+          lane.fail(
+              hole(
+                  lane,
+                  view.chains(List.of(lane.stream())).get(lane.stream()),
+                  link.header().previous().number()));
+        } else if (layout == null) {
+          lane.fail(
+              Problems.damage(
+                  "The sealed schema in frame "
+                      + link.header().schemaFrame()
+                      + " is missing or altered."));
+        } else if (readsPiece(lane, link) && !pieceIntact) {
+          lane.fail(
+              piece == null && link.header().kind() == FrameKind.SNAPSHOT
+                  ? CursorCheck.pruned(lane.subscription().name())
+                  : Problems.damage(
+                      "The rows of frame " + link.number() + " are missing or altered."));
+        } else {
+          lane.add(new Lane.Checked(frame, readsPiece(lane, link) ? piece : null, layout));
+        }
+      }
+    }
+  }
+
+  /** A hole at a stream's end has no later frame to give it away. */
+  private void checkHeads(LogView view) throws SQLException {
+    for (Chain chain : view.chainsMovedAfter(headsCheckedTo)) {
+      for (Lane lane : lanes.getOrDefault(chain.stream(), List.of())) {
+        if (lane.wantsFrames() && !lane.fetched().equals(chain.head())) {
+          fail(lane, hole(lane, chain, chain.head().number()));
+        }
+      }
+    }
+    headsCheckedTo = scanned;
+  }
+
+  private static Problem hole(Lane lane, @Nullable Chain chain, long missing) {
+    return chain != null && chain.floor().number() > lane.fetched().number()
+        ? CursorCheck.pruned(lane.subscription().name())
+        : Problems.damage("Frame " + missing + " is missing or was replaced.");
+  }
+
+  private @Nullable RowLayout known(FrameHeader header) {
+    Sealed sealed = schemas.get(header.stream());
+    return sealed != null && sealed.frame() == header.schemaFrame() ? sealed.layout() : null;
+  }
+
+  /**
+   * Links are dealt in order, so once a stream's schema has been replaced it is not needed again.
+   */
+  private @Nullable RowLayout layout(FrameHeader header, Map<Long, Frame> frames) {
+    Frame schema = frames.get(header.schemaFrame());
+    if (known(header) == null && schema != null) {
+      RowLayout layout = RowLayout.of(SchemaSeal.read(schema.content()).selected());
+      schemas.put(header.stream(), new Sealed(header.schemaFrame(), layout));
+    }
+    return known(header);
+  }
+
+  private List<Lane> takers(Link link) {
+    List<Lane> onStream = lanes.get(link.header().stream());
+    return onStream == null
+        ? List.of()
+        : onStream.stream()
+            .filter(lane -> lane.wantsFrames() && lane.fetched().number() < link.number())
+            .toList();
+  }
+
+  private boolean needsPiece(Link link) {
+    return link.header().piece() != null
+        && takers(link).stream().anyMatch(lane -> readsPiece(lane, link));
+  }
+
+  private static boolean readsPiece(Lane lane, Link link) {
+    long owner = link.header().subscription();
+    return link.header().piece() != null && (owner == 0 || owner == lane.subscription().id());
+  }
+
+  private void fail(Lane lane, Problem problem) {
+    lane.fail(problem);
+    touched.add(lane);
+  }
+}

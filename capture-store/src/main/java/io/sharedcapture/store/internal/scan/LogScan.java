@@ -1,0 +1,196 @@
+package io.sharedcapture.store.internal.scan;
+
+import io.sharedcapture.change.Change;
+import io.sharedcapture.store.internal.frame.Commit;
+import io.sharedcapture.store.internal.registry.Registration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+
+/**
+ * Reads a set of subscriptions from their cursors, merged in commit order.
+ *
+ * <p>It holds one page of frames and those that overlap it, and no connection between calls. After
+ * a call has thrown, the scan is of no more use: make a new one from the last durable cursors.
+ */
+public final class LogScan {
+  /** A subscription, where to read it from, and the positions to leave out. */
+  public record Member(Registration subscription, Bookmark cursor, Set<Long> skips) {}
+
+  /** The size at which a step of changes ends. */
+  public record Limits(int changes, long bytes) {}
+
+  private record Turn(long position, Lane lane) {}
+
+  private final LogView.Source source;
+  private final Limits limits;
+  private final Map<Long, Lane> lanes = new HashMap<>();
+  private final Fetcher fetcher;
+  private final PriorityQueue<Turn> turns =
+      new PriorityQueue<>(Comparator.comparingLong(Turn::position));
+  private final Set<Lane> waiting = new HashSet<>();
+
+  /** The position after the last one of the transaction that was read last. */
+  private long transactionEnd;
+
+  private long position;
+
+  public LogScan(LogView.Source source, Collection<Member> members, Limits limits) {
+    this.source = source;
+    this.limits = limits;
+    for (Member member : members) {
+      lanes.put(
+          member.subscription().id(),
+          new Lane(member.subscription(), member.cursor(), member.skips()));
+    }
+    this.fetcher = new Fetcher(lanes.values());
+  }
+
+  /** Returns a position up to which everything has been yielded. */
+  public long position() {
+    return position;
+  }
+
+  public void remove(long subscription) {
+    Lane lane = lanes.remove(subscription);
+    if (lane != null) {
+      fetcher.remove(lane);
+      if (waiting.remove(lane)) {
+        turns.removeIf(turn -> turn.lane().equals(lane));
+      }
+    }
+  }
+
+  /**
+   * Returns the next step. Changes end with a source transaction, unless that one alone exceeds the
+   * limits or its next frame is damaged.
+   *
+   * @param upTo no transaction that begins after this position is read
+   */
+  public Step next(long upTo) {
+    Slice slice = new Slice();
+    boolean fetched = false;
+    while (true) {
+      Turn turn = turns.peek();
+      if (turn == null || turn.position() > fetcher.horizon()) {
+        boolean betweenTransactions = fetcher.horizon() >= transactionEnd - 1;
+        if (betweenTransactions && (fetched || !slice.moved.isEmpty())) {
+          position = Math.max(position, fetcher.horizon());
+          return slice.end(true, turn == null && fetched && fetcher.isAtHead());
+        }
+        source.read(fetcher::fetch).forEach(this::queue);
+        fetched = true;
+        continue;
+      }
+      boolean between = turn.position() >= transactionEnd;
+      position = Math.max(position, turn.position() - 1);
+      if (between && turn.position() > upTo) {
+        return slice.end(true, true);
+      }
+      if (slice.endsBefore(turn.lane(), between)) {
+        return slice.end(between, false);
+      }
+      Optional<Step> step = advance(slice);
+      if (step.isPresent()) {
+        return step.get();
+      }
+    }
+  }
+
+  private Optional<Step> advance(Slice slice) {
+    Lane lane = turns.remove().lane();
+    waiting.remove(lane);
+    Optional<Step> step = Optional.empty();
+    Commit commit = lane.nextCommit();
+    if (commit == null) {
+      Bookmark before = lane.bookmark();
+      step = lane.enter();
+      if (!lane.bookmark().equals(before)) {
+        slice.moved.add(lane);
+      }
+    } else {
+      takeRun(slice, lane, commit);
+    }
+    if (step.isPresent() && step.get() instanceof Step.Halt halt) {
+      remove(halt.subscription());
+    } else {
+      queue(lane);
+    }
+    return step;
+  }
+
+  /** Takes a lane's changes of one transaction for as long as no other lane comes first. */
+  private void takeRun(Slice slice, Lane lane, Commit commit) {
+    if (commit.firstPosition() >= transactionEnd) {
+      slice.beginTransaction();
+    }
+    transactionEnd = Math.max(transactionEnd, commit.firstPosition() + commit.positions());
+    Turn other = turns.peek();
+    long last = Math.min(fetcher.horizon(), other == null ? Long.MAX_VALUE : other.position());
+    slice.moved.add(lane);
+    do {
+      slice.take(lane);
+    } while (commit.equals(lane.nextCommit())
+        && lane.nextPosition() <= last
+        && !slice.isOverfull());
+  }
+
+  private void queue(Lane lane) {
+    if (!lane.isEmpty() && waiting.add(lane)) {
+      turns.add(new Turn(lane.nextPosition(), lane));
+    }
+  }
+
+  /** The changes of one step. */
+  private final class Slice {
+    private final List<Change> changes = new ArrayList<>();
+    private final Set<Lane> moved = new LinkedHashSet<>();
+    private long bytes;
+    private int changesBeforeTransaction;
+    private long bytesBeforeTransaction;
+
+    boolean endsBefore(Lane lane, boolean betweenTransactions) {
+      Commit commit = lane.nextCommit();
+      if (commit == null) {
+        return lane.facesEvent() && !moved.isEmpty();
+      }
+      if (!betweenTransactions) {
+        return isOverfull();
+      }
+      return !changes.isEmpty()
+          && (changes.size() + commit.positions() > limits.changes() || bytes >= limits.bytes());
+    }
+
+    void beginTransaction() {
+      changesBeforeTransaction = changes.size();
+      bytesBeforeTransaction = bytes;
+    }
+
+    /** Returns whether the present transaction alone has reached the limits. */
+    boolean isOverfull() {
+      return changes.size() - changesBeforeTransaction >= limits.changes()
+          || bytes - bytesBeforeTransaction >= limits.bytes();
+    }
+
+    void take(Lane lane) {
+      bytes += lane.nextSize();
+      Change change = lane.take();
+      if (change != null) {
+        changes.add(change);
+      }
+    }
+
+    Step end(boolean endsTransaction, boolean exhausted) {
+      return new Step.Changes(
+          changes, moved.stream().map(Lane::bookmark).toList(), endsTransaction, exhausted);
+    }
+  }
+}
