@@ -1,0 +1,239 @@
+package io.sharedcapture.core;
+
+import io.sharedcapture.core.internal.CaptureSettings;
+import io.sharedcapture.core.internal.owner.StartUp;
+import io.sharedcapture.core.internal.owner.Supervisor;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.internal.Tokens;
+import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A capture's settings. Only the source and the store are required. A bad value is refused. */
+public final class CaptureBuilder {
+  private static final long MIB = 1 << 20;
+  private static final long FIRST_DEFAULT_SERVER_ID = 1L << 30;
+
+  private @Nullable JdbcUrl source;
+  private @Nullable CaptureStore store;
+  private TableName controlTable = new TableName("shared_capture", "markers");
+  private long serverId = FIRST_DEFAULT_SERVER_ID + Tokens.next() % FIRST_DEFAULT_SERVER_ID;
+  private Duration timeout = Duration.ofMinutes(1);
+  private Duration lease = Duration.ofSeconds(10);
+  private boolean standsBy = true;
+  private boolean allowsSameServer;
+  private long logBudget = 4096 * MIB;
+  private long stagingLimit = 16_384 * MIB;
+  private Duration replayWindow = Duration.ofMinutes(10);
+  private int commitChanges = 100_000;
+  private int concurrentLoads = 2;
+  private int chunkRows = 20_000;
+  private long chunkBytes = 4 * MIB;
+  private long loadRowsPerSecond = Long.MAX_VALUE;
+  private Consumer<ReaderStatus> listener = status -> {};
+  private Runnable midAcknowledgement = () -> {};
+
+  CaptureBuilder() {}
+
+  /**
+   * Names the source, with the user and password in the URL. Its TLS settings and its {@code
+   * socketTimeout}, by default 20 s, apply to the binlog connection too.
+   */
+  public CaptureBuilder source(String jdbcUrl) {
+    source = JdbcUrl.parse(jdbcUrl);
+    return this;
+  }
+
+  /** Names the source, with the account given apart. */
+  public CaptureBuilder source(String jdbcUrl, String user, String password) {
+    source = JdbcUrl.parse(jdbcUrl).withAccount(user, password);
+    return this;
+  }
+
+  public CaptureBuilder store(CaptureStore captureStore) {
+    store = captureStore;
+    return this;
+  }
+
+  /**
+   * Names the one table that is written on the source; {@code shared_capture.markers} by default.
+   */
+  public CaptureBuilder controlTable(String table) {
+    controlTable = TableName.parse(table);
+    return this;
+  }
+
+  /** Sets the replica server id. The default is random and above 2<sup>30</sup>. */
+  public CaptureBuilder serverId(long id) {
+    serverId = within("serverId", id, 1, 0xFFFF_FFFFL);
+    return this;
+  }
+
+  /** Sets how long subscribe, unsubscribe and reload wait; one minute by default. */
+  public CaptureBuilder timeout(Duration time) {
+    within("timeout, in milliseconds,", time.toMillis(), 0, Long.MAX_VALUE);
+    timeout = time;
+    return this;
+  }
+
+  /** Sets how long a frozen reader keeps the capture, in whole seconds; 10 by default. */
+  public CaptureBuilder lease(Duration time) {
+    lease = Duration.ofSeconds(within("lease, in seconds,", time.toSeconds(), 2, 3600));
+    return this;
+  }
+
+  /** Makes {@link #start} fail if another reader is live, rather than stand by. */
+  public CaptureBuilder refuseIfOwned() {
+    standsBy = false;
+    return this;
+  }
+
+  /**
+   * Allows the store on the source's server. Every change is then written there twice, the reader
+   * passes over the store's own writes in the binlog, and losing that server loses both.
+   */
+  public CaptureBuilder allowSameServer() {
+    allowsSameServer = true;
+    return this;
+  }
+
+  /** Sets the log's size at which the reader waits for consumers; 4 GiB by default. */
+  public CaptureBuilder logBudget(long bytes) {
+    logBudget = within("logBudget", bytes, 16 << 10, Long.MAX_VALUE);
+    return this;
+  }
+
+  /**
+   * Sets the most compressed bytes of uncommitted transactions that are staged; 16 GiB by default.
+   * A transaction that goes past it is a gap on its tables.
+   */
+  public CaptureBuilder stagingLimit(long bytes) {
+    stagingLimit = within("stagingLimit", bytes, 1, Long.MAX_VALUE);
+    return this;
+  }
+
+  /** Sets how long released frames are kept for a rewind; ten minutes by default. */
+  public CaptureBuilder replayWindow(Duration time) {
+    within("replayWindow, in milliseconds,", time.toMillis(), 0, Long.MAX_VALUE);
+    replayWindow = time;
+    return this;
+  }
+
+  /** Sets the number of changes at which a store commit is cut; 100,000 by default, or 4 MiB. */
+  public CaptureBuilder commitLimit(int changes) {
+    commitChanges = (int) within("commitLimit", changes, 1, Integer.MAX_VALUE);
+    return this;
+  }
+
+  /** Sets how many tables are read at once by initial loads; 2 by default. */
+  public CaptureBuilder concurrentLoads(int tables) {
+    concurrentLoads = (int) within("concurrentLoads", tables, 1, 64);
+    return this;
+  }
+
+  /** Bounds a load's chunks; 20,000 rows and 4 MiB by default. */
+  public CaptureBuilder loadChunk(int rows, long bytes) {
+    chunkRows = (int) within("loadChunk's rows", rows, 1, 1_000_000);
+    chunkBytes = within("loadChunk's bytes", bytes, 1, 16 * MIB);
+    return this;
+  }
+
+  /** Limits the rows that all loads together read in a second; by default there is no limit. */
+  public CaptureBuilder loadRate(long rowsPerSecond) {
+    loadRowsPerSecond = within("loadRate", rowsPerSecond, 1, Long.MAX_VALUE);
+    return this;
+  }
+
+  /**
+   * Reports each change of the reader's health or problem. It is called on the reader's threads.
+   */
+  public CaptureBuilder listener(Consumer<ReaderStatus> statusListener) {
+    listener = statusListener;
+    return this;
+  }
+
+  /** The fault matrix's one seam: runs halfway through acknowledging a stored batch. */
+  CaptureBuilder midAcknowledgement(Runnable step) {
+    midAcknowledgement = step;
+    return this;
+  }
+
+  /**
+   * Starts the capture, and returns once it reads or stands by.
+   *
+   * @throws CaptureException if a server cannot be reached or is unfit, or if resuming would not be
+   *     safe. The store is then as it was
+   */
+  public SharedCapture start() {
+    CaptureSettings settings = settings();
+    CaptureStore given = required(store, "store");
+    return new SharedCapture(given, settings, Supervisor.start(given.internal(), settings));
+  }
+
+  /**
+   * Runs the start-up checks alone. If they pass, the control table is created if it is missing.
+   */
+  public CheckResult check() {
+    return startUp().check();
+  }
+
+  /**
+   * Gives up on what cannot be read any more, after a purged binlog or damage to the store. The
+   * capture then resumes from the source's present, and reloads every subscription. Readers that
+   * were refused go on by themselves; one that is reading must be closed first.
+   *
+   * @return the names of the subscriptions that will be reloaded
+   */
+  public List<String> acceptGap() {
+    return startUp().acceptGap();
+  }
+
+  private StartUp startUp() {
+    return new StartUp(required(store, "store").internal(), settings());
+  }
+
+  private CaptureSettings settings() {
+    return new CaptureSettings(
+        required(source, "source"),
+        controlTable,
+        serverId,
+        timeout,
+        lease,
+        standsBy,
+        allowsSameServer,
+        logBudget,
+        stagingLimit,
+        replayWindow,
+        commitChanges,
+        new CaptureSettings.Loads(concurrentLoads, chunkRows, chunkBytes, loadRowsPerSecond),
+        listener,
+        midAcknowledgement);
+  }
+
+  private static <T> T required(@Nullable T value, String setting) {
+    if (value == null) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "The capture has no " + setting + ".",
+          "Call " + setting + "(...) on its builder.");
+    }
+    return value;
+  }
+
+  private static long within(String setting, long value, long least, long most) {
+    if (value < least || value > most) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "The setting " + setting + " is " + value + ".",
+          most >= Integer.MAX_VALUE && value < least
+              ? "Make it at least " + least + "."
+              : "Make it from " + least + " to " + most + ".");
+    }
+    return value;
+  }
+}

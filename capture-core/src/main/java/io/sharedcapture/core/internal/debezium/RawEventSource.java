@@ -1,0 +1,96 @@
+package io.sharedcapture.core.internal.debezium;
+
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.deserialization.ChecksumType;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import io.debezium.connector.mysql.MySqlConnectorConfig;
+import io.debezium.connector.mysql.MySqlStreamingChangeEventSource;
+import io.debezium.connector.mysql.MySqlTaskContext;
+import io.debezium.connector.mysql.jdbc.MySqlConnection;
+import io.debezium.connector.mysql.jdbc.MySqlConnectionConfiguration;
+import io.debezium.connector.mysql.jdbc.MySqlFieldReaderResolver;
+import io.debezium.jdbc.JdbcConnection;
+import io.debezium.util.Clock;
+import java.io.EOFException;
+import java.io.IOException;
+import java.sql.SQLException;
+
+/**
+ * Debezium's streaming source, which sets up the binlog client, its TLS and its heartbeats. Events
+ * then go to the pipeline as bytes: building a Connect record for each row is what costs the time.
+ */
+final class RawEventSource extends MySqlStreamingChangeEventSource {
+  private final DumpClient client;
+  private final Pipeline<?> pipeline;
+
+  private RawEventSource(
+      MySqlConnectorConfig config,
+      MySqlConnection connection,
+      DumpClient client,
+      Pipeline<?> pipeline) {
+    super(
+        config,
+        connection,
+        null,
+        null,
+        Clock.system(),
+        new MySqlTaskContext(config.getConfig(), config),
+        null,
+        null,
+        null,
+        client);
+    this.client = client;
+    this.pipeline = pipeline;
+    client.setEventDeserializer(new Handover());
+  }
+
+  static RawEventSource create(MySqlConnectorConfig config, Dump dump, Pipeline<?> pipeline)
+      throws SQLException {
+    MySqlConnectionConfiguration fromUrl =
+        new MySqlConnectionConfiguration(config.getConfig()) {
+          @Override
+          public JdbcConnection.ConnectionFactory factory() {
+            return ignored -> dump.url().with("dbname", "").connect();
+          }
+        };
+    try (MySqlConnection connection =
+        new MySqlConnection(fromUrl, MySqlFieldReaderResolver.resolve(config))) {
+      return new RawEventSource(config, connection, new DumpClient(dump), pipeline);
+    }
+  }
+
+  /** Streams on the calling thread. However that ends, the pipeline has been told. */
+  void stream() {
+    client.stream(pipeline::fail);
+  }
+
+  /** Ends {@link #stream} from another thread. */
+  void cut() {
+    client.cut();
+  }
+
+  /**
+   * Keeps the stream from the first event on. The client would collect any event of over 16 MiB in
+   * memory, such as a whole compressed transaction, and read on after one that it cannot decode.
+   */
+  private final class Handover extends EventDeserializer {
+    private boolean withChecksums;
+
+    @Override
+    @SuppressWarnings("deprecation") // It is how the client passes on the server's setting.
+    public void setChecksumType(ChecksumType type) {
+      withChecksums = type != ChecksumType.NONE;
+    }
+
+    @Override
+    public Event nextEvent(ByteArrayInputStream events) throws IOException {
+      try {
+        pipeline.read(events, withChecksums);
+      } catch (IOException | RuntimeException | Error e) {
+        pipeline.fail(e);
+      }
+      throw new EOFException("The pipeline has ended");
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package io.sharedcapture.core.internal.load;
+
+import io.sharedcapture.schema.TableSchema;
+
+/**
+ * Where a subscription's load stands. Whatever makes a chunk void makes a new one of these, so two
+ * are the same only if they are the same object.
+ */
+public final class Load {
+  private final long subscription;
+  private final TableSchema schema;
+  private final byte[] resumeToken;
+
+  Load(long subscription, TableSchema schema, byte[] resumeToken) {
+    this.subscription = subscription;
+    this.schema = schema;
+    this.resumeToken = resumeToken;
+  }
+
+  public long subscription() {
+    return subscription;
+  }
+
+  public TableSchema schema() {
+    return schema;
+  }
+
+  public byte[] resumeToken() {
+    return resumeToken;
+  }
+}

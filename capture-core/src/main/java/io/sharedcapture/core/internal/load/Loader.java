@@ -1,0 +1,145 @@
+package io.sharedcapture.core.internal.load;
+
+import io.sharedcapture.core.internal.marker.ControlTable;
+import io.sharedcapture.core.internal.marker.Marker;
+import io.sharedcapture.core.internal.server.ControlConnection;
+import io.sharedcapture.core.internal.server.Source;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.jdbc.Sql;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A thread that reads one chunk after another: LOW, the rows, HIGH, and then the reader's turn. */
+final class Loader {
+  private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration REST_AFTER_FAILURE = Duration.ofMillis(500);
+  private static final Duration REST_WHEN_HELD = Duration.ofSeconds(10);
+
+  private final StoreParts store;
+  private final Loads loads;
+  private final LoadAllowance allowance;
+  private final ControlTable control;
+  private final ControlConnection connection;
+  private final Consumer<Throwable> failed;
+  private final Worker worker = new Worker("load", true, this::run);
+  private int lastError;
+
+  Loader(
+      StoreParts store,
+      Loads loads,
+      LoadAllowance allowance,
+      ControlTable control,
+      ControlConnection connection,
+      Consumer<Throwable> failed) {
+    this.store = store;
+    this.loads = loads;
+    this.allowance = allowance;
+    this.control = control;
+    this.connection = connection;
+    this.failed = failed;
+  }
+
+  Worker worker() {
+    return worker;
+  }
+
+  void requestStop() {
+    worker.requestStop();
+    connection.abort();
+  }
+
+  private void run() {
+    try (connection) {
+      while (!worker.isStopping()) {
+        Optional<Attempt> attempt = loads.begin(POLL);
+        if (attempt.isPresent()) {
+          loads.end(attempt.get(), attempt(attempt.get()));
+        } else {
+          connection.closeIfIdle();
+        }
+      }
+    } catch (InterruptedException | RuntimeException | Error e) {
+      failed.accept(e);
+    }
+  }
+
+  /** Makes an attempt, and returns how long its load should rest afterwards. */
+  private Duration attempt(Attempt attempt) throws InterruptedException {
+    Load load = attempt.load();
+    if (!allowance.hasRoom(load.subscription())) {
+      return POLL;
+    }
+    try {
+      if (!worker.pause(allowance.book()) || !connection.isReady()) {
+        return Duration.ZERO;
+      }
+      connection.use(sql -> readBetweenMarkers(sql, attempt));
+    } catch (SQLException e) {
+      connection.close();
+      return afterFailure(load, e);
+    } catch (CaptureException e) {
+      if (e.reason() != Reason.TABLE_UNSUPPORTED) {
+        throw e;
+      }
+      connection.close();
+      store.intents().holdLoad(load.subscription(), e.problem());
+      return REST_WHEN_HELD;
+    }
+    lastError = 0;
+    while (!attempt.awaitFinish(POLL) && !worker.isStopping()) {
+      connection.closeIfIdle();
+    }
+    return Duration.ZERO;
+  }
+
+  private Chunk readBetweenMarkers(Sql sql, Attempt attempt) throws SQLException {
+    control.write(sql, new Marker.Low(attempt.id()));
+    Load load = attempt.load();
+    Chunk chunk =
+        new ChunkReader(load.schema())
+            .read(
+                sql.connection(),
+                load.resumeToken(),
+                allowance.chunkRows(),
+                allowance.chunkBytes());
+    attempt.setChunk(chunk);
+    control.write(sql, new Marker.High(attempt.id()));
+    return chunk;
+  }
+
+  /**
+   * Most failures are DDL that the reader has yet to reach, and that will end or reseal the load.
+   */
+  private Duration afterFailure(Load load, SQLException e) {
+    if (Source.isDenied(e)) {
+      store
+          .intents()
+          .holdLoad(
+              load.subscription(),
+              new Problem(
+                  Reason.TABLE_NOT_FOUND,
+                  "The source account can no longer read "
+                      + load.schema().name()
+                      + ", so its load waits.",
+                  "Grant it SELECT on that table again."));
+    } else if (e.getErrorCode() != lastError && !worker.isStopping()) {
+      // The message is left out: it can quote a key.
+      LOG.warn(
+          "A chunk of {} will be read again, after error {} ({})",
+          load.schema().name(),
+          e.getErrorCode(),
+          e.getSQLState());
+    }
+    lastError = e.getErrorCode();
+    return REST_AFTER_FAILURE;
+  }
+}

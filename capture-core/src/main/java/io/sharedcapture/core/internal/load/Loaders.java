@@ -1,0 +1,50 @@
+package io.sharedcapture.core.internal.load;
+
+import io.sharedcapture.core.internal.CaptureSettings;
+import io.sharedcapture.core.internal.marker.ControlTable;
+import io.sharedcapture.core.internal.server.ControlConnection;
+import io.sharedcapture.store.internal.StoreParts;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** The owner's threads for initial loads: as many as may read the source at once. */
+public final class Loaders implements AutoCloseable {
+  private final Loads loads;
+  private final List<Loader> loaders;
+
+  /**
+   * Creates the threads.
+   *
+   * @param connections makes the connection of the thread with a number
+   * @param failed is told of a failure that must end the owner's term
+   */
+  public Loaders(
+      StoreParts store,
+      CaptureSettings settings,
+      Loads loads,
+      ControlTable control,
+      IntFunction<ControlConnection> connections,
+      Consumer<Throwable> failed) {
+    LoadAllowance allowance = new LoadAllowance(store, settings.logBudget(), settings.loads());
+    this.loads = loads;
+    this.loaders =
+        IntStream.range(0, settings.loads().concurrent())
+            .mapToObj(
+                number ->
+                    new Loader(store, loads, allowance, control, connections.apply(number), failed))
+            .toList();
+  }
+
+  public void start() {
+    loaders.forEach(loader -> loader.worker().start());
+  }
+
+  @Override
+  public void close() {
+    loaders.forEach(Loader::requestStop);
+    loads.close();
+    loaders.forEach(loader -> loader.worker().stop());
+  }
+}

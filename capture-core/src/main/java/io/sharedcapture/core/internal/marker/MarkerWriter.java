@@ -1,0 +1,147 @@
+package io.sharedcapture.core.internal.marker;
+
+import io.sharedcapture.core.internal.server.ControlConnection;
+import io.sharedcapture.core.internal.server.SourceFacts;
+import io.sharedcapture.store.internal.Backoff;
+import io.sharedcapture.store.internal.Signals;
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.registry.RegistryFeed;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The owner's thread that writes a marker for every pending intent, whichever process saved it. A
+ * marker whose commit is in doubt is written again: the reader heeds only the first.
+ */
+public final class MarkerWriter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(MarkerWriter.class);
+  private static final Duration POLL = Duration.ofMillis(200);
+  private static final int INTENTS_PER_TRANSACTION = 250;
+
+  private final StoreParts store;
+  private final ControlTable control;
+  private final SourceFacts source;
+  private final ControlConnection connection;
+  private final LongConsumer dropped;
+  private final Consumer<Throwable> failed;
+  private final RegistryFeed feed;
+  private final Signals.Waiter waiter;
+  private final Worker worker = new Worker("markers", true, this::run);
+  private final Map<Long, Registration> unmarked = new LinkedHashMap<>();
+
+  /** For each subscription, the operation whose marker is known to have committed. */
+  private final Map<Long, Long> marked = new HashMap<>();
+
+  private volatile long seenVersion;
+
+  /**
+   * Creates the thread.
+   *
+   * @param dropped is told of each subscription that has been dropped
+   * @param failed is told of a failure that must end the owner's term
+   */
+  public MarkerWriter(
+      StoreParts store,
+      ControlTable control,
+      SourceFacts source,
+      ControlConnection connection,
+      LongConsumer dropped,
+      Consumer<Throwable> failed) {
+    this.store = store;
+    this.control = control;
+    this.source = source;
+    this.connection = connection;
+    this.dropped = dropped;
+    this.failed = failed;
+    this.feed = new RegistryFeed(store, 0);
+    this.waiter = store.signals().newWaiter();
+  }
+
+  public void start() {
+    worker.start();
+  }
+
+  /** Returns the registry version up to which every drop has been passed on. */
+  public long seenVersion() {
+    return seenVersion;
+  }
+
+  @Override
+  public void close() {
+    worker.requestStop();
+    waiter.wake();
+    connection.abort();
+    worker.stop();
+    waiter.close();
+  }
+
+  private void run() {
+    Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
+    try (connection) {
+      while (!worker.isStopping()) {
+        try {
+          round();
+          backoff.reset();
+        } catch (SQLException e) {
+          connection.close();
+          if (!worker.isStopping()) {
+            LOG.warn("Markers could not be written, and will be again: {}", e.getMessage());
+          }
+          worker.pause(backoff.next());
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      failed.accept(e);
+    }
+  }
+
+  private void round() throws SQLException {
+    feed.poll().forEach(this::note);
+    seenVersion = feed.version();
+    if (unmarked.isEmpty()) {
+      connection.closeIfIdle();
+      waiter.await(POLL);
+    } else if (connection.isReady()) {
+      List<Registration> intents =
+          unmarked.values().stream().limit(INTENTS_PER_TRANSACTION).toList();
+      Sealing.Result result = connection.use(sql -> Sealing.run(sql, control, source, intents));
+      result.marked().forEach(intent -> marked.put(intent.id(), intent.operation().id()));
+      result.refused().forEach(store.intents()::refuse);
+      for (Registration intent : intents) {
+        unmarked.remove(intent.id());
+        if (!isMarked(intent) && !result.refused().containsKey(intent)) {
+          unmarked.put(intent.id(), intent); // Its table is locked: the others go first.
+        }
+      }
+      if (result.marked().isEmpty() && result.refused().isEmpty()) {
+        waiter.await(POLL);
+      }
+    }
+  }
+
+  private void note(Registration row) {
+    if (row.operation().kind() == Registration.Operation.Kind.NONE) {
+      unmarked.remove(row.id());
+      marked.remove(row.id());
+    } else if (!isMarked(row)) {
+      unmarked.put(row.id(), row);
+    }
+    if (row.phase() == Registration.Phase.DROPPED) {
+      dropped.accept(row.id());
+    }
+  }
+
+  private boolean isMarked(Registration row) {
+    return marked.getOrDefault(row.id(), 0L) == row.operation().id();
+  }
+}

@@ -1,0 +1,206 @@
+package io.sharedcapture.core.internal.marker;
+
+import io.sharedcapture.core.internal.server.Source;
+import io.sharedcapture.core.internal.server.SourceFacts;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.catalog.Definition;
+import io.sharedcapture.store.internal.catalog.Definitions;
+import io.sharedcapture.store.internal.frame.Barrier;
+import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.store.internal.registry.Registration;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One source transaction that answers pending intents. It holds each table's metadata lock from
+ * before it reads the definition until the marker commits, so no DDL can come between them.
+ */
+final class Sealing {
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
+
+  /** What the transaction came to. An intent in neither part found its table locked. */
+  record Result(List<Registration> marked, Map<Registration, Problem> refused) {}
+
+  private final Sql sql;
+  private final ControlTable control;
+  private final SourceFacts source;
+  private final Set<TableName> locked = new HashSet<>();
+  private final Set<TableName> busy = new HashSet<>();
+  private final Set<TableName> denied = new HashSet<>();
+
+  private Sealing(Sql sql, ControlTable control, SourceFacts source) {
+    this.sql = sql;
+    this.control = control;
+    this.source = source;
+  }
+
+  static Result run(Sql sql, ControlTable control, SourceFacts source, List<Registration> intents)
+      throws SQLException {
+    return sql.transaction(
+        "START TRANSACTION", same -> new Sealing(sql, control, source).mark(intents));
+  }
+
+  private Result mark(List<Registration> intents) throws SQLException {
+    List<TableName> tables =
+        intents.stream()
+            .filter(intent -> !isStop(intent))
+            .map(intent -> intent.request().table())
+            .distinct()
+            .toList();
+    Map<TableName, Definition> definitions = lockAndRead(tables);
+    Result result = new Result(new ArrayList<>(), new LinkedHashMap<>());
+    List<Marker> markers = new ArrayList<>();
+    for (Registration intent : intents) {
+      Definition definition = definitions.get(intent.request().table());
+      if (isStop(intent)) {
+        markers.add(new Marker.Stop(intent.id(), intent.operation().id()));
+        result.marked().add(intent);
+      } else if (definition instanceof Definition.Refused refused) {
+        result.refused().put(intent, refused.problem());
+      } else if (definition instanceof Definition.Found found) {
+        Optional<Problem> problem = objection(intent, found);
+        if (problem.isPresent()) {
+          result.refused().put(intent, problem.get());
+        } else {
+          markers.add(
+              new Marker.Start(
+                  intent.id(),
+                  intent.operation().id(),
+                  found.schema(),
+                  estimate(intent, found.schema())));
+          result.marked().add(intent);
+        }
+      }
+    }
+    control.insertAndDelete(sql, markers);
+    return result;
+  }
+
+  /**
+   * Returns definitions that were read under their locks, and refusals; busy tables are left out.
+   */
+  private Map<TableName, Definition> lockAndRead(List<TableName> tables) throws SQLException {
+    if (tables.isEmpty()) {
+      return Map.of();
+    }
+    for (TableName table : tables) {
+      lock(table);
+    }
+    Map<TableName, Definition> definitions = new HashMap<>();
+    for (Map.Entry<TableName, Definition> entry :
+        Definitions.read(
+                sql.connection(), tables.stream().filter(table -> !busy.contains(table)).toList())
+            .entrySet()) {
+      TableName name = entry.getKey();
+      Definition definition = entry.getValue();
+      // The server spells the name differently, or the table has only just been created.
+      if (definition instanceof Definition.Found found && !locked.contains(name)) {
+        name = found.schema().name();
+        lock(name);
+        definition =
+            locked.contains(name)
+                ? Definitions.read(sql.connection(), List.of(name)).get(name)
+                : null;
+      }
+      if (denied.contains(name)) {
+        definition = new Definition.Refused(unreadable(name));
+      }
+      if (definition != null) {
+        definitions.put(entry.getKey(), definition);
+      }
+    }
+    return definitions;
+  }
+
+  /** The query also proves that every column is granted. */
+  private void lock(TableName table) throws SQLException {
+    try {
+      sql.execute("SELECT * FROM " + table.quoted() + " LIMIT 0");
+      locked.add(table);
+    } catch (SQLException e) {
+      if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
+        busy.add(table);
+      } else if (Source.isDenied(e)) {
+        denied.add(table);
+      } else if (endsTransaction(e)) {
+        throw e;
+      }
+    }
+  }
+
+  private Optional<Problem> objection(Registration intent, Definition.Found found) {
+    TableName table = found.schema().name();
+    if (!source.logs(table) || source.fold(table).equals(source.fold(control.name()))) {
+      return Optional.of(
+          new Problem(
+              Reason.TABLE_UNSUPPORTED,
+              "Table "
+                  + table
+                  + " is the control table, or the source filters its database out of the binlog.",
+              "Choose another table, or restart the source without that binlog-do-db or binlog-ignore-db."));
+    }
+    if (found.cascadedInto()
+        && !source.logsCascades()
+        && !intent.request().acceptsUnloggedCascades()) {
+      return Optional.of(
+          new Problem(
+              Reason.UNLOGGED_CASCADE,
+              "A foreign key's CASCADE or SET NULL can change "
+                  + table
+                  + ", and this server does not log those changes.",
+              "Make the key RESTRICT and change the rows in the application, use MySQL 9.7 with"
+                  + " innodb_native_foreign_keys=OFF, or subscribe with acceptingUnloggedCascades()."));
+    }
+    try {
+      found.schema().select(intent.request().columns());
+      return Optional.empty();
+    } catch (CaptureException unknownColumn) {
+      return Optional.of(unknownColumn.problem());
+    }
+  }
+
+  private long estimate(Registration intent, TableSchema schema) throws SQLException {
+    if (intent.startBarrier(0).kind() != Barrier.Kind.START_LOAD) {
+      return 0;
+    }
+    return sql.number(
+        "SELECT table_rows FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+        schema.name().database(),
+        schema.name().table());
+  }
+
+  private Problem unreadable(TableName table) throws SQLException {
+    return new Problem(
+        Reason.TABLE_NOT_FOUND,
+        "Table " + table + " does not exist, or the source account cannot read all of it.",
+        "Check the name, or run: GRANT SELECT ON "
+            + table.quoted()
+            + " TO "
+            + Source.account(sql)
+            + ";");
+  }
+
+  /**
+   * A lost connection or a deadlock. Any other error is the table's own, and its definition says
+   * so.
+   */
+  private static boolean endsTransaction(SQLException e) {
+    String state = String.valueOf(e.getSQLState());
+    return state.startsWith("08") || state.startsWith("40") || state.equals("70100");
+  }
+
+  private static boolean isStop(Registration intent) {
+    return intent.operation().kind() == Registration.Operation.Kind.STOP;
+  }
+}

@@ -1,0 +1,179 @@
+package io.sharedcapture.core.internal.owner;
+
+import io.sharedcapture.core.ReaderStatus;
+import io.sharedcapture.core.ReaderStatus.Health;
+import io.sharedcapture.core.internal.CaptureSettings;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.Backoff;
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.jdbc.Lease;
+import io.sharedcapture.store.internal.log.RegistryMovedException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The capture's thread: stands by until it gets the lease, runs a term, and starts over when that
+ * ends. The first outcome goes to whoever started it; later ones show in the status.
+ */
+public final class Supervisor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+  private static final Duration LEASE_WAIT = Duration.ofSeconds(1);
+  private static final Duration STEADY = Duration.ofSeconds(5);
+
+  private final StartUp startUp;
+  private final HealthBoard health;
+  private final Worker worker = new Worker("reader", false, this::run);
+  private final CompletableFuture<Health> started = new CompletableFuture<>();
+  private final Backoff backoff = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(3));
+  private volatile @Nullable Term running;
+
+  /** The last term that claimed the log, under whose epoch a later refusal is recorded. */
+  private @Nullable Term lastOwner;
+
+  private @Nullable Problem recorded;
+
+  private Supervisor(StoreParts store, CaptureSettings settings) {
+    this.startUp = new StartUp(store, settings);
+    this.health = new HealthBoard(store.name(), settings, this::healthChanged);
+  }
+
+  /** Returns once the capture reads or stands by, and throws what keeps it from either. */
+  public static Supervisor start(StoreParts store, CaptureSettings settings) {
+    Supervisor supervisor = new Supervisor(store, settings);
+    supervisor.worker.start();
+    try {
+      supervisor.started.join();
+      return supervisor;
+    } catch (CompletionException e) {
+      supervisor.close();
+      throw e.getCause() instanceof CaptureException cause
+          ? new CaptureException(cause.problem(), cause.getCause())
+          : e;
+    }
+  }
+
+  public ReaderStatus status() {
+    return health.status();
+  }
+
+  @Override
+  public void close() {
+    worker.requestStop();
+    Term term = running;
+    if (term != null) {
+      term.fail(closed());
+    }
+    worker.stop();
+  }
+
+  private void healthChanged() {
+    Health now = health.status().health();
+    if (now == Health.READING || now == Health.STANDBY) {
+      started.complete(now);
+    }
+  }
+
+  private void run() {
+    while (!worker.isStopping()) {
+      long began = System.nanoTime();
+      Throwable end;
+      try {
+        end = serve();
+      } catch (RuntimeException | Error e) {
+        end = e;
+      }
+      if (System.nanoTime() - began > STEADY.toNanos()) {
+        backoff.reset();
+      }
+      if (!worker.isStopping()) {
+        report(end);
+        worker.pause(backoff.next());
+      }
+    }
+    if (!started.completeExceptionally(closed()) && !started.isCompletedExceptionally()) {
+      health.set(Health.CLOSED, null);
+    }
+  }
+
+  /** Runs one term, and returns what ended it. */
+  private Throwable serve() {
+    // Checking first keeps a process that cannot reach the source from holding the lease.
+    StartUp.Fit fit = startUp.requireFit();
+    health.warn(fit.warnings());
+    Optional<Lease> lease = startUp.lease(LEASE_WAIT);
+    if (lease.isEmpty()) {
+      lease = standBy();
+      if (lease.isEmpty()) {
+        return closed();
+      }
+      fit = null;
+    }
+    try (Lease held = lease.get()) {
+      Term term =
+          new Term(startUp, held, (fit == null ? startUp.requireFit() : fit).source(), health);
+      running = term;
+      if (worker.isStopping()) {
+        term.fail(closed());
+      }
+      Throwable end = term.run();
+      running = null;
+      if (term.hasRead()) {
+        lastOwner = term;
+        recorded = null;
+      }
+      return new Endings(startUp).explain(end, term.hasRead());
+    }
+  }
+
+  private Optional<Lease> standBy() {
+    if (!startUp.settings().standsBy() && !started.isDone()) {
+      throw startUp.owned("Close that one first, or leave out refuseIfOwned() to stand by.");
+    }
+    health.set(Health.STANDBY, null);
+    while (!worker.isStopping()) {
+      Optional<Lease> lease = startUp.lease(LEASE_WAIT);
+      if (lease.isPresent()) {
+        return lease;
+      }
+    }
+    return Optional.empty();
+  }
+
+  private void report(Throwable end) {
+    if (end instanceof RegistryMovedException) {
+      LOG.debug("Reading starts again from the resume point: {}", end.getMessage());
+      return;
+    }
+    CaptureException failure = new Endings(startUp).toFailure(end);
+    if (started.completeExceptionally(failure) || failure.reason() == Reason.CLOSED) {
+      worker.requestStop();
+      return;
+    }
+    if (failure.reason() == Reason.INTERNAL && !failure.problem().equals(recorded)) {
+      LOG.error("The reader failed", end);
+    }
+    health.set(Endings.healthAfter(failure.reason()), failure.problem());
+    if (lastOwner != null
+        && failure.reason() != Reason.STORE_UNAVAILABLE
+        && !failure.problem().equals(recorded)) {
+      try {
+        lastOwner.record(failure.problem());
+        recorded = failure.problem();
+      } catch (CaptureException e) {
+        LOG.debug("The problem could not be recorded in the store", e);
+      }
+    }
+  }
+
+  private static CaptureException closed() {
+    return new CaptureException(Reason.CLOSED, "The capture was closed.", "Start a new one.");
+  }
+}

@@ -1,0 +1,310 @@
+package io.sharedcapture.core.internal.reader;
+
+import io.sharedcapture.core.internal.binlog.Event;
+import io.sharedcapture.core.internal.binlog.EventEnd;
+import io.sharedcapture.core.internal.binlog.EventHandler;
+import io.sharedcapture.core.internal.binlog.EventType;
+import io.sharedcapture.core.internal.binlog.GtidEvent;
+import io.sharedcapture.core.internal.marker.ControlTable;
+import io.sharedcapture.core.internal.statement.Effect;
+import io.sharedcapture.core.internal.statement.QueryEvent;
+import io.sharedcapture.core.internal.statement.Statement;
+import io.sharedcapture.core.internal.statement.StatementAnalyzer;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import io.sharedcapture.store.internal.check.LogState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns events into whole transactions. Nothing of a transaction takes effect before the event that
+ * ends it has passed its checksum, and then all of it goes to the outbox with the new resume point.
+ */
+public final class Assembler implements EventHandler {
+  /** How the transaction ends, once its last event has been seen. */
+  private enum Ending {
+    NOT_YET,
+    COMMIT,
+    ROLLBACK,
+    XA_PREPARE,
+    XA_COMMIT,
+    XA_ROLLBACK
+  }
+
+  private final ReaderContext context;
+  private final Outbox outbox;
+  private final Streams streams;
+  private final OpenTransaction transaction;
+  private final RowEvents rows;
+  private final PreparedTransactions prepared;
+  private final Boundaries boundaries;
+  private final StatementAnalyzer analyzer;
+  private final Outcome out;
+  private final Queue<Long> dropped = new ConcurrentLinkedQueue<>();
+  private final List<Effect> schemaChanges = new ArrayList<>();
+
+  private @Nullable GtidEvent gtid;
+  private @Nullable GtidEvent lastGtid;
+  private String gtidOrigin = "";
+  private @Nullable Origin origin;
+  private boolean explicit;
+  private @Nullable String xid;
+  private Ending ending = Ending.NOT_YET;
+  private boolean fileBegan;
+
+  public Assembler(LogState state, ControlTable control, ReaderContext context, Outbox outbox) {
+    this.context = context;
+    this.outbox = outbox;
+    this.streams = new Streams(state.streams(), context.fold(), context.loads());
+    this.transaction = new OpenTransaction(outbox, context.limits());
+    this.rows = new RowEvents(streams, transaction, control, context.fold());
+    this.prepared = new PreparedTransactions(state.prepared());
+    this.boundaries = new Boundaries(streams, context.loads(), context.registry());
+    this.analyzer = new StatementAnalyzer(streams, context.catalog());
+    this.out = new Outcome(state.root().headPosition());
+  }
+
+  /** Stops capturing for a subscription, from the next transaction on. Any thread may call this. */
+  public void dropped(long subscription) {
+    dropped.add(subscription);
+  }
+
+  @Override
+  public void resumed() {
+    context.resumed().run();
+  }
+
+  @Override
+  public void idle() {
+    if (origin == null) {
+      forgetDropped();
+      outbox.idle();
+    }
+  }
+
+  @Override
+  public boolean needsWhole(Event start) {
+    return isRows(start.type())
+        ? rows.isWanted(start)
+        : start.type() == EventType.QUERY || start.type() == EventType.TABLE_MAP;
+  }
+
+  @Override
+  public void handle(Event event) {
+    if (ending != Ending.NOT_YET) {
+      throw new MalformedBytesException("a compressed transaction goes on after its end");
+    } else if (isRows(event.type())) {
+      takeRows(event);
+      return;
+    }
+    switch (event.type()) {
+      case EventType.GTID, EventType.ANONYMOUS_GTID, EventType.GTID_TAGGED ->
+          begin(GtidEvent.read(event));
+      case EventType.QUERY, EventType.EXECUTE_LOAD_QUERY -> query(event);
+      case EventType.TABLE_MAP -> rows.map(event);
+      case EventType.XID -> ending = Ending.COMMIT;
+      case EventType.XA_PREPARE -> prepare(event.reader());
+      case EventType.INCIDENT -> {
+        doomAll("The source logged an incident: its binlog lacks some changes.");
+        ending = Ending.COMMIT;
+      }
+      case EventType.PREVIOUS_GTIDS -> fileBegan = true;
+      // These carry no change. The context of a logged statement matters no more than the
+      // statement.
+      case EventType.STOP,
+          EventType.INTVAR,
+          EventType.RAND,
+          EventType.USER_VAR,
+          EventType.ROWS_QUERY,
+          EventType.BEGIN_LOAD_QUERY,
+          EventType.APPEND_BLOCK,
+          EventType.DELETE_FILE,
+          EventType.IGNORABLE,
+          EventType.TRANSACTION_CONTEXT,
+          EventType.VIEW_CHANGE -> {}
+      default -> {
+        if (!event.ignorable()) {
+          throw new MalformedBytesException("an event has the unknown type " + event.type());
+        }
+      }
+    }
+  }
+
+  @Override
+  public void passed(EventEnd end) {
+    if (origin == null && (gtid != null || ending != Ending.NOT_YET)) {
+      origin = originAt(end);
+    }
+    if (origin != null && ending != Ending.NOT_YET) {
+      finish(origin, end);
+    } else if (fileBegan && origin == null) {
+      // A resume point in the new file lets the source purge the old ones.
+      out.urgent = true;
+      outbox.add(out, null, end, prepared.count());
+      out.clear();
+    }
+    fileBegan = false;
+  }
+
+  private void begin(GtidEvent event) {
+    if (origin != null) {
+      throw new MalformedBytesException("a transaction begins before the last one has ended");
+    }
+    forgetDropped();
+    gtid = event;
+  }
+
+  private void takeRows(Event event) {
+    rows.rows(event, xid != null);
+    if (transaction.stagedBytes() > 0
+        && transaction.stagedBytes() + prepared.stagedBytes() > context.limits().stagingBytes()) {
+      transaction.doomWritten(
+          "A transaction went past the staging limit of "
+              + context.limits().stagingBytes()
+              + " bytes.");
+    }
+  }
+
+  private void query(Event event) {
+    if (StatementAnalyzer.isBegin(event.body(), event.length())) {
+      explicit = true;
+      return;
+    }
+    Statement statement =
+        event.whole()
+            ? analyzer.analyze(QueryEvent.parse(event.body(), event.length()))
+            : new Statement.Effects(
+                List.of(new Effect.GapOnAll("A statement is too large to read.")), false);
+    if (statement instanceof Statement.Effects effects) {
+      effects.effects().forEach(this::note);
+      explicit |= effects.opensTransaction();
+      ending = explicit ? Ending.NOT_YET : Ending.COMMIT;
+    } else if (statement instanceof Statement.Begin) {
+      explicit = true;
+    } else if (statement instanceof Statement.Commit) {
+      ending = Ending.COMMIT;
+    } else if (statement instanceof Statement.Rollback) {
+      ending = Ending.ROLLBACK;
+    } else if (statement instanceof Statement.Savepoint savepoint) {
+      transaction.savepoint(savepoint.name());
+    } else if (statement instanceof Statement.RollbackTo rollback) {
+      transaction.rollBackTo(rollback.name());
+    } else if (statement instanceof Statement.XaStart start) {
+      explicit = true;
+      xid = start.xid();
+    } else if (statement instanceof Statement.XaCommit commit) {
+      xid = commit.xid();
+      ending = explicit ? Ending.COMMIT : Ending.XA_COMMIT;
+    } else if (statement instanceof Statement.XaRollback rollback) {
+      xid = rollback.xid();
+      ending = explicit ? Ending.ROLLBACK : Ending.XA_ROLLBACK;
+    }
+  }
+
+  private void prepare(ByteReader in) {
+    boolean onePhase = in.bool();
+    int format = (int) in.littleEndian(4);
+    long globalLength = in.littleEndian(4);
+    long branchLength = in.littleEndian(4);
+    xid = Statement.xid(format, in.raw(globalLength), in.raw(branchLength));
+    ending = onePhase ? Ending.COMMIT : Ending.XA_PREPARE;
+  }
+
+  private void note(Effect effect) {
+    if (effect instanceof Effect.GapOnAll all) {
+      doomAll(all.cause());
+    } else if (effect instanceof Effect.Gap gap) {
+      doom(gap.table(), gap.cause());
+    } else if (effect instanceof Effect.Writes writes) {
+      writes.tables().forEach(table -> doom(table, writes.cause()));
+    } else {
+      schemaChanges.add(effect);
+    }
+  }
+
+  private void doom(TableName name, String cause) {
+    transaction.touch(name);
+    SealedTable table = streams.table(name);
+    if (table != null) {
+      transaction.doom(table, cause);
+    }
+  }
+
+  private void doomAll(String cause) {
+    transaction.touchAny();
+    streams.tables().forEach(table -> transaction.doom(table, cause));
+  }
+
+  private void finish(Origin of, EventEnd end) {
+    String id = xid == null ? "" : xid;
+    switch (ending) {
+      case ROLLBACK -> transaction.rollBack(streams, out);
+      case XA_PREPARE -> prepared.prepare(transaction.prepare(id, streams, out), out);
+      case XA_COMMIT -> prepared.commit(id, of, streams, out);
+      case XA_ROLLBACK -> prepared.rollBack(id, out);
+      case COMMIT, NOT_YET -> {
+        transaction.commit(of, streams, out);
+        if (!rows.markers().isEmpty()) {
+          boundaries.apply(rows.markers(), of, out);
+        }
+      }
+    }
+    schemaChanges.forEach(this::changeSchema);
+    out.quiet = rows.wroteOnlyAStore();
+    outbox.add(out, of, end, prepared.count());
+
+    out.clear();
+    rows.endTransaction();
+    schemaChanges.clear();
+    gtid = null;
+    origin = null;
+    explicit = false;
+    xid = null;
+    ending = Ending.NOT_YET;
+  }
+
+  private void changeSchema(Effect effect) {
+    if (effect instanceof Effect.Altered altered) {
+      sealed(altered.table()).forEach(table -> streams.alter(table, altered, out));
+    } else if (effect instanceof Effect.Truncated truncated) {
+      sealed(truncated.table()).forEach(table -> streams.truncate(table, out));
+    } else if (effect instanceof Effect.Dropped gone) {
+      sealed(gone.table()).forEach(table -> streams.drop(table, out));
+    }
+  }
+
+  private List<SealedTable> sealed(TableName name) {
+    SealedTable table = streams.table(name);
+    return table == null ? List.of() : List.of(table);
+  }
+
+  private Origin originAt(EventEnd first) {
+    GtidEvent event = gtid;
+    long micros =
+        event != null && event.micros() != 0 ? event.micros() : first.seconds() * 1_000_000;
+    if (event == null || event.number() == 0) {
+      return new Origin(first.file(), first.offset() - first.size(), micros, false);
+    }
+    if (lastGtid == null || !lastGtid.hasSameOrigin(event)) {
+      lastGtid = event;
+      gtidOrigin = event.origin();
+    }
+    return new Origin(gtidOrigin, event.number(), micros, true);
+  }
+
+  private void forgetDropped() {
+    for (Long subscription; (subscription = dropped.poll()) != null; ) {
+      streams.forget(subscription);
+    }
+  }
+
+  private static boolean isRows(int type) {
+    return (type >= EventType.WRITE_ROWS && type <= EventType.DELETE_ROWS)
+        || (type >= EventType.WRITE_ROWS_V1 && type <= EventType.DELETE_ROWS_V1)
+        || type == EventType.PARTIAL_UPDATE_ROWS;
+  }
+}

@@ -1,0 +1,12 @@
+package io.sharedcapture.core.internal.reader;
+
+import io.sharedcapture.store.internal.log.LogCommit;
+
+/**
+ * One store commit, ready to be written.
+ *
+ * @param changes the changes and loaded rows that it publishes
+ * @param bytes what it weighed in memory
+ * @param sourceMicros the commit time of its last source transaction, or 0
+ */
+public record Batch(LogCommit commit, long changes, long bytes, long sourceMicros) {}

@@ -1,0 +1,103 @@
+package io.sharedcapture.core.internal.reader;
+
+import io.sharedcapture.change.ChangeKind;
+import io.sharedcapture.core.internal.load.Attempt;
+import io.sharedcapture.core.internal.load.Chunk;
+import io.sharedcapture.store.internal.Tokens;
+import io.sharedcapture.store.internal.frame.Commit;
+import io.sharedcapture.store.internal.frame.Draft;
+import io.sharedcapture.store.internal.frame.GroupWriter;
+import io.sharedcapture.store.internal.frame.Piece;
+import io.sharedcapture.store.internal.row.RowLayout;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * The keys that have changed since a chunk's LOW marker. The chunk may hold those rows as they were
+ * before or after; the changes themselves are in the log, so the chunk leaves them out.
+ *
+ * <p>A window that cannot know every such key is taken off its stream, and the chunk is read again.
+ */
+final class LoadWindow {
+  private static final long MAX_KEY_BYTES = 16 << 20;
+  private static final int BYTES_BESIDE_A_KEY = 120;
+
+  private final Attempt attempt;
+  private final Set<ByteBuffer> changed = new HashSet<>();
+  private long keyBytes;
+
+  LoadWindow(Attempt attempt) {
+    this.attempt = attempt;
+  }
+
+  Attempt attempt() {
+    return attempt;
+  }
+
+  long subscription() {
+    return attempt.load().subscription();
+  }
+
+  /** Notes committed changes in their stream's windows: both keys, where a key changed. */
+  static void note(Run run) {
+    if (run.stream().windows.isEmpty()) {
+      return;
+    }
+    RowLayout layout = run.stream().layout();
+    for (int at = run.start(); at < run.end(); ) {
+      int end = layout.end(run.images(), at, run.end());
+      ByteBuffer key = layout.key(run.images(), at, end);
+      run.stream().windows.removeIf(window -> !window.add(key));
+      at = end;
+    }
+  }
+
+  /** Drafts the SNAPSHOT frame of the chunk's rows that have not changed. */
+  Draft close(Stream stream, Chunk chunk, Origin origin, Outcome out) {
+    GroupWriter writer = new GroupWriter();
+    int[] ends = chunk.ends();
+    int kept = 0;
+    int runStart = 0;
+    for (int row = 0; row <= ends.length; row++) {
+      if (row == ends.length || hasChanged(stream.layout(), chunk, row)) {
+        if (row > runStart) {
+          writer.run(
+              ChangeKind.LOAD,
+              kept,
+              row - runStart,
+              chunk.images(),
+              start(ends, runStart),
+              ends[row - 1]);
+          kept += row - runStart;
+        }
+        runStart = row + 1;
+      }
+    }
+    Commit commit = out.commit(origin, Math.max(1, kept));
+    Piece piece = Piece.of(Tokens.next(), writer.content());
+    return new Draft(
+        stream.id,
+        commit.firstPosition(),
+        out.headPosition(),
+        Draft.transactionOnly(commit),
+        new Draft.Chunk(subscription(), piece, kept, chunk.resumeToken()));
+  }
+
+  private boolean hasChanged(RowLayout layout, Chunk chunk, int row) {
+    return !changed.isEmpty()
+        && changed.contains(
+            layout.key(chunk.images(), start(chunk.ends(), row), chunk.ends()[row]));
+  }
+
+  private boolean add(ByteBuffer key) {
+    if (changed.add(key)) {
+      keyBytes += key.remaining() + BYTES_BESIDE_A_KEY;
+    }
+    return keyBytes <= MAX_KEY_BYTES;
+  }
+
+  private static int start(int[] ends, int row) {
+    return row == 0 ? 0 : ends[row - 1];
+  }
+}

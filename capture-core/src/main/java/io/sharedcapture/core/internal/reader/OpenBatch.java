@@ -1,0 +1,169 @@
+package io.sharedcapture.core.internal.reader;
+
+import io.sharedcapture.store.internal.frame.Commit;
+import io.sharedcapture.store.internal.frame.Draft;
+import io.sharedcapture.store.internal.frame.GroupWriter;
+import io.sharedcapture.store.internal.frame.Payloads;
+import io.sharedcapture.store.internal.frame.Piece;
+import io.sharedcapture.store.internal.frame.Prepared;
+import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.store.internal.log.LogCommit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The transactions that will go into one store commit, with each stream's rows in one frame. */
+final class OpenBatch {
+  /** A GROUP frame that is still taking rows. */
+  private static final class OpenFrame {
+    final GroupWriter writer = new GroupWriter();
+    final long stream;
+    final long firstPosition;
+    long lastPosition;
+    long changes;
+
+    OpenFrame(long stream, long firstPosition) {
+      this.stream = stream;
+      this.firstPosition = firstPosition;
+    }
+
+    Draft toDraft() {
+      return new Draft(
+          stream,
+          firstPosition,
+          lastPosition,
+          Payloads.pack(writer.content()),
+          new Draft.Groups(changes, null));
+    }
+  }
+
+  private final Map<Long, OpenFrame> open = new HashMap<>();
+  private final List<OpenFrame> frames = new ArrayList<>();
+  private final List<Draft> drafts = new ArrayList<>();
+  private final List<Piece> staged = new ArrayList<>();
+  private final List<Long> discarded = new ArrayList<>();
+  private final List<String> decided = new ArrayList<>();
+  private final Map<String, Prepared> prepared = new LinkedHashMap<>();
+  private @Nullable ResumePoint resumePoint;
+  private boolean hasTransactions;
+  private boolean urgent;
+  private boolean worthStoring;
+  private long headPosition;
+  private long preparedCount;
+  private long sourceMicros;
+  private long changes;
+  private long bytes;
+
+  long changes() {
+    return changes;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** Returns the commit time of its last transaction, or 0. */
+  long sourceMicros() {
+    return sourceMicros;
+  }
+
+  boolean hasTransactions() {
+    return hasTransactions;
+  }
+
+  /** Returns whether someone is waiting for what it holds. */
+  boolean isUrgent() {
+    return urgent;
+  }
+
+  /** Returns whether its resume point has passed anything but a store's own writes. */
+  boolean isWorthStoring() {
+    return worthStoring;
+  }
+
+  void stage(List<Piece> pieces) {
+    staged.addAll(pieces);
+    pieces.forEach(piece -> bytes += piece.ref().size());
+  }
+
+  void add(Outcome outcome, @Nullable Origin origin, long preparedNow) {
+    for (Run run : outcome.runs) {
+      append(Objects.requireNonNull(outcome.commit), run);
+    }
+    outcome.drafts.forEach(this::add);
+    if (!outcome.discarded.isEmpty()) {
+      discarded.addAll(outcome.discarded);
+    }
+    if (outcome.decided != null) {
+      prepared.remove(outcome.decided);
+      decided.add(outcome.decided);
+      bytes += outcome.decided.length();
+    }
+    if (outcome.prepared != null) {
+      prepared.put(outcome.prepared.xid(), outcome.prepared);
+    }
+    urgent |= outcome.urgent || !outcome.runs.isEmpty() || !outcome.drafts.isEmpty();
+    worthStoring |= !outcome.quiet;
+    hasTransactions = true;
+    headPosition = outcome.headPosition();
+    preparedCount = preparedNow;
+    sourceMicros = origin == null ? sourceMicros : origin.micros();
+  }
+
+  /** Ends it at the place after its last transaction. */
+  void close(ResumePoint at) {
+    resumePoint = at;
+  }
+
+  /** Compresses it. This takes time, so it is done outside any lock. */
+  Batch seal() {
+    LogCommit.Advance advance = null;
+    if (resumePoint != null) {
+      frames.forEach(frame -> drafts.add(frame.toDraft()));
+      drafts.sort(Comparator.comparingLong(Draft::firstPosition));
+      advance =
+          new LogCommit.Advance(
+              resumePoint,
+              headPosition,
+              drafts,
+              discarded,
+              decided,
+              List.copyOf(prepared.values()),
+              preparedCount);
+    }
+    return new Batch(new LogCommit(staged, advance), changes, bytes, sourceMicros);
+  }
+
+  private void append(Commit commit, Run run) {
+    OpenFrame frame = open.get(run.stream().id);
+    if (frame == null) {
+      frame = new OpenFrame(run.stream().id, commit.firstPosition() + run.ordinal());
+      open.put(frame.stream, frame);
+      frames.add(frame);
+    }
+    frame.writer.transaction(commit);
+    run.writeTo(frame.writer);
+    frame.lastPosition = commit.firstPosition() + run.lastOrdinal();
+    frame.changes += run.count();
+    changes += run.count();
+    bytes += run.size();
+  }
+
+  /** Any other frame of a stream closes its GROUP frame. */
+  private void add(Draft draft) {
+    open.remove(draft.stream());
+    drafts.add(draft);
+    bytes += draft.payload().length;
+    if (draft.content() instanceof Draft.Chunk chunk) {
+      changes += chunk.rows();
+      bytes += chunk.piece().ref().size();
+    } else if (draft.content() instanceof Draft.Groups groups) {
+      changes += groups.changes();
+    }
+  }
+}

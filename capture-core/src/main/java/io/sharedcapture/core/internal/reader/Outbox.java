@@ -1,0 +1,196 @@
+package io.sharedcapture.core.internal.reader;
+
+import io.sharedcapture.core.internal.binlog.DumpStart;
+import io.sharedcapture.core.internal.binlog.EventEnd;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.frame.Piece;
+import io.sharedcapture.store.internal.frame.ResumePoint;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The hand-over from the binlog thread to the thread that commits.
+ *
+ * <p>A batch stays open until the committer is free to take it, so one transaction alone is stored
+ * at once and a backlog in large commits. The binlog thread compresses a full batch while the one
+ * before it is being committed, and waits when it is two batches ahead.
+ */
+public final class Outbox {
+  /** How often the resume point is stored while only other tables change. */
+  private static final Duration IDLE_ADVANCE = Duration.ofSeconds(2);
+
+  /**
+   * A transaction this old is backlog, for which a fuller commit matters more than a prompt one.
+   */
+  private static final Duration BACKLOG_AGE = Duration.ofSeconds(1);
+
+  private static final Duration BACKLOG_LINGER = Duration.ofMillis(250);
+  private static final Duration PAUSE_IN_BACKLOG = Duration.ofMillis(10);
+  private static final int BATCHES_AHEAD = 2;
+
+  private final ReaderLimits limits;
+  private final Progress progress;
+  private final ArrayDeque<Batch> full = new ArrayDeque<>();
+  private OpenBatch open = new OpenBatch();
+  private boolean sealing;
+  private boolean closed;
+  private boolean sourceIsIdle;
+  private long transactions;
+  private long lastTaken = System.nanoTime();
+  private long unstoredChanges;
+  private long unstoredBytes;
+
+  public Outbox(ReaderLimits limits, ResumePoint from, String serverUuid, DumpStart start) {
+    this.limits = limits;
+    this.progress = new Progress(from, serverUuid, start);
+  }
+
+  /** Waits for a batch that is due. After {@link #close}, it gives what is left without waiting. */
+  public Optional<Batch> take(Duration limit) throws InterruptedException {
+    OpenBatch taken;
+    synchronized (this) {
+      long deadline = System.nanoTime() + limit.toNanos();
+      long seen = -1;
+      while (full.isEmpty() && (sealing || !isDue(seen))) {
+        long left = deadline - System.nanoTime();
+        if ((closed && !sealing) || (left <= 0 && (sealing || !open.isUrgent()))) {
+          return Optional.empty();
+        }
+        seen = open.isUrgent() ? transactions : -1;
+        TimeUnit.NANOSECONDS.timedWait(this, open.isUrgent() ? PAUSE_IN_BACKLOG.toNanos() : left);
+      }
+      lastTaken = System.nanoTime();
+      if (!full.isEmpty()) {
+        notifyAll();
+        return Optional.of(full.removeFirst());
+      }
+      taken = cut();
+    }
+    return Optional.of(taken.seal());
+  }
+
+  public synchronized void stored(Batch batch) {
+    unstoredChanges -= batch.changes();
+    unstoredBytes -= batch.bytes();
+    notifyAll();
+  }
+
+  public synchronized long unstoredChanges() {
+    return unstoredChanges + open.changes();
+  }
+
+  /** Returns whether the source has nothing more, and nobody waits for anything that was read. */
+  public synchronized boolean isCaughtUp() {
+    return sourceIsIdle && unstoredChanges() == 0;
+  }
+
+  /** Refuses further transactions. Those that it holds are whole, and can still be taken. */
+  public synchronized void close() {
+    closed = true;
+    notifyAll();
+  }
+
+  synchronized void idle() {
+    sourceIsIdle = true;
+  }
+
+  void add(Outcome outcome, @Nullable Origin origin, EventEnd end, long prepared) {
+    OpenBatch filled;
+    synchronized (this) {
+      checkOpen();
+      boolean wasUrgent = open.isUrgent();
+      open.add(outcome, origin, prepared);
+      progress.pass(origin, end);
+      transactions++;
+      sourceIsIdle = false;
+      if (open.changes() < limits.commitChanges() && open.bytes() < limits.commitBytes()) {
+        if (open.isUrgent() && !wasUrgent) {
+          notifyAll();
+        }
+        return;
+      }
+      filled = cut();
+      sealing = true;
+    }
+    enqueue(filled);
+  }
+
+  /** Stores part of a transaction that has not ended. It moves no resume point by itself. */
+  void stage(List<Piece> pieces) {
+    OpenBatch filled;
+    synchronized (this) {
+      checkOpen();
+      open.stage(pieces);
+      filled = cut();
+      sealing = true;
+    }
+    enqueue(filled);
+  }
+
+  private boolean isDue(long transactionsAtLastLook) {
+    long sinceTaken = System.nanoTime() - lastTaken;
+    if (!open.isUrgent()) {
+      return open.isWorthStoring() && (closed || sinceTaken >= IDLE_ADVANCE.toNanos());
+    }
+    long age = System.currentTimeMillis() - open.sourceMicros() / 1000;
+    boolean backlogIsFlowing =
+        age > BACKLOG_AGE.toMillis() && transactions != transactionsAtLastLook;
+    return closed || !backlogIsFlowing || sinceTaken >= BACKLOG_LINGER.toNanos();
+  }
+
+  private OpenBatch cut() {
+    OpenBatch batch = open;
+    open = new OpenBatch();
+    if (batch.hasTransactions()) {
+      batch.close(progress.resumePoint());
+    }
+    unstoredChanges += batch.changes();
+    unstoredBytes += batch.bytes();
+    return batch;
+  }
+
+  private void enqueue(OpenBatch filled) {
+    Batch batch = null;
+    try {
+      batch = filled.seal();
+    } finally {
+      offer(batch);
+    }
+    awaitRoom();
+  }
+
+  /** A batch that could not be sealed ends the outbox, since none may be stored after a hole. */
+  private synchronized void offer(@Nullable Batch batch) {
+    sealing = false;
+    if (batch == null) {
+      closed = true;
+    } else {
+      full.add(batch);
+    }
+    notifyAll();
+  }
+
+  private synchronized void awaitRoom() {
+    try {
+      while (!closed
+          && (full.size() >= BATCHES_AHEAD
+              || unstoredBytes > (BATCHES_AHEAD + 1L) * limits.commitBytes())) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      closed = true;
+    }
+  }
+
+  private void checkOpen() {
+    if (closed) {
+      throw new CaptureException(Reason.CLOSED, "The reader has stopped.", "Nothing is needed.");
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.sharedcapture.core.internal.reader;
+
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.frame.Commit;
+import io.sharedcapture.store.internal.frame.Prepared;
+import io.sharedcapture.store.internal.frame.StagedPart;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The XA transactions that are prepared and undecided. Their rows appear at XA COMMIT alone. */
+final class PreparedTransactions {
+  private final Map<String, Prepared> byXid = new HashMap<>();
+  private long stagedBytes;
+
+  PreparedTransactions(List<Prepared> stored) {
+    stored.forEach(this::put);
+  }
+
+  int count() {
+    return byXid.size();
+  }
+
+  long stagedBytes() {
+    return stagedBytes;
+  }
+
+  void prepare(Prepared prepared, Outcome out) {
+    // An id can be used again only after a decision, which must then have gone unlogged.
+    rollBack(prepared.xid(), out);
+    put(prepared);
+    out.prepared = prepared;
+  }
+
+  void rollBack(String xid, Outcome out) {
+    remove(xid, out)
+        .forEach(
+            prepared -> prepared.parts().forEach(part -> out.discarded.add(part.piece().id())));
+  }
+
+  /** Publishes the rows for streams that were live at the PREPARE. Later ones get a gap. */
+  void commit(String xid, Origin origin, Streams streams, Outcome out) {
+    List<Prepared> found = remove(xid, out);
+    if (found.isEmpty()) {
+      String cause = "An XA transaction committed that was prepared before the capture began.";
+      streams.tables().forEach(table -> streams.gap(table, cause, out));
+      return;
+    }
+    Prepared prepared = found.get(0);
+    Set<Long> staged = new HashSet<>();
+    prepared.parts().forEach(part -> staged.add(part.stream()));
+    Set<Long> live = new HashSet<>();
+    for (SealedTable table : written(prepared, streams)) {
+      for (Stream stream : List.copyOf(table.streams)) {
+        if (staged.contains(stream.id) && !prepared.touchedAny()) {
+          live.add(stream.id);
+          stream.windows.clear();
+        } else {
+          streams.gap(
+              stream, "An XA transaction committed that wrote it before it was subscribed.", out);
+        }
+      }
+    }
+    Commit commit = out.commit(origin, prepared.positions());
+    for (StagedPart part : prepared.parts()) {
+      if (live.contains(part.stream())) {
+        out.add(part.publish(commit));
+      } else {
+        out.discarded.add(part.piece().id());
+      }
+    }
+  }
+
+  private static Set<SealedTable> written(Prepared prepared, Streams streams) {
+    Set<SealedTable> tables =
+        new LinkedHashSet<>(prepared.touchedAny() ? streams.tables() : List.of());
+    for (TableName name : prepared.touched()) {
+      SealedTable table = streams.table(name);
+      if (table != null) {
+        tables.add(table);
+      }
+    }
+    return tables;
+  }
+
+  private void put(Prepared prepared) {
+    byXid.put(prepared.xid(), prepared);
+    stagedBytes += sizeOf(prepared);
+  }
+
+  private List<Prepared> remove(String xid, Outcome out) {
+    Prepared prepared = byXid.remove(xid);
+    if (prepared == null) {
+      return List.of();
+    }
+    stagedBytes -= sizeOf(prepared);
+    out.decided = xid;
+    return List.of(prepared);
+  }
+
+  private static long sizeOf(Prepared prepared) {
+    return prepared.parts().stream().mapToLong(part -> part.piece().size()).sum();
+  }
+}

@@ -1,0 +1,222 @@
+package io.sharedcapture.core.internal.reader;
+
+import io.sharedcapture.change.ChangeKind;
+import io.sharedcapture.core.internal.binlog.Event;
+import io.sharedcapture.core.internal.binlog.EventType;
+import io.sharedcapture.core.internal.marker.ControlTable;
+import io.sharedcapture.core.internal.marker.Marker;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import io.sharedcapture.store.internal.frame.Payloads;
+import io.sharedcapture.store.internal.row.RowLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Table maps and row events. Rows of other tables are passed over unread. Those of sealed tables
+ * are only measured, once their table map has been checked against the sealed schema.
+ */
+final class RowEvents {
+  private static final int TABLE_ID_BYTES = 6;
+  private static final int STATEMENT_END = 1;
+  private static final int REMEMBERED_MAPS = 1 << 12;
+  private static final String STORE_TABLES =
+      "capture_(format|root|stream|frame|piece|staged|prepared|subscription|cursor|skip|ledger)";
+  private static final String TOO_LARGE =
+      "A row is larger than " + (Payloads.MAX_ROW_BYTES >> 20) + " MiB.";
+
+  /** What a table map means. The same bytes mean the same until the sealed tables change. */
+  private record Mapped(
+      long id,
+      byte[] event,
+      long version,
+      TableName name,
+      @Nullable SealedTable table,
+      @Nullable String mismatch,
+      boolean isControl,
+      boolean isStore) {}
+
+  private final Streams streams;
+  private final OpenTransaction transaction;
+  private final ControlTable control;
+  private final UnaryOperator<TableName> fold;
+  private final @Nullable Mapped[] remembered = new Mapped[REMEMBERED_MAPS];
+  private final List<Mapped> statement = new ArrayList<>();
+  private final List<Marker> markers = new ArrayList<>();
+  private boolean storeWritten;
+  private boolean othersWritten;
+
+  RowEvents(
+      Streams streams,
+      OpenTransaction transaction,
+      ControlTable control,
+      UnaryOperator<TableName> fold) {
+    this.streams = streams;
+    this.transaction = transaction;
+    this.control = control;
+    this.fold = fold;
+  }
+
+  List<Marker> markers() {
+    return markers;
+  }
+
+  boolean wroteOnlyAStore() {
+    return storeWritten && !othersWritten;
+  }
+
+  void endTransaction() {
+    statement.clear();
+    markers.clear();
+    storeWritten = false;
+    othersWritten = false;
+  }
+
+  void map(Event event) {
+    long id = event.reader().littleEndian(TABLE_ID_BYTES);
+    int slot = (int) (id % REMEMBERED_MAPS);
+    Mapped mapped = remembered[slot];
+    if (mapped == null
+        || mapped.version() != streams.version()
+        || !Arrays.equals(
+            mapped.event(), 0, mapped.event().length, event.body(), 0, event.length())) {
+      mapped = resolve(id, event);
+      remembered[slot] = mapped;
+    }
+    statement.add(mapped);
+  }
+
+  boolean isWanted(Event event) {
+    Mapped mapped = mapped(event.reader());
+    return mapped.table() != null || mapped.isControl();
+  }
+
+  void rows(Event event, boolean inXa) {
+    ByteReader in = event.reader();
+    Mapped mapped = mapped(in);
+    if ((in.littleEndian(2) & STATEMENT_END) != 0) {
+      statement.clear();
+    }
+    storeWritten |= mapped.isStore();
+    othersWritten |= !mapped.isStore();
+    if (inXa) {
+      transaction.touch(mapped.name());
+    }
+    SealedTable table = mapped.table();
+    if (table != null && !transaction.isDoomed(table)) {
+      String obstacle = mapped.mismatch() != null ? mapped.mismatch() : take(table, event, in);
+      if (obstacle != null) {
+        transaction.doom(table, obstacle);
+      }
+    } else if (mapped.isControl()
+        && kind(event) == ChangeKind.INSERT
+        && event.whole()
+        && hasEveryColumn(event, in)) {
+      markers.addAll(control.read(in));
+    }
+  }
+
+  /** Takes a sealed table's rows, or returns what keeps them from being taken. */
+  private @Nullable String take(SealedTable table, Event event, ByteReader in) {
+    if (!event.whole()) {
+      return TOO_LARGE;
+    } else if (event.type() == EventType.PARTIAL_UPDATE_ROWS) {
+      return "An update was logged as a JSON difference, under binlog_row_value_options=PARTIAL_JSON.";
+    } else if (!hasEveryColumn(event, in)) {
+      return "A change was logged without some of its columns, under a binlog_row_image other than FULL.";
+    }
+    RowLayout layout = table.layout();
+    int images = 0;
+    try {
+      for (int at = in.offset(); at < in.limit(); images++) {
+        int end = layout.end(event.body(), at, in.limit());
+        if (end - at > Payloads.MAX_ROW_BYTES) {
+          return TOO_LARGE;
+        }
+        at = end;
+      }
+    } catch (MalformedBytesException e) {
+      images = -1;
+    }
+    ChangeKind kind = kind(event);
+    int perChange = kind == ChangeKind.UPDATE ? 2 : 1;
+    if (images < 0 || images % perChange != 0) {
+      return "A row does not fit the sealed schema.";
+    } else if (images > 0 && event.owned()) {
+      transaction.add(table, kind, images / perChange, event.body(), in.offset(), in.limit());
+    } else if (images > 0) {
+      byte[] copy = in.raw(in.remaining());
+      transaction.add(table, kind, images / perChange, copy, 0, copy.length);
+    }
+    return null;
+  }
+
+  /** Reads up to the first row image. */
+  private static boolean hasEveryColumn(Event event, ByteReader in) {
+    if (event.type() >= EventType.WRITE_ROWS) {
+      in.skip(in.littleEndian(2) - 2); // Extra data, whose length counts itself.
+    }
+    long columns = in.packedInteger();
+    boolean all = true;
+    for (int bitmaps = kind(event) == ChangeKind.UPDATE ? 2 : 1; bitmaps > 0; bitmaps--) {
+      for (long left = columns; left > 0; left -= 8) {
+        int wanted = (1 << Math.min(left, 8)) - 1;
+        all &= (in.u8() & wanted) == wanted;
+      }
+    }
+    return all;
+  }
+
+  private static ChangeKind kind(Event event) {
+    return switch (event.type()) {
+      case EventType.WRITE_ROWS, EventType.WRITE_ROWS_V1 -> ChangeKind.INSERT;
+      case EventType.DELETE_ROWS, EventType.DELETE_ROWS_V1 -> ChangeKind.DELETE;
+      default -> ChangeKind.UPDATE;
+    };
+  }
+
+  private Mapped mapped(ByteReader rowEvent) {
+    long id = rowEvent.littleEndian(TABLE_ID_BYTES);
+    for (int i = statement.size() - 1; i >= 0; i--) {
+      if (statement.get(i).id() == id) {
+        return statement.get(i);
+      }
+    }
+    throw new MalformedBytesException("a row event has no table map");
+  }
+
+  private Mapped resolve(long id, Event event) {
+    ByteReader in = event.reader();
+    in.skip(TABLE_ID_BYTES + 2);
+    TableName name = new TableName(name(in), name(in));
+    SealedTable table = streams.table(name);
+    String mismatch =
+        table == null
+            ? null
+            : table
+                .layout()
+                .mismatch(in)
+                .map(how -> "Its rows do not fit the sealed schema: " + how)
+                .orElse(null);
+    boolean isControl = fold.apply(name).equals(fold.apply(control.name()));
+    return new Mapped(
+        id,
+        Arrays.copyOf(event.body(), event.length()),
+        streams.version(),
+        name,
+        table,
+        mismatch,
+        isControl,
+        name.table().matches(STORE_TABLES));
+  }
+
+  private static String name(ByteReader in) {
+    String name = in.text((int) in.packedInteger());
+    in.skip(1); // A zero byte.
+    return name;
+  }
+}

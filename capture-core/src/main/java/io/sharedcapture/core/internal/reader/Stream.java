@@ -1,0 +1,67 @@
+package io.sharedcapture.core.internal.reader;
+
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.Projection;
+import io.sharedcapture.store.internal.row.RowLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One table under one choice of columns. It is live while a subscription captures through it. */
+final class Stream {
+  final long id;
+
+  /** The chosen columns in lower case and in order, or none for all. */
+  final List<String> columns;
+
+  /** The subscriptions that it captures for. */
+  final List<Subscriber> subscribers = new ArrayList<>(1);
+
+  /** The chunks whose LOW marker has been read, and not yet their HIGH. */
+  final List<LoadWindow> windows = new ArrayList<>(0);
+
+  private @Nullable SealedTable table;
+  private @Nullable RowLayout layout;
+  private @Nullable Projection projection;
+
+  Stream(long id, List<String> columns) {
+    this.id = id;
+    this.columns = columns;
+  }
+
+  /** Returns its table while it is live. */
+  @Nullable SealedTable table() {
+    return table;
+  }
+
+  /** Returns the layout of its rows, which hold the chosen columns alone. */
+  RowLayout layout() {
+    return Objects.requireNonNull(layout);
+  }
+
+  TableSchema schema() {
+    return layout().schema();
+  }
+
+  /** Returns what cuts the table's rows down, or null if they are taken whole. */
+  @Nullable Projection projection() {
+    return projection;
+  }
+
+  /** Goes live, or takes on its table's new schema. */
+  void attach(SealedTable to) {
+    if (table == null) {
+      to.streams.add(this);
+    }
+    table = to;
+    layout = columns.isEmpty() ? to.layout() : RowLayout.of(to.schema().select(columns));
+    projection = columns.isEmpty() ? null : to.layout().onto(layout.schema());
+  }
+
+  void detach() {
+    Objects.requireNonNull(table).streams.remove(this);
+    table = null;
+    windows.clear();
+  }
+}

@@ -1,0 +1,124 @@
+package io.sharedcapture.core.internal.server;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.jdbc.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's connection to the source for markers, opened when it is needed.
+ *
+ * <p>It holds a lock named for its role. So a successor does no work until the server shows a lost
+ * connection to be gone, with its transaction ended, and connections cannot pile up.
+ */
+public final class ControlConnection implements AutoCloseable {
+  private static final Duration IDLE_BEFORE_CLOSING = Duration.ofSeconds(1);
+
+  private final Source source;
+  private final String serverUuid;
+  private final String lock;
+  private final Duration idleLimit;
+  private final List<String> setUp;
+  private volatile @Nullable Sql open;
+  private boolean locked;
+  private long lastUsed;
+
+  /** The server ends the connection once this process has been silent for {@code idleLimit}. */
+  public ControlConnection(
+      Source source, String serverUuid, String lock, Duration idleLimit, String... setUp) {
+    this.source = source;
+    this.serverUuid = serverUuid;
+    this.lock = lock;
+    this.idleLimit = idleLimit;
+    this.setUp = List.of(setUp);
+  }
+
+  /** Returns whether work can begin, after waiting a second at most for a predecessor to go. */
+  public boolean isReady() throws SQLException {
+    closeIfIdle();
+    Sql sql = open == null ? connect() : open;
+    lastUsed = System.nanoTime();
+    locked = locked || sql.number("SELECT GET_LOCK(?, 1)", lock) == 1;
+    lastUsed = System.nanoTime();
+    return locked;
+  }
+
+  /** Works on a connection that {@link #isReady}. If the work fails, the connection is given up. */
+  public <T> T use(Sql.Work<T> work) throws SQLException {
+    Sql sql = open;
+    if (sql == null || !locked) {
+      throw new SQLException("The control connection is closed");
+    }
+    try {
+      return work.run(sql);
+    } catch (SQLException e) {
+      close();
+      throw e;
+    } finally {
+      lastUsed = System.nanoTime();
+    }
+  }
+
+  public void closeIfIdle() {
+    if (System.nanoTime() - lastUsed > IDLE_BEFORE_CLOSING.toNanos()) {
+      close();
+    }
+  }
+
+  /** Ends whatever the connection is doing. May be called from any thread. */
+  public void abort() {
+    Sql sql = open;
+    try {
+      if (sql != null) {
+        sql.connection().abort(Runnable::run);
+      }
+    } catch (SQLException alreadyClosed) {
+      // That is the state that was wanted.
+    }
+  }
+
+  @Override
+  public void close() {
+    Sql sql = open;
+    open = null;
+    locked = false;
+    try {
+      if (sql != null) {
+        sql.connection().close();
+      }
+    } catch (SQLException unconfirmed) {
+      // The successor's lock finds out when the server has let go of it.
+    }
+  }
+
+  private Sql connect() throws SQLException {
+    Connection connection = source.connect();
+    Sql sql = new Sql(connection);
+    open = sql;
+    try {
+      sql.execute(
+          """
+          SET SESSION wait_timeout = %1$d, net_read_timeout = %1$d, net_write_timeout = %1$d,
+              lock_wait_timeout = 1, information_schema_stats_expiry = 0,
+              transaction_isolation = 'READ-COMMITTED'"""
+              .formatted(idleLimit.toSeconds()));
+      if (sql.number("SELECT @@server_uuid = ?", serverUuid) != 1) {
+        throw new CaptureException(
+            Reason.SOURCE_UNAVAILABLE,
+            "The source's address now leads to another server.",
+            "Nothing is needed if that server has all that was read: the reader checks it.");
+      }
+      for (String statement : setUp) {
+        sql.execute(statement);
+      }
+      return sql;
+    } catch (SQLException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package io.sharedcapture.source;
+
+import io.sharedcapture.error.Problem;
+import java.util.Optional;
+
+/**
+ * What a consumer is doing for one subscription.
+ *
+ * @param subscription the subscription's name
+ * @param state what it is doing
+ * @param problem why it is retrying or has stopped
+ */
+public record ConsumerStatus(String subscription, State state, Optional<Problem> problem) {
+  /** What a consumer is doing. */
+  public enum State {
+    /** It has yet to reach the subscription's start boundary. */
+    STARTING,
+    /** Another consumer has the subscription. This one takes over when that one goes. */
+    STANDBY,
+    /** The sink is being given the initial load. */
+    LOADING,
+    /** The sink has any load that was asked for, and is being given changes. */
+    STREAMING,
+    /** The sink, the checkpoint or the store fails, and is being tried again. */
+    RETRYING,
+    /** It waits for a reload that has been asked for. */
+    RELOADING,
+    /** It needs a person. The others go on. */
+    STOPPED,
+    /** It has drained to the stop boundary. */
+    ENDED
+  }
+}

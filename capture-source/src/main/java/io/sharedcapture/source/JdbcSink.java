@@ -1,0 +1,62 @@
+package io.sharedcapture.source;
+
+import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.source.internal.Ledger;
+import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.Cursor;
+import java.sql.Connection;
+import java.util.Optional;
+import java.util.function.Function;
+import javax.sql.DataSource;
+
+/**
+ * Takes changes exactly once, in one database. The consumer commits its cursor, in the table {@code
+ * capture_ledger}, in the same transaction as the sink's work, and only at the end of a source
+ * transaction. It always starts from that cursor.
+ *
+ * <p>The connection refuses to commit or roll back: throw to roll back. What the sink does outside
+ * that connection can happen more than once.
+ */
+public interface JdbcSink {
+  /** The work of a sink that needs nothing but changes. */
+  @FunctionalInterface
+  interface Writer {
+    void write(Connection connection, Batch batch) throws Exception;
+  }
+
+  static JdbcSink of(DataSource target, Writer writer) {
+    return new JdbcSink() {
+      @Override
+      public DataSource dataSource() {
+        return target;
+      }
+
+      @Override
+      public void write(Connection connection, Batch batch) throws Exception {
+        writer.write(connection, batch);
+      }
+    };
+  }
+
+  /** Returns a reader of a target's cursors, for {@link CaptureStore#verify(Function)}. */
+  static Function<String, Optional<Cursor>> cursorsIn(DataSource target, CaptureStore store) {
+    return subscription -> new Ledger(store.captureName()).find(target, subscription);
+  }
+
+  /**
+   * Returns the target. One connection is borrowed for each transaction, so it should pool them.
+   */
+  DataSource dataSource();
+
+  void write(Connection connection, Batch batch) throws Exception;
+
+  /**
+   * Is told when a load begins and ends, and of each schema change that the consumer passes, each
+   * in a transaction of its own. MySQL commits DDL at once, so DDL here must be safe to repeat.
+   */
+  default void onEvent(Connection connection, TableEvent event) throws Exception {}
+
+  default SchemaPolicy schemaPolicy() {
+    return SchemaPolicy.ADDITIVE;
+  }
+}

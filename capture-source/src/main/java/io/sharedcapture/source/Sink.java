@@ -1,0 +1,22 @@
+package io.sharedcapture.source;
+
+import io.sharedcapture.change.TableEvent;
+
+/**
+ * Takes changes at least once. After a failure or a crash it is given the unfinished batch again,
+ * so it should be idempotent: each change has a stable id, and a version that grows for its key.
+ *
+ * <p>One thread makes all calls, and holds no store connection meanwhile.
+ */
+@FunctionalInterface
+public interface Sink {
+  /** Writes a batch. When this returns, its changes must be durable; they are not sent again. */
+  void write(Batch batch) throws Exception;
+
+  /** Is told when a load begins and ends, and of each schema change that the consumer passes. */
+  default void onEvent(TableEvent event) throws Exception {}
+
+  default SchemaPolicy schemaPolicy() {
+    return SchemaPolicy.ADDITIVE;
+  }
+}

@@ -1,0 +1,28 @@
+package io.sharedcapture.source;
+
+import io.sharedcapture.error.Problem;
+
+/**
+ * Thrown by a sink when one subscription needs a person, and retrying cannot help. That
+ * subscription stops before the batch; the consumer's others get their part of it again, and go on.
+ */
+public final class StopSubscriptionException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final String subscription;
+  private final Problem problem;
+
+  public StopSubscriptionException(String subscription, Problem problem) {
+    super(subscription + ": " + problem);
+    this.subscription = subscription;
+    this.problem = problem;
+  }
+
+  public String subscription() {
+    return subscription;
+  }
+
+  public Problem problem() {
+    return problem;
+  }
+}

@@ -1,0 +1,34 @@
+package io.sharedcapture.source.internal;
+
+import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.SchemaPolicy;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The way to one sink. Cursors are in their text form, and the empty text stands for none. */
+public interface Delivery {
+  /** One subscription's step from the cursor that is committed to a new one. */
+  record Move(String subscription, String from, String to) {}
+
+  SchemaPolicy schemaPolicy();
+
+  /** Returns the cursors to start from, or empty if the store's are the only ones. */
+  Optional<Map<String, String>> committed(Collection<String> subscriptions) throws Exception;
+
+  /**
+   * Delivers a batch, which may be empty.
+   *
+   * @param moves every move since the last call that returned true
+   * @return whether all that was delivered is now durable
+   */
+  boolean deliver(Batch batch, List<Move> moves) throws Exception;
+
+  /** Delivers an event durably. */
+  void deliver(TableEvent event, Move move) throws Exception;
+
+  /** Undoes what was delivered and is not yet durable. */
+  void abandon();
+}

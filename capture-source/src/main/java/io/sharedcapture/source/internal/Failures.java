@@ -1,0 +1,86 @@
+package io.sharedcapture.source.internal;
+
+import io.sharedcapture.change.Change;
+import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Words for what stops a consumer. They are stored, so they quote no message that may hold data.
+ */
+final class Failures {
+  /** The sink, or its target, has failed. */
+  static final class SinkException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final transient Collection<Member> members;
+
+    SinkException(String work, Collection<Member> members, Throwable cause) {
+      super("The sink failed " + work + ", with " + describe(cause), cause);
+      this.members = members;
+    }
+
+    /** Returns the subscriptions that the failed work was for. */
+    Collection<Member> members() {
+      return members;
+    }
+
+    Problem whileRetrying() {
+      return new Problem(
+          Reason.SINK_FAILED,
+          String.valueOf(getMessage()),
+          "It is being retried. The log has the exception.");
+    }
+
+    Problem withRetriesSpent() {
+      return new Problem(
+          Reason.SINK_FAILED,
+          String.valueOf(getMessage()),
+          "Its retries are spent. Mend the cause and resume the subscription, or skip the change.");
+    }
+  }
+
+  private Failures() {}
+
+  static String writing(List<Change> changes) {
+    return changes.isEmpty()
+        ? "to move its cursor"
+        : "on versions "
+            + changes.get(0).version()
+            + " to "
+            + changes.get(changes.size() - 1).version();
+  }
+
+  static CaptureException ofCheckpoint(String subscription, Exception cause) {
+    return new CaptureException(
+        Reason.CHECKPOINT_REFUSED,
+        "The checkpoint of " + subscription + " failed, with " + describe(cause),
+        "The consumer waits, and tries it again. The log has the exception.",
+        cause);
+  }
+
+  static Problem holdingAt(TableEvent event) {
+    String what =
+        event instanceof TableEvent.Altered
+            ? "altered"
+            : event instanceof TableEvent.Truncated ? "truncated" : "dropped";
+    return new Problem(
+        Reason.SCHEMA_CHANGED,
+        "Table " + event.schema().name() + " was " + what + ", and the sink does not follow that.",
+        "Nothing is lost. Adapt the target and resume the subscription, or use a sink that follows schema changes.");
+  }
+
+  private static String describe(Throwable cause) {
+    if (cause instanceof CaptureException own) {
+      return own.reason() + ": " + own.problem().detail();
+    }
+    String name = cause.getClass().getSimpleName();
+    return cause instanceof SQLException sql
+        ? name + " (SQL state " + sql.getSQLState() + ", error " + sql.getErrorCode() + ")."
+        : name + ".";
+  }
+}

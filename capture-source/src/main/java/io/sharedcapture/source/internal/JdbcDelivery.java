@@ -1,0 +1,95 @@
+package io.sharedcapture.source.internal;
+
+import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.JdbcSink;
+import io.sharedcapture.source.SchemaPolicy;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Exactly once: each target transaction locks its ledger rows and checks them before the sink
+ * works, and moves them after. A commit whose outcome is unknown is settled by reading the ledger
+ * again.
+ */
+public final class JdbcDelivery implements Delivery {
+  private final JdbcSink sink;
+  private final Ledger ledger;
+  private final Set<String> locked = new HashSet<>();
+  private @Nullable TargetTransaction open;
+
+  public JdbcDelivery(JdbcSink sink, String captureName) {
+    this.sink = sink;
+    this.ledger = new Ledger(captureName);
+  }
+
+  @Override
+  public SchemaPolicy schemaPolicy() {
+    return sink.schemaPolicy();
+  }
+
+  @Override
+  public Optional<Map<String, String>> committed(Collection<String> subscriptions)
+      throws SQLException {
+    ledger.createIfMissing(sink.dataSource());
+    Map<String, String> cursors = ledger.open(transaction().connection(), subscriptions);
+    commit(List.of());
+    return Optional.of(cursors);
+  }
+
+  @Override
+  public boolean deliver(Batch batch, List<Move> moves) throws Exception {
+    TargetTransaction transaction = lock(moves);
+    if (!batch.changes().isEmpty()) {
+      sink.write(transaction.guarded(), batch);
+    }
+    if (batch.endsTransaction()) {
+      commit(moves);
+    }
+    return batch.endsTransaction();
+  }
+
+  @Override
+  public void deliver(TableEvent event, Move move) throws Exception {
+    sink.onEvent(lock(List.of(move)).guarded(), event);
+    commit(List.of(move));
+  }
+
+  @Override
+  public void abandon() {
+    locked.clear();
+    if (open != null) {
+      open.close();
+      open = null;
+    }
+  }
+
+  private TargetTransaction transaction() throws SQLException {
+    if (open == null) {
+      open = TargetTransaction.begin(sink.dataSource());
+    }
+    return open;
+  }
+
+  private TargetTransaction lock(List<Move> moves) throws SQLException {
+    TargetTransaction transaction = transaction();
+    ledger.lock(
+        transaction.connection(),
+        moves.stream().filter(move -> locked.add(move.subscription())).toList(),
+        transaction.id());
+    return transaction;
+  }
+
+  private void commit(List<Move> moves) throws SQLException {
+    TargetTransaction transaction = transaction();
+    ledger.move(transaction.connection(), moves, transaction.id());
+    transaction.commit();
+    abandon();
+  }
+}

@@ -1,0 +1,278 @@
+package io.sharedcapture.source.internal;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.source.ConsumerStatus;
+import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.source.SchemaPolicy;
+import io.sharedcapture.source.StopSubscriptionException;
+import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.internal.Backoff;
+import io.sharedcapture.store.internal.Signals;
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.Tokens;
+import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.scan.StaleScanException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A consumer's thread. Whatever fails, it forgets all that is not durable and starts from there.
+ */
+public final class Runner implements LogConsumer {
+  private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration CLOSE_GRACE = Duration.ofSeconds(30);
+
+  private final StoreParts store;
+  private final long id = Tokens.next();
+  private final long retryLimit;
+  private final Worker worker = new Worker("consumer", false, this::run);
+  private final Signals.Waiter waiter;
+  private final Roster roster;
+  private final Membership membership;
+  private final Milestones milestones = new Milestones();
+  private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
+  private final Set<String> names = ConcurrentHashMap.newKeySet();
+  private final Backoff sinkBackoff;
+  private final Backoff storeBackoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2));
+  private long failures;
+  private long nextRefresh = System.nanoTime();
+  private @Nullable Reason logged;
+
+  private Runner(StoreParts store, RunnerSettings settings, Delivery delivery) {
+    this.store = store;
+    this.retryLimit = settings.retries().limit();
+    this.sinkBackoff =
+        new Backoff(settings.retries().firstPause(), settings.retries().longestPause());
+    this.roster = new Roster(settings.listener(), delivery.schemaPolicy() == SchemaPolicy.FOLLOW);
+    Progress progress =
+        new Progress(
+            store,
+            id,
+            roster,
+            delivery,
+            settings.checkpoint(),
+            worker,
+            e -> report(roster.all(), e.problem(), e));
+    this.membership = new Membership(progress, settings.limits());
+    this.waiter = store.signals().newWaiter();
+  }
+
+  public static LogConsumer start(
+      StoreParts store,
+      List<Subscription> subscriptions,
+      RunnerSettings settings,
+      Delivery delivery) {
+    Runner runner = new Runner(store, settings, delivery);
+    subscriptions.forEach(runner::add);
+    store.presence().enter();
+    runner.worker.start();
+    return runner;
+  }
+
+  @Override
+  public synchronized void add(Subscription subscription) {
+    if (worker.isStopping()) {
+      throw new CaptureException(
+          Reason.CLOSED, "The consumer has ended or was closed.", "Start a new one.");
+    }
+    boolean nameIsNew = names.add(subscription.name());
+    roster.expect(subscription.name());
+    request(() -> membership.add(subscription, nameIsNew));
+  }
+
+  @Override
+  public void remove(String name) {
+    request(() -> membership.remove(name));
+  }
+
+  @Override
+  public List<ConsumerStatus> status() {
+    return roster.status();
+  }
+
+  @Override
+  public void awaitCaughtUp(Duration timeout) {
+    long ticket = milestones.ask();
+    waiter.wake();
+    milestones.await(ticket, timeout, this::status);
+  }
+
+  @Override
+  public void awaitEnd(Duration timeout) {
+    milestones.await(Long.MAX_VALUE, timeout, this::status);
+  }
+
+  @Override
+  public void close() {
+    worker.requestStop();
+    waiter.wake();
+    if (!worker.join(CLOSE_GRACE)) {
+      worker.interrupt();
+      worker.join(CLOSE_GRACE);
+    }
+  }
+
+  private void request(Runnable request) {
+    requests.add(request);
+    waiter.wake();
+  }
+
+  private void run() {
+    try {
+      while (!worker.isStopping()) {
+        Duration pause = attempt();
+        if (!pause.isZero()) {
+          worker.pause(pause);
+        }
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  /** Does one round, and returns how long to pause if it failed. */
+  private Duration attempt() {
+    try {
+      round();
+      return Duration.ZERO;
+    } catch (Failures.SinkException e) {
+      startOver();
+      return afterSinkFailure(e);
+    } catch (StopSubscriptionException e) {
+      startOver();
+      membership.stop(
+          roster.all().stream().filter(member -> member.name.equals(e.subscription())).toList(),
+          e.problem());
+      return Duration.ZERO;
+    } catch (StaleScanException e) {
+      startOver();
+      return Duration.ZERO;
+    } catch (RuntimeException | Error e) {
+      startOver();
+      Problem problem =
+          e instanceof CaptureException known
+              ? known.problem()
+              : new Problem(
+                  Reason.INTERNAL,
+                  "The consumer failed, with " + e.getClass().getSimpleName() + ".",
+                  "It starts again. The log has the exception.");
+      if (problem.reason() == Reason.CLOSED) {
+        worker.requestStop();
+      } else if (problem.reason() != Reason.OWNED_ELSEWHERE) {
+        report(roster.all(), problem, e);
+      }
+      return storeBackoff.next();
+    }
+  }
+
+  private void round() {
+    long ticket = milestones.asked();
+    boolean refresh =
+        !requests.isEmpty() || milestones.isWanted() || System.nanoTime() - nextRefresh >= 0;
+    for (Runnable request; (request = requests.peek()) != null; requests.remove()) {
+      request.run();
+    }
+    if (refresh) {
+      waiter.watch(membership.refresh());
+      nextRefresh = System.nanoTime() + POLL.toNanos();
+      roster.publish();
+    }
+    Merge.Outcome outcome = membership.read();
+    if (membership.hasDelivered() || outcome != Merge.Outcome.MORE) {
+      recovered();
+    }
+    roster.publish();
+    roster.record(store, id);
+    if (outcome == Merge.Outcome.MORE) {
+      return;
+    }
+    if (refresh && membership.isSettled()) {
+      milestones.reached(ticket);
+    }
+    if (outcome == Merge.Outcome.IDLE && endIfDrained()) {
+      return;
+    }
+    if (waiter.await(POLL) && outcome == Merge.Outcome.IDLE && !refresh) {
+      nextRefresh = System.nanoTime();
+    }
+  }
+
+  private synchronized boolean endIfDrained() {
+    boolean drained =
+        requests.isEmpty()
+            && !roster.all().isEmpty()
+            && roster.all().stream().allMatch(member -> member.standing == Member.Standing.ENDED);
+    if (drained) {
+      worker.requestStop();
+      milestones.drained();
+    }
+    return drained;
+  }
+
+  private void recovered() {
+    failures = 0;
+    logged = null;
+    sinkBackoff.reset();
+    storeBackoff.reset();
+    roster.troubleIsOver();
+  }
+
+  private void startOver() {
+    membership.reset();
+    nextRefresh = System.nanoTime();
+  }
+
+  private Duration afterSinkFailure(Failures.SinkException failure) {
+    if (failure.getCause() instanceof Ledger.MovedException) {
+      return storeBackoff.next();
+    }
+    if (failures++ < retryLimit) {
+      report(failure.members(), failure.whileRetrying(), failure.getCause());
+      return sinkBackoff.next();
+    }
+    LOG.warn("The sink has no retries left", failure.getCause());
+    membership.stop(failure.members(), failure.withRetriesSpent());
+    recovered();
+    return POLL;
+  }
+
+  private void report(Collection<Member> members, Problem problem, @Nullable Throwable cause) {
+    if (logged != problem.reason() && !worker.isStopping()) {
+      LOG.warn("The consumer is retrying: {}", problem, cause);
+      logged = problem.reason();
+    }
+    roster.trouble(members, problem);
+    roster.publish();
+    if (problem.reason() != Reason.STORE_UNAVAILABLE) {
+      try {
+        roster.record(store, id);
+      } catch (CaptureException e) {
+        LOG.debug("The problem could not be recorded in the store", e);
+      }
+    }
+  }
+
+  private void leave() {
+    try {
+      membership.reset();
+      store.use(tables -> tables.cursors().unclaim(Admission.ids(roster.all()), id));
+    } catch (CaptureException e) {
+      store.presence().close(); // The claims then lapse with the lock that they name.
+    } finally {
+      waiter.close();
+      store.presence().leave();
+      milestones.closed();
+    }
+  }
+}
