@@ -147,7 +147,7 @@ class ChunkReaderIT {
 
     assertThat(rows.stream().map(row -> row.getInt("n")).sorted())
         .isEqualTo(IntStream.rangeClosed(1, 6000).boxed().toList());
-    assertThat(read).isLessThan(6000 * (key.contains("(") ? 6 : 3));
+    assertThat(read).isLessThan(6000L * (key.contains("(") ? 6 : 3));
   }
 
   @Test

@@ -92,7 +92,7 @@ public final class ChunkReader {
       Row fence = queries.keyAt(connection, range(), batch - 1);
       while (queries.readRows(
               connection,
-              fence == null ? range() : range().notAfter(fence),
+              fence == null ? range() : range().upToFence(fence, true),
               rows.roomInRows() + 1L,
               rows)
           == ChunkQueries.OVERFLOW) {
@@ -103,7 +103,9 @@ public final class ChunkReader {
         }
         Row nearer =
             queries.keyAt(
-                connection, fence == null ? range() : range().before(fence), (fitted - 1) / 2);
+                connection,
+                fence == null ? range() : range().upToFence(fence, false),
+                (fitted - 1) / 2);
         fence = nearer != null ? nearer : fence;
       }
       token = fence == null ? token.afterRange(token.part()) : token.upTo(fence);

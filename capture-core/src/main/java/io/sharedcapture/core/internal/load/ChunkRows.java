@@ -51,7 +51,7 @@ final class ChunkRows {
    * away, so where sizes are open the batches start small and follow what was seen.
    */
   int nextBatch(long maxImageBytes) {
-    long room = maxBytes - images.size();
+    long room = (long) maxBytes - images.size();
     long likely =
         count == 0
             ? FIRST_BATCH

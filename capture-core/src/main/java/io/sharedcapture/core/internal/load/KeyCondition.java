@@ -6,11 +6,13 @@ import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.MySqlCharset;
 import io.sharedcapture.store.internal.row.SqlValues;
 import java.math.BigInteger;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -31,6 +33,7 @@ final class KeyCondition {
   private final List<Parameter> parameters = new ArrayList<>();
 
   private int fixedParts;
+  private int rangedPart;
 
   KeyCondition(TableSchema keySchema) {
     this.keySchema = keySchema;
@@ -58,12 +61,15 @@ final class KeyCondition {
       listValuesAfter(column, Objects.requireNonNull(key.getBigInteger(column.name())), descending);
     }
     terms.add(compare(key, part, descending ? "<" : ">"));
+    rangedPart = part;
+    addShortBound(key, !descending);
     return this;
   }
 
-  /** Keeps rows that come before the key. */
-  KeyCondition before(Row key) {
-    terms.add(upTo(key, 0, ""));
+  /** Keeps rows up to a key that this condition keeps, with or without that key. */
+  KeyCondition upToFence(Row fence, boolean inclusive) {
+    terms.add(upTo(fence, 0, inclusive ? "=" : ""));
+    addShortBound(fence, parts.get(rangedPart).descending());
     return this;
   }
 
@@ -107,6 +113,39 @@ final class KeyCondition {
               .mapToObj(step -> value.add(BigInteger.valueOf(descending ? -step : step)).toString())
               .collect(Collectors.joining(",", TableName.quote(column.name()) + " IN (", ")")));
     }
+  }
+
+  /**
+   * MySQL 8.4 finds no range for a value that is longer than an index's prefix. This adds a bound
+   * that is short enough. It only applies if the server agrees that it lies beyond the key, so it
+   * removes no row under any collation.
+   */
+  private void addShortBound(Row key, boolean lower) {
+    int prefix = parts.get(rangedPart).prefixLength();
+    if (prefix == 0) {
+      return;
+    }
+    Column column = column(rangedPart);
+    String value = SqlValues.placeholder(column);
+    String highest =
+        column.charset() == null
+            ? "x'FF'"
+            : "CONVERT(_utf16 x'FFFD' USING " + MySqlCharset.of(column).sqlName() + ")";
+    String bound =
+        lower
+            ? "LEFT(" + value + ", " + prefix + ")"
+            : "CONCAT(LEFT(" + value + ", " + (prefix - 1) + "), " + highest + ")";
+    terms.add(
+        "("
+            + TableName.quote(column.name())
+            + (lower ? " >= " : " <= ")
+            + bound
+            + " OR "
+            + value
+            + (lower ? " < " : " > ")
+            + bound
+            + ")");
+    parameters.addAll(Collections.nCopies(3, new Parameter(key, keySchema.indexOf(column.name()))));
   }
 
   private String upTo(Row key, int part, String orEqual) {

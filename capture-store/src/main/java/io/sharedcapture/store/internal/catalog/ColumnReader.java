@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -111,24 +110,23 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
     if (charset != MySqlCharset.BINARY && printed.stream().noneMatch(ColumnReader::isInDoubt)) {
       return printed;
     }
-    // A recursive table keeps its first row's types, so it turns each number into its label.
+    // A recursive table takes its types from its first parts, so it turns numbers into labels.
+    // MySQL 8.0 keeps the ENUM or SET only if it follows a NULL.
     String sql =
         """
         WITH RECURSIVE labels (n, label) AS (
-          SELECT 0, t.%s FROM (SELECT 1) one LEFT JOIN %s t ON FALSE
-          UNION ALL SELECT n + 1, %s FROM labels WHERE n < %d)
+          SELECT 0, NULL
+          UNION ALL SELECT 0, %s FROM %s WHERE FALSE
+          UNION ALL SELECT n + 1, %s FROM labels WHERE n < %s)
         SELECT /*+ SET_VAR(cte_max_recursion_depth = 70000) */ CAST(label AS BINARY)
-        FROM labels WHERE n > 0 ORDER BY n LIMIT 70000""";
-    List<String> labels = new ArrayList<>();
-    for (byte[] label :
-        probe(
-            String.format(
-                Locale.ROOT,
-                sql,
+        FROM labels WHERE n > 0 ORDER BY n LIMIT 70000"""
+            .formatted(
                 TableName.quote(row.name()),
                 table.quoted(),
                 type == ColumnType.ENUM ? "n + 1" : "1 << n",
-                printed.size()))) {
+                printed.size());
+    List<String> labels = new ArrayList<>();
+    for (byte[] label : probe(sql)) {
       String text = charset.decode(label, 0, label.length);
       if (text == null) {
         throw unsupported("has a label whose bytes stand for no Unicode character");

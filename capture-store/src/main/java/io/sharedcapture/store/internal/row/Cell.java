@@ -1,6 +1,5 @@
 package io.sharedcapture.store.internal.row;
 
-
 import io.sharedcapture.change.EnumValue;
 import io.sharedcapture.change.Geometry;
 import io.sharedcapture.change.RawText;

@@ -59,8 +59,9 @@ final class JsonPatches {
     }
   }
 
-  void moment(int at, ColumnType type, String text) {
-    if (wanted) {
+  /** MySQL 8.0 would cut the hours of a TIME beyond a day, so that stays a string. */
+  void moment(int at, ColumnType type, int hour, String text) {
+    if (wanted && hour < 24) {
       typed.put(at, "CAST('" + text + "' AS " + type + (type == ColumnType.DATE ? ")" : "(6))"));
     }
   }

@@ -78,7 +78,7 @@ final class JsonPrinter {
       case LITERAL -> ascii(literal(in.u8()));
       case INT16 -> integer((short) in.littleEndian(2), false);
       case UINT16 -> integer(in.littleEndian(2), true);
-      case INT32 -> integer((int) in.littleEndian(4), false);
+      case INT32 -> integer(in.littleEndian(4) << Integer.SIZE >> Integer.SIZE, false);
       case UINT32 -> integer(in.littleEndian(4), true);
       case INT64 -> integer(in.littleEndian(8), false);
       case UINT64 -> integer(in.littleEndian(8), true);
@@ -168,8 +168,9 @@ final class JsonPrinter {
   }
 
   private void moment(ColumnType type, ByteReader in) {
-    String text = Moment.ofPacked(type, in.littleEndian(8)).format(type, 6);
-    patches.moment(out.size(), type, text);
+    Moment moment = Moment.ofPacked(type, in.littleEndian(8));
+    String text = moment.format(type, 6);
+    patches.moment(out.size(), type, moment.hour(), text);
     ascii('"' + text + '"');
   }
 

@@ -25,6 +25,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -176,7 +177,7 @@ public final class RowImages {
           case TIMESTAMP -> LocalDateTime.ofInstant((Instant) value, ZoneOffset.UTC);
           default -> (LocalDateTime) value;
         };
-    require(time.getNano() % 1000 == 0);
+    require(time.truncatedTo(ChronoUnit.MICROS).equals(time));
     return Moment.of(time);
   }
 

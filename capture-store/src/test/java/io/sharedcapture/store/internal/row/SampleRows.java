@@ -1,6 +1,5 @@
 package io.sharedcapture.store.internal.row;
 
-import static io.sharedcapture.schema.Column.builder;
 import static java.util.Map.entry;
 
 import io.sharedcapture.change.Geometry;
@@ -24,34 +23,40 @@ final class SampleRows {
       new TableSchema(
           new TableName("shop", "sample"),
           List.of(
-              builder("id", ColumnType.BIGINT).unsigned(true).nullable(false).build(),
-              builder("code", ColumnType.BINARY)
+              Column.builder("id", ColumnType.BIGINT).unsigned(true).nullable(false).build(),
+              Column.builder("code", ColumnType.BINARY)
                   .length(3)
                   .nullable(false)
                   .defaultValue(ColumnDefault.bytes("00"))
                   .build(),
-              builder("small", ColumnType.TINYINT)
+              Column.builder("small", ColumnType.TINYINT)
                   .displayWidth(1)
                   .generation(new Column.Generation("1", true))
                   .invisible(true)
                   .build(),
-              builder("price", ColumnType.DECIMAL).length(30).scale(2).build(),
-              builder("ratio", ColumnType.DOUBLE).build(),
-              builder("flags", ColumnType.BIT).length(12).build(),
-              builder("day", ColumnType.DATE).build(),
-              builder("local", ColumnType.DATETIME)
+              Column.builder("price", ColumnType.DECIMAL).length(30).scale(2).build(),
+              Column.builder("ratio", ColumnType.DOUBLE).build(),
+              Column.builder("flags", ColumnType.BIT).length(12).build(),
+              Column.builder("day", ColumnType.DATE).build(),
+              Column.builder("local", ColumnType.DATETIME)
                   .scale(3)
                   .defaultValue(ColumnDefault.now())
                   .build(),
-              builder("at", ColumnType.TIMESTAMP).scale(6).build(),
-              builder("took", ColumnType.TIME).scale(1).build(),
-              builder("name", ColumnType.VARCHAR).length(200).collation("gb18030_bin").build(),
-              builder("wide", ColumnType.CHAR).length(4).collation("utf32_bin").build(),
-              builder("state", ColumnType.ENUM).labels(List.of("new", "🙂")).build(),
-              builder("tags", ColumnType.SET).labels(List.of("a", "b", "c")).build(),
-              builder("doc", ColumnType.JSON).build(),
-              builder("place", ColumnType.GEOMETRY).geometryType("point").srid(4326L).build(),
-              builder("vector", ColumnType.VECTOR).length(2).build()),
+              Column.builder("at", ColumnType.TIMESTAMP).scale(6).build(),
+              Column.builder("took", ColumnType.TIME).scale(1).build(),
+              Column.builder("name", ColumnType.VARCHAR)
+                  .length(200)
+                  .collation("gb18030_bin")
+                  .build(),
+              Column.builder("wide", ColumnType.CHAR).length(4).collation("utf32_bin").build(),
+              Column.builder("state", ColumnType.ENUM).labels(List.of("new", "🙂")).build(),
+              Column.builder("tags", ColumnType.SET).labels(List.of("a", "b", "c")).build(),
+              Column.builder("doc", ColumnType.JSON).build(),
+              Column.builder("place", ColumnType.GEOMETRY)
+                  .geometryType("point")
+                  .srid(4326L)
+                  .build(),
+              Column.builder("vector", ColumnType.VECTOR).length(2).build()),
           Index.primaryKey("code", "id"),
           List.of(new Index("by_name", true, List.of(new Index.Part("name", 5, true)))),
           "utf8mb4_bin");
