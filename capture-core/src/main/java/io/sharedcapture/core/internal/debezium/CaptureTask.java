@@ -74,7 +74,7 @@ public final class CaptureTask extends MySqlConnectorTask {
           ConnectorSettings.forBinlog(Objects.requireNonNull(engineSettings), wanted.url());
       MySqlConnectorConfig config = new MySqlConnectorConfig(settings);
       registerServiceProviders(config.getServiceRegistry());
-      RawEventSource streaming = RawEventSource.create(config, wanted, into);
+      RawEventSource streaming = RawEventSource.create(settings, config, wanted, into);
       source = streaming;
       if (!binlogThread.isStopping()) {
         streaming.stream();

@@ -79,6 +79,11 @@ final class DumpClient extends BinaryLogClient {
   @Override
   protected void setupConnection() throws IOException {
     super.setupConnection();
+    // The client says this only while checksums are on, and older or later files may have them.
+    channel.write(
+        new QueryCommand(
+            "SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32'"));
+    checkError(channel.read());
     channel.write(new QueryCommand("SELECT @@server_uuid"));
     boolean same = false;
     for (int ends = 0; ends < 2; ) { // One ends the columns, and one the rows.

@@ -12,7 +12,7 @@ import java.util.Optional;
  */
 public interface Pipeline<B> {
   /** Reads the dump's events from their connection until that, or the reading, fails. */
-  void read(InputStream events, boolean withChecksums) throws IOException;
+  void read(InputStream events) throws IOException;
 
   /** Ends the pipeline. Only the first failure counts, and nothing is read after it. */
   void fail(Throwable failure);

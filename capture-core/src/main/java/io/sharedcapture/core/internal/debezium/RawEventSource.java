@@ -1,9 +1,9 @@
 package io.sharedcapture.core.internal.debezium;
 
 import com.github.shyiko.mysql.binlog.event.Event;
-import com.github.shyiko.mysql.binlog.event.deserialization.ChecksumType;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import io.debezium.config.Configuration;
 import io.debezium.connector.mysql.MySqlConnectorConfig;
 import io.debezium.connector.mysql.MySqlStreamingChangeEventSource;
 import io.debezium.connector.mysql.MySqlTaskContext;
@@ -25,6 +25,7 @@ final class RawEventSource extends MySqlStreamingChangeEventSource {
   private final Pipeline<?> pipeline;
 
   private RawEventSource(
+      Configuration settings,
       MySqlConnectorConfig config,
       MySqlConnection connection,
       DumpClient client,
@@ -35,7 +36,7 @@ final class RawEventSource extends MySqlStreamingChangeEventSource {
         null,
         null,
         Clock.system(),
-        new MySqlTaskContext(config.getConfig(), config),
+        new MySqlTaskContext(settings, config),
         null,
         null,
         null,
@@ -45,10 +46,11 @@ final class RawEventSource extends MySqlStreamingChangeEventSource {
     client.setEventDeserializer(new Handover());
   }
 
-  static RawEventSource create(MySqlConnectorConfig config, Dump dump, Pipeline<?> pipeline)
+  static RawEventSource create(
+      Configuration settings, MySqlConnectorConfig config, Dump dump, Pipeline<?> pipeline)
       throws SQLException {
     MySqlConnectionConfiguration fromUrl =
-        new MySqlConnectionConfiguration(config.getConfig()) {
+        new MySqlConnectionConfiguration(settings) {
           @Override
           public JdbcConnection.ConnectionFactory factory() {
             return ignored -> dump.url().with("dbname", "").connect();
@@ -56,7 +58,7 @@ final class RawEventSource extends MySqlStreamingChangeEventSource {
         };
     try (MySqlConnection connection =
         new MySqlConnection(fromUrl, MySqlFieldReaderResolver.resolve(config))) {
-      return new RawEventSource(config, connection, new DumpClient(dump), pipeline);
+      return new RawEventSource(settings, config, connection, new DumpClient(dump), pipeline);
     }
   }
 
@@ -75,18 +77,11 @@ final class RawEventSource extends MySqlStreamingChangeEventSource {
    * memory, such as a whole compressed transaction, and read on after one that it cannot decode.
    */
   private final class Handover extends EventDeserializer {
-    private boolean withChecksums;
-
-    @Override
-    @SuppressWarnings("deprecation") // It is how the client passes on the server's setting.
-    public void setChecksumType(ChecksumType type) {
-      withChecksums = type != ChecksumType.NONE;
-    }
 
     @Override
     public Event nextEvent(ByteArrayInputStream events) throws IOException {
       try {
-        pipeline.read(events, withChecksums);
+        pipeline.read(events);
       } catch (IOException | RuntimeException | Error e) {
         pipeline.fail(e);
       }

@@ -144,8 +144,8 @@ final class Term implements Pipeline<Batch> {
   }
 
   @Override
-  public void read(InputStream events, boolean withChecksums) throws IOException {
-    reader.read(events, withChecksums);
+  public void read(InputStream events) throws IOException {
+    reader.read(events, true);
   }
 
   @Override

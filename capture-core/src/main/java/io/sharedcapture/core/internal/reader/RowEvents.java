@@ -200,7 +200,7 @@ final class RowEvents {
             : table
                 .layout()
                 .mismatch(in)
-                .map(how -> "Its rows do not fit the sealed schema: " + how)
+                .map(how -> "Its rows do not fit the sealed schema: " + how + ".")
                 .orElse(null);
     boolean isControl = fold.apply(name).equals(fold.apply(control.name()));
     return new Mapped(

@@ -1,0 +1,203 @@
+package io.sharedcapture.capture;
+
+import static io.sharedcapture.capture.Rig.await;
+import static io.sharedcapture.capture.Rig.refusal;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sharedcapture.core.CaptureMetrics;
+import io.sharedcapture.core.ReaderStatus;
+import io.sharedcapture.core.ReaderStatus.Health;
+import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.source.ConsumerStatus.State;
+import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.Subscription;
+import io.sharedcapture.testkit.fault.Fault;
+import io.sharedcapture.testkit.fault.FaultProxy;
+import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.ServerPair;
+import io.sharedcapture.testkit.server.TestServers;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ExtendWith(TestServers.class)
+class OperationsIT {
+  private final Recorder sink = new Recorder();
+  private Rig rig;
+
+  @BeforeEach
+  void open(ServerPair servers) {
+    rig = new Rig(servers).tables("a", "b");
+  }
+
+  @AfterEach
+  void close() {
+    rig.close();
+  }
+
+  @Test
+  void aStandbySubscribesThroughTheOwnerAndTakesOverWhenThatCloses() {
+    rig.start();
+    List<Health> reported = new CopyOnWriteArrayList<>();
+    try (CaptureStore store = CaptureStore.open(rig.state.url(rig.storeDb), "shop");
+        SharedCapture standby =
+            rig.builder().store(store).listener(status -> reported.add(status.health())).start()) {
+      assertThat(refusal(() -> rig.builder().refuseIfOwned().start()).reason())
+          .isEqualTo(Reason.OWNED_ELSEWHERE);
+      LogConsumer consumer = rig.consume(sink, standby.subscribe(rig.request("a").changesOnly()));
+
+      rig.capture.close();
+      rig.sql("INSERT INTO a VALUES (1, '')");
+      standby.awaitCaughtUp(Rig.PATIENCE);
+      consumer.awaitCaughtUp(Rig.PATIENCE);
+
+      assertThat(sink.lines()).containsExactly("INSERT a 1");
+    }
+    assertThat(reported).containsExactly(Health.STANDBY, Health.READING, Health.CLOSED);
+  }
+
+  @Test
+  void aSilentSourceShowsInTheStatusWithin30SecondsUnderDefaultSettings() {
+    try (FaultProxy proxy = FaultProxy.to(rig.source)) {
+      rig.start(builder -> builder.source(proxy.url()));
+      LogConsumer consumer = rig.consume(sink, rig.changesOf("a"));
+      long began = System.nanoTime();
+      try (Fault silence = proxy.silence()) {
+        rig.sql("INSERT INTO a VALUES (1, '')");
+        await("the stall shows", () -> rig.capture.readerStatus().health() == Health.RECONNECTING);
+
+        assertThat(Duration.ofNanos(System.nanoTime() - began)).isLessThan(Duration.ofSeconds(30));
+        assertThat(rig.capture.readerStatus().lag()).isGreaterThan(Duration.ofSeconds(10));
+        silence.release();
+      }
+      rig.settle(consumer);
+
+      assertThat(sink.lines()).containsExactly("INSERT a 1");
+      assertThat(rig.capture.readerStatus().lastError().orElseThrow().reason())
+          .isEqualTo(Reason.SOURCE_UNAVAILABLE);
+      rig.capture.close();
+    }
+  }
+
+  @Test
+  void acceptingTheGapAfterAPurgeKeepsWhatWasUnreadAndReloadsEverySubscription() {
+    try (MySqlServer own = MySqlServer.start();
+        Rig purged = new Rig(own, rig.state).tables("a").start()) {
+      Subscription subscription = purged.changesOf("a");
+      purged.sql("INSERT INTO a VALUES (1, '')");
+      purged.capture.awaitCaughtUp(Rig.PATIENCE);
+      purged.capture.close();
+      purged.sql("INSERT INTO a VALUES (2, '')", "FLUSH BINARY LOGS");
+      String newest = own.query("SHOW BINARY LOGS").get(1).get(0);
+      await(
+          "the file is purged",
+          () -> {
+            own.execute("PURGE BINARY LOGS TO '" + newest + "'");
+            return own.query("SHOW BINARY LOGS").size() == 1;
+          });
+      assertThat(refusal(purged::start).reason()).isEqualTo(Reason.BINLOG_LOST);
+
+      assertThat(purged.builder().acceptGap()).containsExactly("a");
+      await(purged.start().consume(sink, subscription), "a", State.STREAMING);
+      await("the load has ended", () -> sink.lines().contains("LoadEnded a"));
+
+      assertThat(sink.lines())
+          .containsExactly("INSERT a 1", "LoadBegan a", "LOAD a 1", "LOAD a 2", "LoadEnded a");
+      purged.assertSound();
+    }
+  }
+
+  @ParameterizedTest(name = "accepting the gap gets out of: {0}")
+  @ValueSource(
+      strings = {
+        "DELETE FROM capture_frame WHERE kind = 'GROUP' LIMIT 1",
+        "DELETE FROM capture_frame WHERE kind = 'SCHEMA' LIMIT 1",
+        "DELETE FROM capture_frame WHERE kind = 'BARRIER' LIMIT 1",
+        "DELETE FROM capture_frame WHERE kind = 'ACK'",
+        "DELETE FROM capture_stream WHERE id > 0 LIMIT 1",
+        "DELETE FROM capture_cursor LIMIT 1",
+        "DELETE FROM capture_root",
+        "UPDATE capture_root SET resume_point = NULL",
+        "UPDATE capture_subscription SET source_table = 'a' WHERE name = 'b'",
+        "DELETE FROM capture_subscription WHERE name = 'b'"
+      })
+  void acceptingTheGapGetsOutOfEveryDamage(String damage) {
+    rig.start();
+    Subscription a = rig.changesOf("a");
+    rig.changesOf("b");
+    rig.sql("INSERT INTO a VALUES (1, '')", "INSERT INTO b VALUES (1, '')");
+    rig.capture.awaitCaughtUp(Rig.PATIENCE);
+    rig.capture.close();
+    rig.storeSql(damage);
+    assertThat(refusal(rig::start).reason()).isEqualTo(Reason.STORE_DAMAGED);
+    assertThat(rig.store.verify().isSound()).isFalse();
+
+    assertThat(rig.builder().acceptGap()).contains("a");
+    rig.start().consume(sink, a);
+
+    await("the load has ended", () -> sink.lines().contains("LoadEnded a"));
+    assertThat(sink.lines()).endsWith("LoadBegan a", "LOAD a 1", "LoadEnded a");
+    rig.start().assertSound();
+  }
+
+  @Test
+  void theVerifierNamesTheFirstDamagedFrame() {
+    rig.start().changesOf("a");
+    for (int id = 1; id <= 3; id++) {
+      rig.sql("INSERT INTO a VALUES (" + id + ", 'value')");
+      rig.capture.awaitCaughtUp(Rig.PATIENCE);
+    }
+    assertThat(rig.store.verify().changes()).isEqualTo(3);
+    String second =
+        rig.state
+            .query(
+                "SELECT number FROM "
+                    + rig.storeDb
+                    + ".capture_frame WHERE kind = 'GROUP' ORDER BY number")
+            .get(1)
+            .get(0);
+
+    rig.storeSql(
+        "UPDATE capture_frame SET payload = REPLACE(payload, 'value', 'valve') WHERE kind = 'GROUP' AND number >= "
+            + second);
+
+    assertThat(rig.store.verify().damage())
+        .hasSize(2)
+        .first()
+        .satisfies(first -> assertThat(first.frame()).hasValue(Long.parseLong(second)));
+  }
+
+  @Test
+  void metersShowTheReaderAndEachSubscription() {
+    rig.start().changesOf("a");
+    rig.fill("a", 1, 5);
+    await("the changes are stored", () -> rig.capture.readerStatus().storedChanges() == 5);
+    SimpleMeterRegistry registry = new SimpleMeterRegistry();
+
+    new CaptureMetrics(rig.capture, rig.store).bindTo(registry);
+
+    assertThat(
+            registry.get("shared.capture.reader.health").tag("health", "READING").gauge().value())
+        .isEqualTo(1);
+    assertThat(registry.get("shared.capture.reader.changes").functionCounter().count())
+        .isEqualTo(5);
+    assertThat(
+            registry
+                .get("shared.capture.subscription.lag.changes")
+                .tag("subscription", "a")
+                .gauge()
+                .value())
+        .isEqualTo(5);
+    await("the lag is gone", () -> rig.capture.readerStatus().lag().isZero());
+    assertThat(rig.capture.readerStatus()).extracting(ReaderStatus::lagChanges).isEqualTo(0L);
+  }
+}

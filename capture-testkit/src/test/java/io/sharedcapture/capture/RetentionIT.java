@@ -1,0 +1,161 @@
+package io.sharedcapture.capture;
+
+import static io.sharedcapture.capture.Rig.PATIENCE;
+import static io.sharedcapture.capture.Rig.await;
+import static io.sharedcapture.capture.Rig.refusal;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sharedcapture.core.ReaderStatus.Health;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.store.Cursor;
+import io.sharedcapture.store.Subscription;
+import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.ServerPair;
+import io.sharedcapture.testkit.server.TestServers;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(TestServers.class)
+class RetentionIT {
+  private final Recorder sink = new Recorder();
+  private Rig rig;
+
+  @BeforeEach
+  void open(ServerPair servers) {
+    rig = new Rig(servers).tables("busy", "stuck");
+  }
+
+  @AfterEach
+  void close() {
+    rig.close();
+  }
+
+  @Test
+  void releasedFramesGoWhileAStuckConsumerHoldsOnlyItsOwnTable() {
+    rig.start(builder -> builder.replayWindow(Duration.ZERO));
+    Subscription busy = rig.changesOf("busy");
+    Subscription stuck = rig.changesOf("stuck");
+    Cursor start = CapturedLogSource.of(rig.store, busy).start();
+    LogConsumer consumer = rig.consume(sink, busy);
+    rig.fill("busy", 1, 100);
+    rig.fill("stuck", 1, 100);
+    rig.settle(consumer);
+
+    await("the released frames are gone", () -> rig.status("busy").heldBytes() == 0);
+
+    assertThat(rig.status("stuck").heldBytes()).isGreaterThan(10_000);
+    assertThat(rig.status("stuck").lagChanges()).isEqualTo(100);
+    assertThat(rig.status("stuck").lag()).isPositive();
+    assertThat(refusal(() -> CapturedLogSource.of(rig.store, busy).read(start)).reason())
+        .isEqualTo(Reason.CURSOR_PRUNED);
+    assertThat(refusal(() -> rig.store.rewind("busy", Instant.EPOCH)).reason())
+        .isEqualTo(Reason.CURSOR_PRUNED);
+    rig.assertSound();
+
+    rig.start().sql("DELETE FROM busy WHERE id = 1");
+    consumer.add(stuck);
+    rig.settle(consumer);
+    assertThat(sink.changes()).hasSize(201);
+  }
+
+  @Test
+  void theReplayWindowKeepsReleasedFramesUntilTheBudgetIsNear() {
+    rig.start(builder -> builder.logBudget(200_000));
+    Subscription busy = rig.changesOf("busy");
+    Cursor start = CapturedLogSource.of(rig.store, busy).start();
+    LogConsumer consumer = rig.consume(sink, busy);
+    rig.fill("busy", 1, 10);
+    rig.settle(consumer);
+    rig.start(builder -> builder.logBudget(200_000));
+    rig.store.rewind("busy", start);
+    rig.settle(consumer);
+    assertThat(sink.changes()).hasSize(20);
+
+    for (int round = 1; round <= 10; round++) {
+      rig.fill("busy", round * 1000, 500);
+    }
+    rig.settle(consumer);
+
+    assertThat(sink.changes()).hasSize(5020);
+    assertThat(refusal(() -> rig.store.rewind("busy", start)).reason())
+        .isEqualTo(Reason.CURSOR_PRUNED);
+  }
+
+  @Test
+  void aSpentBudgetNamesItsHolderAndADropLetsCaptureGoOn() {
+    rig.start(builder -> builder.logBudget(100_000));
+    rig.changesOf("stuck");
+    LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
+    rig.fill("stuck", 1, 2000);
+    rig.sql("INSERT INTO stuck VALUES (0, '')");
+    await("the first is stored", () -> rig.store.status().logBytes() > 100_000);
+    rig.sql("INSERT INTO busy VALUES (1, '')");
+
+    await("the reader waits", () -> rig.capture.readerStatus().health() == Health.WAITING_FOR_ROOM);
+    assertThat(rig.capture.readerStatus().problem().orElseThrow().detail()).contains("stuck (");
+    await("any process can see why", () -> rig.store.status().readerProblem().isPresent());
+    assertThat(sink.lines()).isEmpty();
+
+    rig.store.drop("stuck");
+    rig.settle(consumer);
+
+    assertThat(sink.lines()).containsExactly("INSERT busy 1");
+    assertThat(rig.store.subscriptions()).extracting(Subscription::name).containsExactly("busy");
+    rig.assertSound();
+  }
+
+  @Test
+  void subscriptionsThatComeAndGoLeaveNoRowsBehind() {
+    rig.start(builder -> builder.replayWindow(Duration.ZERO));
+    for (int round = 0; round < 5; round++) {
+      LogConsumer consumer = rig.consume(sink, rig.capture.subscribe(rig.request("busy")));
+      rig.fill("busy", round * 10, 10);
+      rig.capture.unsubscribe("busy");
+      consumer.awaitEnd(PATIENCE);
+    }
+    rig.store.drop("busy");
+    rig.capture.awaitCaughtUp(PATIENCE);
+
+    await(
+        "only the ACK chain's anchor is left",
+        () -> rig.storeRows("capture_frame") == 1 && rig.storeRows("capture_stream") == 1);
+
+    assertThat(
+            rig.storeRows("capture_subscription")
+                + rig.storeRows("capture_cursor")
+                + rig.storeRows("capture_piece"))
+        .isZero();
+    assertThat(rig.store.status().logBytes()).isZero();
+    rig.start().assertSound();
+  }
+
+  @Test
+  void theResumePointFollowsOtherTablesAndRotationsSoThatPurgingIsHarmless(ServerPair servers) {
+    try (MySqlServer own = MySqlServer.start();
+        Rig idle = new Rig(own, servers.state()).tables("quiet", "noisy").start()) {
+      LogConsumer consumer = idle.consume(sink, idle.changesOf("quiet"));
+      idle.sql("FLUSH BINARY LOGS", "INSERT INTO noisy VALUES (1, '')");
+      var last = own.query("SHOW BINARY LOGS").get(1);
+      await(
+          "the resume point is at the end",
+          () ->
+              idle.store
+                  .status()
+                  .resumePoint()
+                  .orElseThrow()
+                  .startsWith(last.get(0) + ":" + last.get(1)));
+      idle.capture.close();
+
+      idle.sql("PURGE BINARY LOGS TO '" + last.get(0) + "'", "INSERT INTO quiet VALUES (1, '')");
+      idle.start().settle(consumer);
+
+      assertThat(sink.lines()).containsExactly("INSERT quiet 1");
+    }
+  }
+}
