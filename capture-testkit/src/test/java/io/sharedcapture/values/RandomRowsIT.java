@@ -6,9 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sharedcapture.change.InvalidDate;
 import io.sharedcapture.change.RawText;
 import io.sharedcapture.change.Row;
+import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.internal.row.ColumnSql;
 import io.sharedcapture.store.internal.row.RowImages;
 import io.sharedcapture.store.internal.row.SqlValues;
@@ -18,12 +24,16 @@ import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -40,6 +50,24 @@ class RandomRowsIT {
           "useServerPrepStmts=true&useCursorFetch=true&defaultFetchSize=7&characterEncoding=GBK&sendFractionalSeconds=false&yearIsDateType=false");
 
   private static final int ROWS = 25;
+
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private static CaptureStore store;
+  private static SharedCapture capture;
+
+  @BeforeAll
+  static void startCapture(ServerPair servers) {
+    store =
+        CaptureStore.open(servers.state().url(servers.state().createDatabase("values")), "values");
+    capture = SharedCapture.builder().source(servers.source().url()).store(store).start();
+  }
+
+  @AfterAll
+  static void closeCapture() {
+    capture.close();
+    store.close();
+  }
 
   static IntStream seeds() {
     return IntStream.range(0, Integer.getInteger("values.seeds", 24));
@@ -69,11 +97,16 @@ class RandomRowsIT {
                           .map(column -> random.nextInt(9) == 0 ? "NULL" : column.value().get())
                           .collect(Collectors.joining(", ", "(" + id + ", ", ")")))
               .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", ""));
-      List<Row> streamed = bench.stream("t", insert).rows();
+      Subscription changes =
+          capture.subscribe(
+              SubscriptionRequest.of("changes" + seed, bench.name("t")).changesOnly());
+      bench.execute(insert);
+      List<Row> streamed = consume(changes);
       TableSchema schema = bench.schema("t");
-      List<Row> loaded = Workbench.load(host, schema, 10, 1 << 20);
+      List<Row> loaded =
+          consume(capture.subscribe(SubscriptionRequest.of("load" + seed, bench.name("t"))));
 
-      assertThat(streamed).hasSize(ROWS);
+      assertThat(streamed).hasSize(ROWS).isEqualTo(Workbench.load(host, schema, 10, 1 << 20));
       for (Column column : schema.columns()) {
         List<List<String>> expected =
             bench.query("SELECT " + serverView(column) + " FROM t ORDER BY id");
@@ -101,6 +134,22 @@ class RandomRowsIT {
         }
       }
     }
+  }
+
+  private static List<Row> consume(Subscription subscription) {
+    List<Row> rows = new CopyOnWriteArrayList<>();
+    Instant deadline = Instant.now().plus(PATIENCE);
+    try (LogConsumer consumer =
+        CapturedLogSource.of(store, subscription)
+            .consume(batch -> batch.changes().forEach(change -> rows.add(change.row())))) {
+      while (rows.size() < ROWS) {
+        assertThat(Instant.now()).as("waiting for rows").isBefore(deadline);
+        consumer.awaitCaughtUp(PATIENCE);
+      }
+      capture.unsubscribe(subscription.name());
+      consumer.awaitEnd(PATIENCE);
+    }
+    return rows;
   }
 
   static void insert(Connection connection, String table, List<Row> rows) throws SQLException {
