@@ -222,7 +222,8 @@ final class Membership {
     for (Member member : candidates) {
       if (member.standing != Standing.READING) {
         continue;
-      } else if (first || member.merged || member.cursor().position() >= main.frontier()) {
+      }
+      if (first || member.merged || member.cursor().position() >= main.frontier()) {
         merge(member);
       } else {
         late.add(member);

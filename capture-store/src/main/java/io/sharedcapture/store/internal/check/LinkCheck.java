@@ -119,15 +119,15 @@ record LinkCheck(Tables tables, Findings findings) {
 
   private long firstHole(Chain chain) throws SQLException {
     long last = chain.floor().number();
-    for (List<Link> links;
-        !(links = tables.frames().linksOf(chain.stream(), last, Long.MAX_VALUE, PAGE))
-            .isEmpty(); ) {
+    List<Link> links = tables.frames().linksOf(chain.stream(), last, Long.MAX_VALUE, PAGE);
+    while (!links.isEmpty()) {
       for (Link link : links) {
         if (link.header().previous().number() != last) {
           return link.header().previous().number();
         }
         last = link.number();
       }
+      links = tables.frames().linksOf(chain.stream(), last, Long.MAX_VALUE, PAGE);
     }
     return chain.head().number();
   }

@@ -116,12 +116,11 @@ public record FrameTable(Sql sql, long capture) {
 
   /** Deletes a stream's frames with their pieces, in steps that each end within the timeout. */
   void deleteStream(long stream) throws SQLException {
-    long after = 0;
-    for (List<Link> links;
-        !(links = linksOf(stream, after, Long.MAX_VALUE, DELETE_STEP)).isEmpty(); ) {
+    List<Link> links = linksOf(stream, 0, Long.MAX_VALUE, DELETE_STEP);
+    while (!links.isEmpty()) {
       new PieceTable(sql, capture).deleteOf(links);
       delete(links.stream().map(Link::number).toList());
-      after = links.get(links.size() - 1).number();
+      links = linksOf(stream, links.get(links.size() - 1).number(), Long.MAX_VALUE, DELETE_STEP);
     }
   }
 
