@@ -15,6 +15,9 @@ public interface Delivery {
 
   SchemaPolicy schemaPolicy();
 
+  /** Is told the source's {@code server_uuid} whenever subscriptions find their place anew. */
+  default void beginAgain(String sourceServer) {}
+
   /** Returns the cursors to start from, or empty if the store's are the only ones. */
   Optional<Map<String, String>> committed(Collection<String> subscriptions) throws Exception;
 

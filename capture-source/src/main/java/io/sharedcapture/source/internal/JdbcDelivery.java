@@ -22,11 +22,18 @@ public final class JdbcDelivery implements Delivery {
   private final JdbcSink sink;
   private final Ledger ledger;
   private final Set<String> locked = new HashSet<>();
+  private SinkContext context;
   private @Nullable TargetTransaction open;
 
   public JdbcDelivery(JdbcSink sink, String captureName) {
     this.sink = sink;
     this.ledger = new Ledger(captureName);
+    this.context = new SinkContext(captureName, "");
+  }
+
+  @Override
+  public void beginAgain(String sourceServer) {
+    context = new SinkContext(context.captureName(), sourceServer);
   }
 
   @Override
@@ -47,7 +54,7 @@ public final class JdbcDelivery implements Delivery {
   public boolean deliver(Batch batch, List<Move> moves) throws Exception {
     TargetTransaction transaction = lock(moves);
     if (!batch.changes().isEmpty()) {
-      sink.write(transaction.guarded(), batch);
+      sink.write(transaction.guarded(context), batch);
     }
     if (batch.endsTransaction()) {
       commit(moves);
@@ -57,7 +64,7 @@ public final class JdbcDelivery implements Delivery {
 
   @Override
   public void deliver(TableEvent event, Move move) throws Exception {
-    sink.onEvent(lock(List.of(move)).guarded(), event);
+    sink.onEvent(lock(List.of(move)).guarded(context), event);
     commit(List.of(move));
   }
 

@@ -53,12 +53,15 @@ final class TargetTransaction implements AutoCloseable {
   }
 
   /** Returns the connection as the sink gets it: unable to end the transaction. */
-  Connection guarded() {
+  Connection guarded(SinkContext context) {
     return (Connection)
         Proxy.newProxyInstance(
             Connection.class.getClassLoader(),
             new Class<?>[] {Connection.class},
-            (proxy, method, arguments) -> forward(method, arguments));
+            (proxy, method, arguments) ->
+                method.getName().equals("unwrap") && arguments[0].equals(SinkContext.class)
+                    ? context
+                    : forward(method, arguments));
   }
 
   void commit() throws SQLException {

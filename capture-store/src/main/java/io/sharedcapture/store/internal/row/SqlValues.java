@@ -163,22 +163,26 @@ public final class SqlValues {
       statement.setBlob(index, new ByteArrayInputStream(new byte[] {'0', '0', '0', '0'}));
       return;
     }
+    statement.setString(index, zerosThatAreNoLabel(cell.column()));
+  }
+
+  static String zerosThatAreNoLabel(Column column) {
     String zeros = "0";
-    while (cell.column().labels().contains(zeros)) {
+    while (column.labels().contains(zeros)) {
       zeros += "0";
     }
-    statement.setString(index, zeros);
+    return zeros;
   }
 
   /** FLOAT(10,2) stores 99999999.99 as the nearest float, which is 100000000. */
-  private static boolean isAboveDeclaredRange(Cell cell) {
+  static boolean isAboveDeclaredRange(Cell cell) {
     Column column = cell.column();
     return column.type() == ColumnType.FLOAT
         && column.length() > 0
         && Math.abs(cell.real()) > declaredMaximum(column);
   }
 
-  private static double declaredMaximum(Column column) {
+  static double declaredMaximum(Column column) {
     return Double.parseDouble("1e" + (column.length() - column.scale()))
         - 1 / Double.parseDouble("1e" + column.scale());
   }

@@ -1,0 +1,178 @@
+package io.sharedcapture.sink;
+
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnDefault;
+import io.sharedcapture.schema.Index;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.ColumnSql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The one ALTER TABLE that takes a target from one source schema to the next. What the source has
+ * not changed is left alone, and so are the target's own columns and indexes.
+ *
+ * <p>Drops and index changes are planned against what the table has, so planning them again yields
+ * nothing. Adding or changing a column is not safe to repeat, so each such column gets the plan's
+ * proof as its comment. A table comment would do too, but makes InnoDB rebuild the table.
+ */
+final class AlterPlan {
+  private final TargetTable table;
+  private final TableSchema before;
+  private final TableSchema after;
+  private final Map<String, String> origins;
+  private final String proof;
+  private final List<String> actions = new ArrayList<>();
+
+  /**
+   * Plans an alteration.
+   *
+   * @param origins the old name of each column that keeps its values, by its new name
+   * @param proof letters, digits and spaces
+   */
+  AlterPlan(
+      TargetTable table,
+      TableSchema before,
+      TableSchema after,
+      Map<String, String> origins,
+      String proof) {
+    this.table = table;
+    this.before = before;
+    this.after = after;
+    this.origins = origins;
+    this.proof = proof;
+    dropColumns();
+    placeColumns();
+    changeIndexes();
+    if (!before.collation().equals(after.collation())) {
+      actions.add("DEFAULT COLLATE " + TableName.quote(after.collation()));
+    }
+  }
+
+  /** Matches columns by name, for a reload. The server cannot make a column virtual, or stored. */
+  static Map<String, String> byName(TargetTable table, TableSchema after) {
+    Map<String, String> origins = new HashMap<>();
+    for (Column column : after.columns()) {
+      table
+          .schema()
+          .findColumn(column.name())
+          .filter(found -> !isVirtual(found) || isVirtual(TableSql.column(column, after)))
+          .ifPresent(found -> origins.put(column.name(), found.name()));
+    }
+    return origins;
+  }
+
+  Optional<String> statement() {
+    return actions.isEmpty()
+        ? Optional.empty()
+        : Optional.of("ALTER TABLE " + table.name().quoted() + " " + String.join(", ", actions));
+  }
+
+  private void dropColumns() {
+    for (Column column : table.schema().columns()) {
+      if (before.indexOf(column.name()) >= 0 && newName(column.name()).isEmpty()) {
+        actions.add("DROP COLUMN " + TableName.quote(column.name()));
+      }
+    }
+  }
+
+  private void placeColumns() {
+    List<String> order = new ArrayList<>();
+    before.columns().forEach(column -> newName(column.name()).ifPresent(order::add));
+    for (int i = 0; i < after.columns().size(); i++) {
+      Column column = after.columns().get(i);
+      String place = "";
+      if (order.indexOf(column.name()) != i) {
+        order.remove(column.name());
+        order.add(i, column.name());
+        place = i == 0 ? " FIRST" : " AFTER " + TableName.quote(order.get(i - 1));
+      }
+      String origin = origins.get(column.name());
+      if (origin == null) {
+        actions.add("ADD COLUMN " + definition(added(column)) + place);
+      } else if (!place.isEmpty() || differs(column, origin)) {
+        String definition = definition(changed(column, origin));
+        actions.add("CHANGE COLUMN " + TableName.quote(origin) + " " + definition + place);
+      }
+    }
+  }
+
+  private boolean differs(Column column, String origin) {
+    return !before.findColumn(origin).equals(Optional.of(column))
+        || Fit.columnFault(column, table).isPresent();
+  }
+
+  /** A server that writes a binlog refuses to fill old rows from an expression such as UUID(). */
+  private Column added(Column column) {
+    Column wanted = TableSql.column(column, after);
+    ColumnDefault value = wanted.defaultValue();
+    return value != null && value.kind() == ColumnDefault.Kind.EXPRESSION
+        ? wanted.toBuilder().defaultValue(null).build()
+        : wanted;
+  }
+
+  private Column changed(Column column, String origin) {
+    Column wanted = TableSql.column(column, after);
+    return table.schema().findColumn(origin).filter(AlterPlan::isVirtual).isPresent()
+        ? wanted
+        : wanted.toBuilder().generation(null).build();
+  }
+
+  private String definition(Column column) {
+    return ColumnSql.definition(column) + " COMMENT '" + proof + "'";
+  }
+
+  private void changeIndexes() {
+    List<Index> old = renamedIndexes(before);
+    List<Index> present = renamedIndexes(table.schema());
+    List<Index> wanted = TargetTable.indexes(after);
+    List<Index> missing =
+        wanted.stream().filter(index -> !old.contains(index) && !present.contains(index)).toList();
+    for (Index index : present) {
+      if (names(missing, index) || (names(old, index) && !names(wanted, index))) {
+        actions.add(
+            index.isPrimary() ? "DROP PRIMARY KEY" : "DROP INDEX " + TableName.quote(index.name()));
+      }
+    }
+    missing.forEach(index -> actions.add("ADD " + TableSql.index(index)));
+  }
+
+  /** A dropped column gets no name, so that an index on it equals no index afterwards. */
+  private List<Index> renamedIndexes(TableSchema schema) {
+    return TargetTable.indexes(schema).stream()
+        .map(
+            index ->
+                new Index(
+                    index.name(),
+                    index.unique(),
+                    index.parts().stream()
+                        .map(
+                            part ->
+                                new Index.Part(
+                                    newName(part.column()).orElse(""),
+                                    part.prefixLength(),
+                                    part.descending()))
+                        .toList()))
+        .toList();
+  }
+
+  private Optional<String> newName(String oldName) {
+    return origins.entrySet().stream()
+        .filter(origin -> origin.getValue().equalsIgnoreCase(oldName))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
+  private static boolean names(List<Index> indexes, Index index) {
+    return indexes.stream().anyMatch(other -> other.name().equalsIgnoreCase(index.name()));
+  }
+
+  private static boolean isVirtual(Column column) {
+    Column.Generation generation = column.generation();
+    return generation != null && !generation.stored();
+  }
+}

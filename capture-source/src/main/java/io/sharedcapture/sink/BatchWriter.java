@@ -1,0 +1,68 @@
+package io.sharedcapture.sink;
+
+import io.sharedcapture.change.Change;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Writes a batch table by table. It commits as one, so only triggers could see the order; tables
+ * that have them get each change by itself, in the source's order.
+ */
+record BatchWriter(Target target) {
+  private static final String SAVE = "SAVEPOINT capture_rows";
+  private static final String UNDO = "ROLLBACK TO SAVEPOINT capture_rows";
+
+  /** One subscription's changes. An event ends a batch, so they share a schema and a phase. */
+  private record Part(TableWriter writer, List<Change> changes) {
+    boolean goesInBulk() {
+      return changes.size() > 1 && !writer.feed().table().hasTriggers();
+    }
+  }
+
+  void write(List<Change> changes) throws SQLException {
+    Map<String, Part> parts = new LinkedHashMap<>();
+    for (Change change : changes) {
+      Part part = parts.get(change.subscription());
+      if (part == null) {
+        TableWriter writer = Feed.writer(target, change.subscription(), change.schema());
+        part = new Part(writer, new ArrayList<>());
+        parts.put(change.subscription(), part);
+      }
+      part.changes().add(change);
+    }
+    List<Part> bulk = parts.values().stream().filter(Part::goesInBulk).toList();
+    if (!bulk.isEmpty() && !writeAll(bulk)) {
+      for (Part part : bulk) {
+        if (bulk.size() == 1 || !writeAll(List.of(part))) {
+          ChangeWriter writer = part.writer().oneByOne(target);
+          for (Change change : part.changes()) {
+            writer.write(change);
+          }
+        }
+      }
+    }
+    if (bulk.size() < parts.size()) {
+      for (Change change : changes) {
+        Part part = parts.get(change.subscription());
+        if (part != null && !part.goesInBulk()) {
+          part.writer().oneByOne(target).write(change);
+        }
+      }
+    }
+  }
+
+  /** Writes all of the parts in bulk, or none. */
+  private boolean writeAll(List<Part> parts) throws SQLException {
+    target.update(SAVE);
+    for (Part part : parts) {
+      if (!part.writer().write(target, part.changes())) {
+        target.update(UNDO);
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,34 @@
+package io.sharedcapture.sink;
+
+import io.sharedcapture.change.Row;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** The shape of a statement that names many rows. */
+record Bulk(String head, String between, String tail) {
+  private static final int MAX_BYTES = 512 << 10;
+
+  /** With many more keys, the server's range optimizer runs out of memory and scans the table. */
+  private static final int MAX_ROWS = 2000;
+
+  /** Runs a statement and returns its count. */
+  interface Runner {
+    long run(CharSequence sql) throws SQLException;
+  }
+
+  /** Runs as few statements as the bounds allow, and adds up their counts. */
+  long run(List<Row> rows, BiConsumer<StringBuilder, Row> item, Runner runner) throws SQLException {
+    long count = 0;
+    for (int next = 0; next < rows.size(); ) {
+      StringBuilder sql = new StringBuilder(head);
+      int end = Math.min(rows.size(), next + MAX_ROWS);
+      item.accept(sql, rows.get(next++));
+      while (next < end && sql.length() < MAX_BYTES) {
+        item.accept(sql.append(between), rows.get(next++));
+      }
+      count += runner.run(sql.append(tail));
+    }
+    return count;
+  }
+}

@@ -1,0 +1,119 @@
+package io.sharedcapture.sink;
+
+import io.sharedcapture.change.Change;
+import io.sharedcapture.change.Row;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.Index;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.row.SqlLiterals;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Writes one change as the source made it, and stops the subscription if that cannot be done. */
+record ChangeWriter(Target target, Feed feed, RowSql rows) {
+
+  void write(Change change) throws SQLException {
+    try {
+      if (change.duringLoad()) {
+        load(change);
+      } else {
+        stream(change);
+      }
+    } catch (SQLException e) {
+      if (!ServerErrors.isLasting(e)) {
+        throw e;
+      } else if (e.getErrorCode() == ServerErrors.DUPLICATE && !change.duringLoad()) {
+        throw drift("already has a row with the key, or with a unique value, of", change);
+      }
+      throw feed.route()
+          .unfit(
+              "refuses " + name(change) + ": " + ServerErrors.describe(e),
+              "Mend that and resume the subscription, or skip the change.");
+    }
+  }
+
+  private void stream(Change change) throws SQLException {
+    Row before = change.before();
+    Row after = change.after();
+    if (before == null) {
+      rows.insert(target, List.of(change.row()));
+    } else if (after == null
+        ? rows.delete(target, List.of(before)) == 0
+        : !rows.update(target, before, after)) {
+      throw drift("has no row for", change);
+    }
+  }
+
+  private void load(Change change) throws SQLException {
+    Row after = change.after();
+    if (after == null) {
+      rows.delete(target, List.of(change.row()));
+      return;
+    }
+    Row before = change.before();
+    Row keyed = before != null && change.keyChanged() ? before : after;
+    if (!feed.sweeping()) {
+      upsert(keyed, after);
+      return;
+    }
+    WrittenKeys written = new WrittenKeys(target, feed.route());
+    try {
+      upsert(keyed, after);
+    } catch (SQLException e) {
+      if (e.getErrorCode() != ServerErrors.DUPLICATE) {
+        throw e;
+      }
+      evictStaleRivals(written, keyed, after);
+      upsert(keyed, after);
+    }
+    written.add(List.of(after));
+  }
+
+  private void upsert(Row keyed, Row after) throws SQLException {
+    if (!rows.update(target, keyed, after)
+        && (keyed.equals(after) || !rows.update(target, after, after))) {
+      rows.insert(target, List.of(after));
+    }
+  }
+
+  /**
+   * Removes rows from before the reload that hold one of this row's unique values. A row that the
+   * reload has written is never removed: a clash with one means a constraint that the source lacks.
+   */
+  private void evictStaleRivals(WrittenKeys written, Row keyed, Row after) throws SQLException {
+    for (Index index : TargetTable.indexes(feed.table().schema())) {
+      if (index.unique()
+          && index.columnNames().stream().allMatch(name -> after.schema().indexOf(name) >= 0)) {
+        StringBuilder sql = new StringBuilder("DELETE FROM " + feed.table().name().quoted());
+        rows.appendCondition(sql.append(" WHERE NOT "), keyed);
+        index.parts().forEach(part -> appendClash(sql.append(" AND "), part, after));
+        target.update(sql.append(" AND ").append(written.isStale(after.schema())));
+      }
+    }
+  }
+
+  private static void appendClash(StringBuilder sql, Index.Part part, Row row) {
+    int column = row.schema().indexOf(part.column());
+    if (part.prefixLength() == 0) {
+      SqlLiterals.appendEquals(sql, row, column);
+    } else {
+      String end = "," + part.prefixLength() + ")";
+      sql.append("LEFT(").append(TableName.quote(part.column())).append(end).append("=LEFT(");
+      SqlLiterals.appendCompared(sql, row, column);
+      sql.append(end);
+    }
+  }
+
+  private RuntimeException drift(String fault, Change change) {
+    return feed.route()
+        .stop(
+            Reason.TARGET_DRIFT,
+            fault + " " + name(change),
+            "Something else has written to it, or it has a unique key that the source lacks. Reload"
+                + " the subscription, or mend the table and resume it.");
+  }
+
+  private static String name(Change change) {
+    return "the " + change.kind() + " of version " + change.version();
+  }
+}

@@ -1,0 +1,141 @@
+package io.sharedcapture.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.Tokens;
+import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.store.internal.row.SchemaCodec;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** The table {@code capture_tables}, which says who feeds each target table of its database. */
+record Claims(Target target, Route route) {
+  private static final String TABLE = "capture_tables";
+
+  /**
+   * This subscription's claim.
+   *
+   * @param token new with each load, since versions alone repeat in another log
+   * @param schema the source's definition that the table was last brought in line with
+   */
+  record Claim(long token, TableSchema schema) {
+    static Claim fresh(TableSchema schema) {
+      return new Claim(Tokens.next(), schema);
+    }
+
+    /** Returns the text that marks the alteration for an event as done. */
+    String proof(long version) {
+      return "Shared Capture " + Long.toHexString(token) + " version " + version;
+    }
+  }
+
+  private record Stored(String capture, String subscription, Claim claim) {}
+
+  /** Stops the subscription if its target is a table that nothing may feed. */
+  void checkName() throws SQLException {
+    TableName table = route.table();
+    TableName source = route.schema().name();
+    if (table.table().equalsIgnoreCase(TABLE) || table.table().equalsIgnoreCase("capture_ledger")) {
+      throw route.unfit("has a name that the sink needs for itself", "Map it to another name.");
+    }
+    if (table.quoted().equalsIgnoreCase(source.quoted())
+        && target
+                .sql()
+                .number(
+                    "SELECT @@server_uuid = ? AND (? OR @@lower_case_table_names > 0)",
+                    target.context().sourceServer(),
+                    table.equals(source))
+            == 1) {
+      throw route.unfit(
+          "is the source table itself", "Give the sink another server, database or mapping.");
+    }
+  }
+
+  void createIfMissing() throws SQLException {
+    if (!target.exists(name())) {
+      target.update(
+          """
+          CREATE TABLE IF NOT EXISTS %s (
+            table_name   VARBINARY(256)  NOT NULL PRIMARY KEY,
+            capture      VARBINARY(256)  NOT NULL,
+            subscription VARBINARY(1024) NOT NULL,
+            token        BIGINT          NOT NULL,
+            definition   LONGBLOB        NOT NULL
+          ) ENGINE = InnoDB COMMENT 'Which subscription of Shared Capture feeds which table'"""
+              .formatted(name().quoted()));
+    }
+  }
+
+  /** Returns the subscription's claim, if any, and stops it if another has the table. */
+  Optional<Claim> find() throws SQLException {
+    Optional<Stored> stored =
+        target
+            .sql()
+            .first(
+                "SELECT capture, subscription, token, definition FROM %s WHERE table_name = ?"
+                    .formatted(name().quoted()),
+                row ->
+                    new Stored(
+                        new String(row.getBytes(1), UTF_8),
+                        new String(row.getBytes(2), UTF_8),
+                        new Claim(
+                            row.getLong(3), SchemaCodec.read(new ByteReader(row.getBytes(4))))),
+                key());
+    Optional<Stored> foreign =
+        stored.filter(
+            row ->
+                !row.capture().equals(target.context().captureName())
+                    || !row.subscription().equals(route.subscription()));
+    if (foreign.isPresent()) {
+      throw route.unfit(
+          "is already fed by subscription %s of capture %s"
+              .formatted(foreign.get().subscription(), foreign.get().capture()),
+          "Map this subscription to another table. If the other is gone for good, drop the table or"
+              + " delete its row in "
+              + name()
+              + ", and resume this one.");
+    }
+    return stored.map(Stored::claim);
+  }
+
+  /** Call it after the event's last DDL, so that it commits with the cursor. */
+  void save(Claim claim) throws SQLException {
+    ByteWriter definition = new ByteWriter();
+    SchemaCodec.write(claim.schema(), definition);
+    target
+        .sql()
+        .update(
+            "REPLACE INTO " + name().quoted() + " VALUES (?, ?, ?, ?, ?)",
+            key(),
+            target.context().captureName().getBytes(UTF_8),
+            route.subscription().getBytes(UTF_8),
+            claim.token(),
+            definition.toByteArray());
+  }
+
+  void remove() throws SQLException {
+    target.sql().update("DELETE FROM " + name().quoted() + " WHERE table_name = ?", key());
+  }
+
+  boolean arePresent() throws SQLException {
+    return target.exists(name());
+  }
+
+  private byte[] key() throws SQLException {
+    return target
+        .sql()
+        .first(
+            "SELECT CAST(IF(@@lower_case_table_names > 0, LOWER(?), ?) AS BINARY)",
+            row -> row.getBytes(1),
+            route.table().table(),
+            route.table().table())
+        .orElseThrow();
+  }
+
+  private TableName name() {
+    return new TableName(route.table().database(), TABLE);
+  }
+}

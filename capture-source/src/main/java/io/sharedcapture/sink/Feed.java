@@ -1,0 +1,75 @@
+package io.sharedcapture.sink;
+
+import io.sharedcapture.schema.TableSchema;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A subscription whose table has been found to be its own.
+ *
+ * @param table the one that takes its rows: the route's, or that one's successor during a reload
+ * @param replacing whether it is the successor
+ * @param sweeping whether it holds rows from before the load that is under way
+ */
+record Feed(
+    Route route, Claims.Claim claim, TargetTable table, boolean replacing, boolean sweeping) {
+
+  /** What a consumer has checked since it last found its place, by subscription. */
+  private record Checked(Map<String, TableWriter> writers) {}
+
+  /** Returns the subscription's writer, once its table has been checked. */
+  static TableWriter writer(Target target, String subscription, TableSchema schema)
+      throws SQLException {
+    TableWriter writer = checked(target).get(subscription);
+    if (writer == null || !writer.feed().route().schema().equals(schema)) {
+      Route route = Route.of(target, subscription, schema);
+      try {
+        Feed feed = find(target, route);
+        requireFit(route, feed.table());
+        writer = new TableWriter(feed);
+      } catch (SQLException e) {
+        if (!ServerErrors.isLasting(e)) {
+          throw e;
+        }
+        throw route.unfit(
+            "cannot be read: " + ServerErrors.describe(e),
+            "Mend that, and resume the subscription.");
+      }
+      checked(target).put(subscription, writer);
+    }
+    return writer;
+  }
+
+  static void forget(Target target, String subscription) {
+    checked(target).remove(subscription);
+  }
+
+  static Feed find(Target target, Route route) throws SQLException {
+    Claims claims = new Claims(target, route);
+    claims.checkName();
+    Optional<TargetTable> successor = TargetTable.read(target, route, route.successor());
+    Optional<TargetTable> table =
+        successor.isPresent() ? successor : TargetTable.read(target, route, route.table());
+    Optional<Claims.Claim> claim = claims.arePresent() ? claims.find() : Optional.empty();
+    if (table.isEmpty() || claim.isEmpty()) {
+      throw route.unfit(
+          table.isEmpty() ? "does not exist" : "was not filled by this subscription",
+          "Check the sink's database and mapping, or reload the subscription.");
+    }
+    return new Feed(
+        route, claim.get(), table.get(), successor.isPresent(), target.exists(route.writtenKeys()));
+  }
+
+  static void requireFit(Route route, TargetTable table) {
+    Optional<String> fault = Fit.fault(route.schema(), table);
+    if (fault.isPresent()) {
+      throw route.unfit(fault.get(), "Alter the table, and resume the subscription.");
+    }
+  }
+
+  private static Map<String, TableWriter> checked(Target target) {
+    return target.context().remembered(Checked.class, () -> new Checked(new HashMap<>())).writers();
+  }
+}

@@ -1,0 +1,112 @@
+package io.sharedcapture.sink;
+
+import io.sharedcapture.schema.TableSchema;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
+
+/** Readies a table for a subscription's rows, and removes what a load has left behind. */
+record Loads(Target target, Route route) {
+
+  void beginWithoutLoad() throws SQLException {
+    if (!target.settings().initialized()) {
+      throw route.unfit(
+          "would lack its source's existing rows, since the subscription is for changes only",
+          "Reload the subscription. If the table is a copy of the source as of the subscription's"
+              + " start, say so with initializedTarget().");
+    }
+    Feed.requireFit(route, prepare());
+    claims().find();
+    dropWorkingTables();
+    claims().save(Claims.Claim.fresh(route.schema()));
+  }
+
+  void begin(long version) throws SQLException {
+    TargetTable table = prepare();
+    Optional<Claims.Claim> earlier = claims().find();
+    boolean empty = target.isEmpty(route.table());
+    if (!empty && earlier.isEmpty() && !target.settings().initialized()) {
+      throw route.unfit(
+          "holds rows that this subscription did not write",
+          "Empty it and resume the subscription, or hand its rows over with initializedTarget().");
+    }
+    dropWorkingTables();
+    if (earlier.isPresent() && target.settings().follows()) {
+      if (!alterInPlace(table, empty, earlier.get(), version)) {
+        new Successor(target, route).create(table, earlier.get().schema());
+        claims().save(Claims.Claim.fresh(earlier.get().schema()));
+        return;
+      }
+      table = read();
+    }
+    Feed.requireFit(route, table);
+    if (!empty) {
+      new WrittenKeys(target, route).create();
+    }
+    claims().save(Claims.Claim.fresh(route.schema()));
+  }
+
+  void end() throws SQLException {
+    Feed feed = Feed.find(target, route);
+    Feed.requireFit(route, feed.table());
+    if (feed.replacing()) {
+      new Successor(target, route).takeOver(read(), feed.claim().schema());
+    } else if (feed.sweeping()) {
+      new WrittenKeys(target, route).sweep(route.schema());
+    }
+    target.dropIfPresent(route.predecessor());
+    claims().save(new Claims.Claim(feed.claim().token(), route.schema()));
+  }
+
+  /** Runs DDL, and returns false if the table's rows or definition rule it out. */
+  static boolean succeeds(Target target, String statement) throws SQLException {
+    try {
+      target.update(statement);
+      return true;
+    } catch (SQLException e) {
+      if (!ServerErrors.isLasting(e)) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /** Returns the table, which it creates if it is missing. */
+  private TargetTable prepare() throws SQLException {
+    claims().checkName();
+    claims().createIfMissing();
+    if (!target.exists(route.table())) {
+      claims().remove();
+      target.update(TableSql.create(route.table(), route.schema()));
+    }
+    return read();
+  }
+
+  /** The load overwrites or removes every row, so it does not matter how values are converted. */
+  private boolean alterInPlace(TargetTable table, boolean empty, Claims.Claim claim, long version)
+      throws SQLException {
+    TableSchema after = route.schema();
+    Map<String, String> origins = AlterPlan.byName(table, after);
+    if (!empty && !origins.keySet().containsAll(after.key().columnNames())) {
+      return false;
+    }
+    Optional<String> statement =
+        new AlterPlan(table, claim.schema(), after, origins, claim.proof(version)).statement();
+    return statement.isEmpty() || succeeds(target, statement.get());
+  }
+
+  private void dropWorkingTables() throws SQLException {
+    target.dropIfPresent(route.writtenKeys());
+    target.dropIfPresent(route.successor());
+    target.dropIfPresent(route.predecessor());
+  }
+
+  private TargetTable read() throws SQLException {
+    return TargetTable.read(target, route, route.table())
+        .orElseThrow(() -> route.unfit("does not exist", "Reload the subscription."));
+  }
+
+  private Claims claims() {
+    return new Claims(target, route);
+  }
+}

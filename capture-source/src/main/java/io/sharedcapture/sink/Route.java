@@ -1,0 +1,60 @@
+package io.sharedcapture.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.source.StopSubscriptionException;
+import io.sharedcapture.store.internal.frame.Digest;
+import java.sql.SQLException;
+import java.util.Locale;
+
+/**
+ * One subscription's way to its target table, and the names that follow from that.
+ *
+ * @param schema the source's definition at present
+ */
+record Route(String subscription, TableSchema schema, TableName table) {
+  static Route of(Target target, String subscription, TableSchema schema) throws SQLException {
+    return new Route(subscription, schema, target.nameFor(schema.name()));
+  }
+
+  /** Holds the keys that a reload has written. It exists just while one is under way. */
+  TableName writtenKeys() {
+    return working("capture_keys_");
+  }
+
+  /** Takes a reload whose schema the old rows do not fit. It exists just while one is under way. */
+  TableName successor() {
+    return working("capture_next_");
+  }
+
+  /** Is the old table's name for a moment, once its successor has taken its place. */
+  TableName predecessor() {
+    return working("capture_past_");
+  }
+
+  String lockName() {
+    return "shared_capture.table." + hash(table.quoted().toLowerCase(Locale.ROOT));
+  }
+
+  StopSubscriptionException unfit(String fault, String remedy) {
+    return stop(Reason.TARGET_UNFIT, fault, remedy);
+  }
+
+  /** Returns a stop whose detail is a sentence about the target table. */
+  StopSubscriptionException stop(Reason reason, String fault, String remedy) {
+    return new StopSubscriptionException(
+        subscription, new Problem(reason, "The target table " + table + " " + fault + ".", remedy));
+  }
+
+  private TableName working(String prefix) {
+    return new TableName(table.database(), prefix + hash(table.table()));
+  }
+
+  private static String hash(String text) {
+    return Digest.of(text.getBytes(UTF_8)).toString().substring(0, 24);
+  }
+}

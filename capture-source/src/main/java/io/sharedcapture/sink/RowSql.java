@@ -1,0 +1,137 @@
+package io.sharedcapture.sink;
+
+import io.sharedcapture.change.Row;
+import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.schema.Index;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.SqlLiterals;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The statements on one table's rows; each returns the server's count. All name every column that
+ * can be written, so that no default or ON UPDATE of the target's has a say.
+ */
+final class RowSql {
+  private final String table;
+  private final List<String> names;
+  private final int[] written;
+  private final int[] key;
+  private final boolean listsKeys;
+  private final Bulk insert;
+  private final Bulk upsert;
+  private final Bulk delete;
+  private final Bulk count;
+
+  RowSql(TableSchema source, TargetTable target) {
+    table = target.name().quoted();
+    names = source.columnNames().stream().map(TableName::quote).toList();
+    written =
+        IntStream.range(0, names.size())
+            .filter(i -> !target.schema().column(source.columns().get(i).name()).isGenerated())
+            .toArray();
+    key = places(source, source.key());
+    listsKeys = source.keyColumns().stream().allMatch(column -> isListable(column.type()));
+    String into = "INSERT INTO " + table + " (" + joined(written, "%s") + ") VALUES ";
+    insert = new Bulk(into, ",", "");
+    upsert =
+        new Bulk(
+            into,
+            ",",
+            " AS capture_row ON DUPLICATE KEY UPDATE " + joined(written, "%1$s=capture_row.%1$s"));
+    delete = byKeys("DELETE FROM ", "");
+    count = byKeys("SELECT COUNT(*) FROM ", " FOR UPDATE");
+  }
+
+  static int[] places(TableSchema schema, Index index) {
+    return index.columnNames().stream().mapToInt(schema::indexOf).toArray();
+  }
+
+  long insert(Target target, List<Row> rows) throws SQLException {
+    return insert.run(rows, this::appendValues, target::update);
+  }
+
+  /** Counts 2 for each row that it changes, and at most 1 for any other. */
+  long upsert(Target target, List<Row> rows) throws SQLException {
+    return upsert.run(rows, this::appendValues, target::update);
+  }
+
+  long delete(Target target, List<Row> rows) throws SQLException {
+    return delete.run(rows, this::appendKey, target::update);
+  }
+
+  long count(Target target, List<Row> rows) throws SQLException {
+    return count.run(rows, this::appendKey, target::number);
+  }
+
+  /** Overwrites the row that has one row's key with another, and returns whether there was one. */
+  boolean update(Target target, Row keyed, Row values) throws SQLException {
+    StringBuilder sql = new StringBuilder("UPDATE ").append(table).append(" SET ");
+    for (int i = 0; i < written.length; i++) {
+      sql.append(i == 0 ? "" : ",").append(names.get(written[i])).append('=');
+      SqlLiterals.appendStored(sql, values, written[i]);
+    }
+    appendCondition(sql.append(" WHERE "), keyed);
+    // Under the driver's useAffectedRows, a row that stays as it was does not count.
+    return target.update(sql) > 0 || count(target, List.of(keyed)) > 0;
+  }
+
+  /** Appends the condition that finds a row by its key. */
+  void appendCondition(StringBuilder sql, Row row) {
+    for (int i = 0; i < key.length; i++) {
+      SqlLiterals.appendEquals(sql.append(i == 0 ? "(" : " AND "), row, key[i]);
+    }
+    sql.append(')');
+  }
+
+  /** Returns text that is equal for two rows just if their keys are identical. */
+  String identity(Row row) {
+    StringBuilder text = new StringBuilder();
+    appendKeyValues(text, row);
+    return text.toString();
+  }
+
+  private void appendValues(StringBuilder sql, Row row) {
+    for (int i = 0; i < written.length; i++) {
+      SqlLiterals.appendStored(sql.append(i == 0 ? '(' : ','), row, written[i]);
+    }
+    sql.append(')');
+  }
+
+  private void appendKey(StringBuilder sql, Row row) {
+    if (listsKeys) {
+      appendKeyValues(sql, row);
+    } else {
+      appendCondition(sql, row);
+    }
+  }
+
+  private void appendKeyValues(StringBuilder sql, Row row) {
+    for (int i = 0; i < key.length; i++) {
+      SqlLiterals.appendCompared(sql.append(i == 0 ? '(' : ','), row, key[i]);
+    }
+    sql.append(')');
+  }
+
+  private Bulk byKeys(String verb, String tail) {
+    String where = verb + table + " WHERE ";
+    return listsKeys
+        ? new Bulk(where + "(" + joined(key, "%s") + ") IN (", ",", ")" + tail)
+        : new Bulk(where, " OR ", tail);
+  }
+
+  private String joined(int[] places, String format) {
+    return Arrays.stream(places)
+        .mapToObj(place -> format.formatted(names.get(place)))
+        .collect(Collectors.joining(","));
+  }
+
+  /** For the other types, IN does not convert a literal as = does. */
+  private static boolean isListable(ColumnType type) {
+    return type.isInteger() || type.isText() || type.isBinary();
+  }
+}

@@ -1,0 +1,62 @@
+package io.sharedcapture.sink;
+
+import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Set;
+
+/** Sorts the target's errors, and words them without the row values that the server quotes. */
+final class ServerErrors {
+  static final int DUPLICATE = 1062;
+  private static final int PACKET_TOO_LARGE = 1153;
+
+  /** Locks, interruptions, a full disk, no memory, a read-only server, a failed commit. */
+  private static final Set<Integer> PASSING =
+      Set.of(
+          3, 1021, 1026, 1030, 1037, 1038, 1041, 1053, 1114, 1180, 1181, 1197, 1205, 1206, 1213,
+          1223, 1226, 1290, 1317, 1412, 1461, 1598, 1615, 1637, 1792, 1799, 1836, 1878, 3024, 3058,
+          3100, 3101, 3675, 4031);
+
+  /** Their messages name only accounts, tables, columns, indexes and constraints. */
+  private static final Set<Integer> NAMES_ONLY =
+      Set.of(
+          1044, 1048, 1049, 1054, 1060, 1061, 1068, 1071, 1075, 1091, 1118, 1142, 1143, 1146, 1205,
+          1213, 1264, 1265, 1290, 1364, 1406, 1553, 1828, 1829, 3108, 3750, 3780, 3819);
+
+  private ServerErrors() {}
+
+  /** Returns whether the statement would fail again however often it was tried. */
+  static boolean isLasting(SQLException e) {
+    return isTooLarge(e)
+        || (e.getErrorCode() != 0 && !isConnection(e) && !PASSING.contains(e.getErrorCode()));
+  }
+
+  /** Returns what happened, to follow a colon. */
+  static String describe(SQLException e) {
+    int code = e.getErrorCode();
+    if (isTooLarge(e)) {
+      return "the row does not fit into max_allowed_packet";
+    } else if (code == DUPLICATE) {
+      return "a duplicate in a unique key (error " + code + ")";
+    } else if (code == 0 || isConnection(e) || NAMES_ONLY.contains(code)) {
+      return e.getMessage() + " (error " + code + ")";
+    }
+    return "error " + code + ", SQL state " + e.getSQLState();
+  }
+
+  /** Returns an exception that is safe to log. */
+  static SQLException withoutValues(SQLException e) {
+    SQLException safe =
+        new SQLException("The target failed: " + describe(e), e.getSQLState(), e.getErrorCode());
+    safe.setStackTrace(e.getStackTrace());
+    return safe;
+  }
+
+  private static boolean isTooLarge(SQLException e) {
+    return e instanceof PacketTooBigException || e.getErrorCode() == PACKET_TOO_LARGE;
+  }
+
+  private static boolean isConnection(SQLException e) {
+    return Objects.requireNonNullElse(e.getSQLState(), "").startsWith("08");
+  }
+}

@@ -1,0 +1,92 @@
+package io.sharedcapture.sink;
+
+import io.sharedcapture.change.Row;
+import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.Index;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.SqlLiterals;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The keys that a reload has written. They lie in a table beside the target and commit with its
+ * rows, so they survive a kill. Its columns are named by their place in the key.
+ */
+record WrittenKeys(Target target, Route route) {
+
+  /** Returns whether the keys that were noted before an alteration are keys after it. */
+  static boolean survive(TableEvent.Altered event) {
+    List<String> oldNames =
+        event.schema().key().columnNames().stream()
+            .map(name -> event.origins().getOrDefault(name, ""))
+            .toList();
+    return oldNames.equals(event.before().key().columnNames())
+        && definition(event.before()).equals(definition(event.schema()));
+  }
+
+  void create() throws SQLException {
+    target.update(TableSql.create(route.writtenKeys(), definition(route.schema())));
+  }
+
+  void add(List<Row> rows) throws SQLException {
+    int[] key = RowSql.places(route.schema(), route.schema().key());
+    new Bulk("REPLACE INTO " + route.writtenKeys().quoted() + " VALUES ", ",", "")
+        .run(
+            rows,
+            (sql, row) -> {
+              for (int i = 0; i < key.length; i++) {
+                SqlLiterals.appendStored(sql.append(i == 0 ? '(' : ','), row, key[i]);
+              }
+              sql.append(')');
+            },
+            target::update);
+  }
+
+  /** Returns the condition that nothing has written a row of the target since the load began. */
+  String isStale(TableSchema schema) {
+    List<String> key = schema.key().columnNames();
+    return IntStream.range(0, key.size())
+        .mapToObj(
+            i ->
+                "capture_key.k"
+                    + i
+                    + " = "
+                    + route.table().quoted()
+                    + "."
+                    + TableName.quote(key.get(i)))
+        .collect(
+            Collectors.joining(
+                " AND ",
+                "NOT EXISTS (SELECT 1 FROM " + route.writtenKeys().quoted() + " capture_key WHERE ",
+                ")"));
+  }
+
+  /** Removes the stale rows, all at once for readers, and then the keys. */
+  void sweep(TableSchema schema) throws SQLException {
+    target.update("DELETE FROM " + route.table().quoted() + " WHERE " + isStale(schema));
+    target.update("DROP TABLE " + route.writtenKeys().quoted());
+  }
+
+  private static TableSchema definition(TableSchema source) {
+    List<Column> columns = new ArrayList<>();
+    List<Index.Part> parts = new ArrayList<>();
+    for (Index.Part part : source.key().parts()) {
+      String name = "k" + parts.size();
+      columns.add(
+          source.column(part.column()).toBuilder()
+              .name(name)
+              .defaultValue(null)
+              .generation(null)
+              .invisible(false)
+              .build());
+      parts.add(new Index.Part(name, part.prefixLength(), part.descending()));
+    }
+    return new TableSchema(
+        source.name(), columns, new Index(Index.PRIMARY, true, parts), List.of(), "utf8mb4_bin");
+  }
+}

@@ -1,0 +1,5 @@
+/** A sink that keeps MySQL tables equal to their sources. */
+@NullMarked
+package io.sharedcapture.sink;
+
+import org.jspecify.annotations.NullMarked;
