@@ -39,6 +39,10 @@ public final class Outbox {
   private OpenBatch open = new OpenBatch();
   private boolean sealing;
   private boolean closed;
+
+  /** Whether the open batch holds part of a transaction, which is so if adding that one failed. */
+  private boolean torn;
+
   private boolean sourceIsIdle;
   private long transactions;
   private long lastTaken = System.nanoTime();
@@ -56,9 +60,9 @@ public final class Outbox {
     synchronized (this) {
       long deadline = System.nanoTime() + limit.toNanos();
       long seen = -1;
-      while (full.isEmpty() && (sealing || !isDue(seen))) {
+      while (full.isEmpty() && (torn || sealing || !isDue(seen))) {
         long left = deadline - System.nanoTime();
-        if ((closed && !sealing) || (left <= 0 && (sealing || !open.isUrgent()))) {
+        if (torn || (closed && !sealing) || (left <= 0 && (sealing || !open.isUrgent()))) {
           return Optional.empty();
         }
         seen = open.isUrgent() ? transactions : -1;
@@ -104,8 +108,10 @@ public final class Outbox {
     synchronized (this) {
       checkOpen();
       boolean wasUrgent = open.isUrgent();
+      torn = true;
       open.add(outcome, origin, prepared);
       progress.pass(origin, end);
+      torn = false;
       transactions++;
       sourceIsIdle = false;
       if (open.changes() < limits.commitChanges() && open.bytes() < limits.commitBytes()) {
@@ -189,7 +195,7 @@ public final class Outbox {
   }
 
   private void checkOpen() {
-    if (closed) {
+    if (closed || torn) {
       throw new CaptureException(Reason.CLOSED, "The reader has stopped.", "Nothing is needed.");
     }
   }
