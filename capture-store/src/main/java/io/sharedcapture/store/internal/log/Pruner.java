@@ -58,7 +58,8 @@ public final class Pruner {
     long edge = store.use(Pruner::windowEdge);
     List<Long> due = new ArrayList<>(store.use(tables -> dueStreams(tables, edge)));
     while (!due.isEmpty() && !stopping.getAsBoolean()) {
-      due.removeAll(store.transaction(tables -> step(tables, due, edge)));
+      List<Long> next = due.subList(0, Math.min(due.size(), STEP_STREAMS));
+      next.removeAll(store.transaction(tables -> step(tables, next, edge)));
     }
   }
 
@@ -108,12 +109,12 @@ public final class Pruner {
             edge);
   }
 
-  /** Prunes the first few streams, and returns those that have nothing left to give. */
+  /** Prunes a few streams, and returns those that have nothing left to give. */
   private static List<Long> step(Tables tables, List<Long> streams, long edge) throws SQLException {
     tables.root().lock();
     List<Long> finished = new ArrayList<>();
     long bytes = 0;
-    for (long stream : streams.subList(0, Math.min(streams.size(), STEP_STREAMS))) {
+    for (long stream : streams) {
       Optional<Chain> chain = tables.streams().find(stream);
       List<Link> released = chain.isEmpty() ? List.of() : released(tables, chain.get(), edge);
       if (released.size() < STEP_FRAMES && sizeOf(released) < STEP_BYTES) {

@@ -28,17 +28,24 @@ public record RegistryEffects(Collection<Registration> changed, List<Bookmark> f
   public static RegistryEffects of(
       Collection<Registration> concerned, List<Draft> drafts, List<Frame> frames) {
     Map<Long, Registration> rows = new HashMap<>();
-    concerned.forEach(row -> rows.put(row.id(), row));
+    Map<Long, List<Long>> idsByStream = new HashMap<>();
+    for (Registration row : concerned) {
+      rows.put(row.id(), row);
+      idsByStream.computeIfAbsent(row.range().stream(), stream -> new ArrayList<>(1)).add(row.id());
+    }
     List<Bookmark> firstCursors = new ArrayList<>();
     for (int i = 0; i < drafts.size(); i++) {
       Draft.Content content = drafts.get(i).content();
       FrameHeader frame = frames.get(i).header();
       if (content instanceof Draft.Gap gap) {
-        rows.replaceAll(
-            (id, row) ->
-                row.isCapturing() && row.range().stream() == frame.stream()
-                    ? row.suspended(gap.problem())
-                    : row);
+        for (long id : idsByStream.getOrDefault(frame.stream(), List.of())) {
+          rows.computeIfPresent(
+              id,
+              (same, row) ->
+                  row.isCapturing() && row.range().stream() == frame.stream()
+                      ? row.suspended(gap.problem())
+                      : row);
+        }
       } else if (content instanceof Draft.Chunk chunk) {
         Registration row = named(rows, frame);
         rows.put(row.id(), row.loadedUpTo(chunk.resumeToken(), chunk.rows()));
@@ -47,6 +54,7 @@ public record RegistryEffects(Collection<Registration> changed, List<Bookmark> f
         rows.put(row.id(), row);
         if (row.range().startFrame() == frame.number()) {
           firstCursors.add(Bookmark.before(frame, row.generation()));
+          idsByStream.computeIfAbsent(frame.stream(), stream -> new ArrayList<>(1)).add(row.id());
         }
       }
     }
