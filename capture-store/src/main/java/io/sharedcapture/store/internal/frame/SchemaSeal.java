@@ -41,8 +41,13 @@ public record SchemaSeal(
             entry -> out.text(entry.getKey()).text(entry.getValue()));
   }
 
+  /** Reads no further than the cause. */
+  public static Cause readCause(ByteReader in) {
+    return in.constant(Cause.class);
+  }
+
   public static SchemaSeal read(ByteReader in) {
-    Cause cause = in.constant(Cause.class);
+    Cause cause = readCause(in);
     TableSchema table = SchemaCodec.read(in);
     List<String> columns = in.list(in::text);
     Map<String, String> origins = new TreeMap<>();

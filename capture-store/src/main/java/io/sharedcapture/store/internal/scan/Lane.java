@@ -103,8 +103,15 @@ final class Lane {
 
   /** Returns whether {@link #enter} may yield a step of its own. */
   boolean facesEvent() {
-    return queue.isEmpty()
-        || !(front().kind() == FrameKind.GROUP || front().kind() == FrameKind.SNAPSHOT);
+    if (queue.isEmpty()) {
+      return true;
+    }
+    return switch (front().kind()) {
+      case GROUP, SNAPSHOT -> false;
+      case BARRIER -> front().subscription() == subscription.id();
+      case SCHEMA -> !onlySeals(queue.getFirst().frame());
+      case GAP, ACK -> true;
+    };
   }
 
   /**
@@ -234,6 +241,15 @@ final class Lane {
     place = bookmark();
     queue.clear();
     open = null;
+  }
+
+  /** Every start on the stream writes such a frame, and it is passed without a step of its own. */
+  private static boolean onlySeals(Frame schema) {
+    try {
+      return SchemaSeal.readCause(schema.content()) == SchemaSeal.Cause.SEALED;
+    } catch (MalformedBytesException reportedOnEntering) {
+      return false;
+    }
   }
 
   private FrameHeader front() {
