@@ -1,0 +1,41 @@
+package io.sharedcapture.core.internal.simulation;
+
+import io.sharedcapture.change.ChangeKind;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.store.internal.registry.Registration;
+import java.util.List;
+import java.util.Map;
+
+/** What a source transaction did, in the model's terms. A row maps names to its non-null values. */
+sealed interface Fact {
+  /** One transaction, or a rotation, and the place after it. */
+  record Entry(long gtid, BinlogPlace end, List<Fact> facts) {}
+
+  record Write(
+      String table, ChangeKind kind, Map<String, Integer> before, Map<String, Integer> after)
+      implements Fact {
+    void applyTo(Map<Integer, Map<String, Integer>> rows) {
+      if (!before.isEmpty()) {
+        rows.remove(before.get("id"));
+      }
+      if (!after.isEmpty()) {
+        rows.put(after.get("id"), after);
+      }
+    }
+  }
+
+  record XaPrepare(String xid) implements Fact {}
+
+  record XaCommit(String xid, List<Write> writes) implements Fact {}
+
+  record Gap(String table) implements Fact {}
+
+  record ColumnAdded(String table) implements Fact {}
+
+  record Truncate(String table) implements Fact {}
+
+  record Drop(String table) implements Fact {}
+
+  /** A marker for an intent, and the rows that its table had then. */
+  record Marked(Registration intent, Map<Integer, Map<String, Integer>> rows) implements Fact {}
+}

@@ -1,0 +1,266 @@
+package io.sharedcapture.core.internal.simulation;
+
+import io.sharedcapture.change.ChangeKind;
+import io.sharedcapture.core.internal.binlog.Binlog;
+import io.sharedcapture.core.internal.marker.Marker;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.registry.Registration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** A source that does random work, and keeps both its binlog and what that means. */
+final class SimulatedSource {
+  static final List<String> TABLES = List.of("t0", "t1", "t2");
+
+  private static final int KEYS = 12;
+  private static final int MOST_COLUMNS = 10;
+
+  final Binlog binlog = new Binlog();
+  final List<Fact.Entry> history = new ArrayList<>();
+
+  private final Random random;
+  private final Branch.Counts reached;
+  private final Map<String, Integer> widths = new HashMap<>();
+  private final Map<String, NavigableMap<Integer, Map<String, Integer>>> tables = new HashMap<>();
+  private final Map<String, List<Fact.Write>> prepared = new TreeMap<>();
+  private long gtid;
+  private int value;
+
+  SimulatedSource(Random random, Branch.Counts reached) {
+    this.random = random;
+    this.reached = reached;
+    for (String table : TABLES) {
+      widths.put(table, 3);
+      tables.put(table, new TreeMap<>());
+    }
+  }
+
+  NavigableMap<Integer, Map<String, Integer>> rows(String table) {
+    return tables.get(table);
+  }
+
+  void work() {
+    int choice = random.nextInt(100);
+    if (choice < 74) {
+      transaction();
+    } else if (choice < 91) {
+      xa("x" + random.nextInt(2));
+    } else if (choice < 97) {
+      define(TABLES.get(random.nextInt(TABLES.size())));
+    } else if (choice < 99) {
+      binlog.rotate();
+      history.add(new Fact.Entry(gtid, binlog.end(), List.of()));
+      reached.add(Branch.ROTATION);
+    } else {
+      boolean incident = random.nextBoolean();
+      reached.add(incident ? Branch.INCIDENT : Branch.XA_NEVER_PREPARED);
+      log(
+          List.of(incident ? Bodies.incident() : Bodies.xa("COMMIT", "old")),
+          TABLES.stream().map(Fact.Gap::new).toList());
+    }
+  }
+
+  /** Writes the intents' markers in one transaction. Those of another capture mean nothing. */
+  void mark(long captureToken, List<Registration> intents) {
+    List<Marker> markers = new ArrayList<>();
+    List<Fact> facts = new ArrayList<>();
+    for (Registration intent : intents) {
+      String table = intent.request().table().table();
+      long operation = intent.operation().id();
+      markers.add(
+          intent.operation().kind() == Registration.Operation.Kind.STOP
+              ? new Marker.Stop(intent.id(), operation)
+              : new Marker.Start(intent.id(), operation, schema(table), 0));
+      facts.add(new Fact.Marked(intent, Map.copyOf(rows(table))));
+    }
+    log(
+        Bodies.markers(captureToken, markers),
+        captureToken == MemoryStore.TOKEN ? facts : List.of());
+  }
+
+  void write(Marker marker) {
+    log(Bodies.markers(MemoryStore.TOKEN, List.of(marker)), List.of());
+  }
+
+  private void transaction() {
+    List<Binlog.Body> events = new ArrayList<>(List.of(Bodies.query("BEGIN")));
+    List<Fact.Write> writes = new ArrayList<>();
+    List<Integer> savepoints = new ArrayList<>();
+    Set<String> partial = new TreeSet<>();
+    for (int left = 1 + random.nextInt(random.nextInt(4) == 0 ? 14 : 3); left > 0; left--) {
+      int choice = random.nextInt(300);
+      if (choice < 40) {
+        events.add(Bodies.query("SAVEPOINT `s" + savepoints.size() + "`"));
+        savepoints.add(writes.size());
+      } else if (choice < 100 && !savepoints.isEmpty()) {
+        int savepoint = random.nextInt(savepoints.size());
+        events.add(Bodies.query("ROLLBACK TO `S" + savepoint + "`"));
+        reached.addIf(savepoints.get(savepoint) < writes.size(), Branch.ROLLBACK_TO_SAVEPOINT);
+        writes.subList(savepoints.get(savepoint), writes.size()).clear();
+        savepoints.subList(savepoint + 1, savepoints.size()).clear();
+      } else if (choice < 299) {
+        statement(writes, events, true);
+      } else {
+        statement(writes, events, false).forEach(write -> partial.add(write.table()));
+      }
+    }
+    List<Fact> facts = new ArrayList<>(partial.stream().map(Fact.Gap::new).toList());
+    reached.addIf(!partial.isEmpty(), Branch.PARTIAL_IMAGE);
+    if (random.nextInt(15) == 0) {
+      events.add(Bodies.query("ROLLBACK"));
+      reached.add(Branch.ROLLBACK);
+    } else {
+      events.add(random.nextBoolean() ? Bodies.commit() : Bodies.query("COMMIT"));
+      facts.addAll(apply(writes));
+    }
+    log(events, facts);
+  }
+
+  /** Prepares an XA transaction, or decides the one that has this id. */
+  private void xa(String xid) {
+    List<Fact.Write> writes = prepared.remove(xid);
+    if (writes != null && random.nextInt(4) == 0) {
+      log(List.of(Bodies.xa("ROLLBACK", xid)), List.of());
+    } else if (writes != null) {
+      log(List.of(Bodies.xa("COMMIT", xid)), List.of(new Fact.XaCommit(xid, apply(writes))));
+    } else {
+      writes = new ArrayList<>();
+      List<Binlog.Body> events = new ArrayList<>(List.of(Bodies.xa("START", xid)));
+      for (int left = random.nextInt(4); left > 0; left--) {
+        statement(writes, events, true);
+      }
+      boolean onePhase = random.nextInt(5) == 0;
+      events.addAll(List.of(Bodies.xa("END", xid), Bodies.xaPrepare(xid, onePhase)));
+      if (onePhase) {
+        log(events, apply(writes));
+      } else {
+        prepared.put(xid, writes);
+        log(events, List.of(new Fact.XaPrepare(xid)));
+      }
+    }
+  }
+
+  private void define(String table) {
+    if (!lockedKeys(table).isEmpty()) {
+      return; // A prepared transaction holds the table's metadata lock.
+    }
+    int width = widths.get(table);
+    int choice = random.nextInt(5);
+    if (choice < 3 && width < MOST_COLUMNS) {
+      widths.put(table, width + 1);
+      log(
+          List.of(Bodies.query("ALTER TABLE " + table + " ADD COLUMN c" + width + " INT")),
+          List.of(new Fact.ColumnAdded(table)));
+      return;
+    }
+    rows(table).clear();
+    if (choice < 4) {
+      log(List.of(Bodies.query("TRUNCATE " + table)), List.of(new Fact.Truncate(table)));
+    } else {
+      widths.put(table, 3);
+      log(List.of(Bodies.query("DROP TABLE " + table)), List.of(new Fact.Drop(table)));
+      log(
+          List.of(Bodies.query("CREATE TABLE " + table + " (id INT PRIMARY KEY, c1 INT, c2 INT)")),
+          List.of());
+    }
+  }
+
+  /** Adds a random statement to a transaction, and returns its writes. */
+  private List<Fact.Write> statement(
+      List<Fact.Write> earlier, List<Binlog.Body> events, boolean fullImage) {
+    String table = TABLES.get(random.nextInt(TABLES.size()));
+    Map<Integer, Map<String, Integer>> seen = new HashMap<>(rows(table));
+    earlier.stream()
+        .filter(write -> write.table().equals(table))
+        .forEach(write -> write.applyTo(seen));
+    Set<Integer> locked = lockedKeys(table);
+    ChangeKind kind =
+        List.of(
+                ChangeKind.INSERT,
+                ChangeKind.INSERT,
+                ChangeKind.UPDATE,
+                ChangeKind.UPDATE,
+                ChangeKind.DELETE)
+            .get(random.nextInt(5));
+    List<Fact.Write> writes = new ArrayList<>();
+    for (int left = 1 + random.nextInt(6); left > 0; left--) {
+      int from = random.nextInt(KEYS);
+      int to = kind == ChangeKind.UPDATE && random.nextInt(3) == 0 ? random.nextInt(KEYS) : from;
+      if (!locked.contains(from)
+          && !locked.contains(to)
+          && seen.containsKey(from) != (kind == ChangeKind.INSERT)
+          && (from == to || !seen.containsKey(to))) {
+        Fact.Write write =
+            new Fact.Write(
+                table,
+                kind,
+                seen.getOrDefault(from, Map.of()),
+                kind == ChangeKind.DELETE ? Map.of() : newRow(table, to));
+        write.applyTo(seen);
+        writes.add(write);
+      }
+    }
+    if (!writes.isEmpty()) {
+      events.addAll(Bodies.statement(schema(table), writes, fullImage));
+    }
+    earlier.addAll(writes);
+    return writes;
+  }
+
+  private Map<String, Integer> newRow(String table, int key) {
+    Map<String, Integer> row = new TreeMap<>(Map.of("id", key));
+    for (int column = 1; column < widths.get(table); column++) {
+      if (random.nextInt(5) > 0) {
+        row.put("c" + column, ++value);
+      }
+    }
+    return row;
+  }
+
+  private Set<Integer> lockedKeys(String table) {
+    return prepared.values().stream()
+        .flatMap(List::stream)
+        .filter(write -> write.table().equals(table))
+        .flatMap(write -> List.of(write.before(), write.after()).stream())
+        .filter(row -> !row.isEmpty())
+        .map(row -> row.get("id"))
+        .collect(Collectors.toSet());
+  }
+
+  private List<Fact.Write> apply(List<Fact.Write> writes) {
+    writes.forEach(write -> write.applyTo(rows(write.table())));
+    return writes;
+  }
+
+  private TableSchema schema(String table) {
+    List<Column> columns =
+        new ArrayList<>(List.of(Column.builder("id", ColumnType.INT).nullable(false).build()));
+    for (int column = 1; column < widths.get(table); column++) {
+      columns.add(Column.builder("c" + column, ColumnType.INT).build());
+    }
+    return TableSchema.of(new TableName("shop", table), columns, "id");
+  }
+
+  private void log(List<Binlog.Body> events, List<? extends Fact> facts) {
+    binlog.append(Bodies.gtid(++gtid));
+    // A compressed transaction is read in one go, and only those with a body are compressed.
+    if (events.size() > 1 && random.nextInt(8) == 0) {
+      binlog.append(Binlog.compressed(events));
+      reached.add(Branch.COMPRESSED_TRANSACTION);
+    } else {
+      events.forEach(binlog::append);
+    }
+    history.add(new Fact.Entry(gtid, binlog.end(), List.copyOf(facts)));
+  }
+}

@@ -1,0 +1,155 @@
+package io.sharedcapture.core.internal.simulation;
+
+import io.sharedcapture.core.internal.binlog.Binlog;
+import io.sharedcapture.core.internal.binlog.DumpReader;
+import io.sharedcapture.core.internal.binlog.DumpStart;
+import io.sharedcapture.core.internal.load.Loads;
+import io.sharedcapture.core.internal.marker.ControlTable;
+import io.sharedcapture.core.internal.reader.Assembler;
+import io.sharedcapture.core.internal.reader.Outbox;
+import io.sharedcapture.core.internal.reader.ReaderContext;
+import io.sharedcapture.core.internal.reader.ReaderLimits;
+import io.sharedcapture.core.internal.statement.SourceCatalog;
+import io.sharedcapture.core.internal.statement.syntax.Collations;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.check.LogState;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+
+/**
+ * The real dump reader, assembler and outbox, from one resume point on. Events are read on a thread
+ * of their own, since the outbox can block it, but never while the simulation does anything else.
+ */
+final class SimulatedTerm {
+  final Loads loads = new Loads();
+  final Outbox outbox;
+  final Assembler assembler;
+
+  private final Binlog binlog;
+  private final DumpReader reader;
+  private final List<byte[]> opening = new ArrayList<>();
+  private int sent;
+
+  SimulatedTerm(MemoryStore store, Binlog binlog, ReaderLimits limits) {
+    LogState state = store.claim();
+    DumpStart.AtPlace start = new DumpStart.AtPlace(state.resumePoint());
+    ReaderContext context =
+        new ReaderContext(
+            limits,
+            name -> name,
+            loads,
+            ids -> ids.stream().map(store.registry::get).toList(),
+            new PlainCatalog(),
+            () -> {});
+    this.binlog = binlog;
+    this.outbox = new Outbox(limits, state.resumePoint(), Bodies.SERVER.toString(), start);
+    this.assembler =
+        new Assembler(state, new ControlTable(Bodies.CONTROL, MemoryStore.TOKEN), context, outbox);
+    this.reader = new DumpReader(start, assembler);
+    this.sent = binlog.eventsBefore(start.place());
+    opening.addAll(Binlog.opening(start.place(), true));
+  }
+
+  boolean hasRead(BinlogPlace place) {
+    return sent >= binlog.eventsBefore(place);
+  }
+
+  /**
+   * Reads up to a number of events.
+   *
+   * @param makeRoom is run whenever the reader waits for the committer; it may close the outbox
+   */
+  void read(int most, Runnable makeRoom) throws InterruptedException, ExecutionException {
+    int end = Math.min(binlog.events().size(), sent + most);
+    List<byte[]> events = new ArrayList<>(opening);
+    events.addAll(binlog.events().subList(sent, end));
+    opening.clear();
+    sent = end;
+    if (events.isEmpty()) {
+      return;
+    }
+    FutureTask<Void> reading = new FutureTask<>(() -> readAll(events), null);
+    Thread thread = new Thread(reading, "simulated-binlog");
+    thread.setDaemon(true);
+    thread.start();
+    while (!isDone(reading)) {
+      synchronized (outbox) {
+        if (thread.getState() == Thread.State.WAITING && waitsInOutbox(thread)) {
+          makeRoom.run();
+        }
+      }
+    }
+  }
+
+  private void readAll(List<byte[]> events) {
+    try {
+      reader.read(Binlog.wire(events), true);
+    } catch (EOFException allRead) {
+      // The reader keeps its place for the next events.
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (CaptureException e) {
+      if (e.reason() != Reason.CLOSED) {
+        throw e;
+      }
+    }
+  }
+
+  private static boolean waitsInOutbox(Thread thread) {
+    return Arrays.stream(thread.getStackTrace())
+        .anyMatch(call -> call.getMethodName().equals("awaitRoom"));
+  }
+
+  private static boolean isDone(FutureTask<Void> reading)
+      throws InterruptedException, ExecutionException {
+    try {
+      reading.get(200, TimeUnit.MICROSECONDS);
+      return true;
+    } catch (TimeoutException stillReading) {
+      return false;
+    }
+  }
+
+  /** Tables without triggers or foreign keys. */
+  private static final class PlainCatalog implements SourceCatalog {
+    @Override
+    public Map<TableName, Relation> relations(Collection<TableName> names) {
+      return names.stream().collect(Collectors.toMap(name -> name, name -> Relation.TABLE));
+    }
+
+    @Override
+    public Set<TableName> cascadesFrom(Collection<TableName> tables) {
+      return Set.of();
+    }
+
+    @Override
+    public Set<String> triggers(String database) {
+      return Set.of();
+    }
+
+    @Override
+    public Collations collations() {
+      return new Collations(List.of(new Collations.Collation(255, "utf8mb4_0900_ai_ci", true)));
+    }
+
+    @Override
+    public String savepointKey(String name) {
+      throw new AssertionError("An ASCII name needs no look-up.");
+    }
+  }
+}

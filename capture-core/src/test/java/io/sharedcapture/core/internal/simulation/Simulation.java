@@ -1,0 +1,262 @@
+package io.sharedcapture.core.internal.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sharedcapture.core.internal.marker.Marker;
+import io.sharedcapture.core.internal.reader.Batch;
+import io.sharedcapture.core.internal.reader.ReaderLimits;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.store.internal.frame.Draft;
+import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.store.internal.log.RegistryMovedException;
+import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.registry.Registration.Operation;
+import io.sharedcapture.store.internal.registry.Registration.Phase;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+
+/** One run: source, callers, markers, loaders, reader, committer and consumer take random turns. */
+final class Simulation {
+  private static final int MOST_LIVE = 6;
+  private static final int ROUNDS_TO_SETTLE = 1000;
+  private static final List<List<String>> CHOICES =
+      List.of(List.of(), List.of(), List.of("c1"), List.of("c2", "c1"));
+
+  private final Random random;
+  private final Branch.Counts reached;
+  private final SimulatedSource source;
+  private final SimulatedLoaders loaders;
+  private final MemoryStore store;
+  private final Model model;
+  private final Audit audit;
+  private final Set<Long> marked = new HashSet<>();
+  private SimulatedTerm term;
+  private boolean termIsOver;
+  private boolean faults = true;
+
+  Simulation(long seed, Branch.Counts reached) {
+    this.random = new Random(seed * 0x9E37_79B9_7F4A_7C15L);
+    this.reached = reached;
+    // Ties in the scan follow random ids, so the consumer's side has a sequence of its own.
+    Random reading = new Random(random.nextLong());
+    source = new SimulatedSource(random, reached);
+    loaders = new SimulatedLoaders(source, random, reached);
+    store =
+        new MemoryStore(
+            new ResumePoint(Bodies.SERVER.toString(), source.binlog.end(), 0, 0, "", false),
+            reading,
+            reached);
+    model = new Model(source.history, store, reached);
+    audit = new Audit(store, model, reading, reached);
+    beginTerm();
+  }
+
+  void run(int steps) throws InterruptedException, ExecutionException {
+    for (int step = 0; step < steps; step++) {
+      step();
+      if (termIsOver) {
+        beginTerm();
+      }
+    }
+    settle();
+  }
+
+  private void step() throws InterruptedException, ExecutionException {
+    int choice = random.nextInt(200);
+    if (choice < 40) {
+      source.work();
+    } else if (choice < 50) {
+      call();
+    } else if (choice < 62) {
+      mark();
+    } else if (choice < 105) {
+      loaders.step(term);
+    } else if (choice < 130) {
+      read(1 + random.nextInt(70));
+    } else if (choice < 150) {
+      commitNext();
+    } else if (choice < 198) {
+      for (int left = random.nextInt(6); left >= 0; left--) {
+        audit.step();
+      }
+    } else if (choice < 199) {
+      termIsOver = true;
+      reached.add(Branch.CRASH);
+    } else {
+      term.outbox.close();
+      commitAll();
+      termIsOver = true;
+      reached.add(Branch.CLEAN_CLOSE);
+    }
+  }
+
+  /**
+   * Without faults and new work, every intent is answered, every load ends and all is delivered.
+   */
+  private void settle() throws InterruptedException, ExecutionException {
+    faults = false;
+    for (int round = 0; round == 0 || !isSettled(); round++) {
+      assertThat(round).as("rounds to settle").isLessThan(ROUNDS_TO_SETTLE);
+      mark();
+      for (int turn = 0; turn < 10; turn++) {
+        loaders.step(term);
+      }
+      source.write(new Marker.Sync());
+      read(source.binlog.events().size());
+      commitAll();
+      if (termIsOver) {
+        beginTerm();
+      }
+    }
+    assertThat(store.looseStaging()).as("pieces left in staging").isEmpty();
+    // The second pass takes up subscriptions that met a gap in the first and have been reloaded.
+    for (int heads = 0; heads < 2; ) {
+      heads += audit.step() ? 1 : 0;
+    }
+    audit.checkThatNoLoadIsLeft();
+  }
+
+  private boolean isSettled() {
+    return store.resumePoint().place().equals(source.binlog.end())
+        && store.registry.values().stream()
+            .noneMatch(
+                row ->
+                    row.operation().kind() != Operation.Kind.NONE || row.phase() == Phase.LOADING);
+  }
+
+  private void beginTerm() {
+    ReaderLimits limits =
+        new ReaderLimits(
+            random.nextBoolean() ? 1 + random.nextInt(12) : 1000,
+            random.nextInt(3) == 0 ? 60 + random.nextInt(400) : 1 << 20,
+            Long.MAX_VALUE);
+    term = new SimulatedTerm(store, source.binlog, limits);
+    termIsOver = false;
+    marked.clear();
+  }
+
+  /** Subscribes, or changes a subscription as the public calls do. */
+  private void call() {
+    List<Registration> live =
+        store.registry.values().stream().filter(Registration::isLive).toList();
+    int index = random.nextInt(MOST_LIVE);
+    if (index >= live.size()) {
+      TableName table =
+          new TableName(
+              "shop", SimulatedSource.TABLES.get(random.nextInt(SimulatedSource.TABLES.size())));
+      SubscriptionRequest request =
+          new SubscriptionRequest(
+              "s" + store.registry.size(),
+              table,
+              CHOICES.get(random.nextInt(CHOICES.size())),
+              random.nextBoolean(),
+              false);
+      Registration row = Registration.pending(request, 1);
+      store.registry.put(row.id(), row);
+      return;
+    }
+    Registration row = live.get(index);
+    int choice = random.nextInt(10);
+    Registration changed = row;
+    if (choice == 0) {
+      changed = row.closed(Phase.DROPPED);
+      model.accounts.remove(row.id());
+      reached.add(Branch.SUBSCRIPTION_DROPPED);
+    } else if (choice < 4) {
+      changed = row.hasStarted() ? row.intending(Operation.Kind.STOP) : row.closed(Phase.CANCELLED);
+    } else if (row.operation().kind() == Operation.Kind.NONE
+        && (choice < 6 || !row.isCapturing())) {
+      changed = row.intending(Operation.Kind.RELOAD);
+    }
+    if (!changed.operation().equals(row.operation())) {
+      model.withdraw(row);
+    }
+    store.registry.put(row.id(), changed);
+  }
+
+  /** A round of the marker writer, whose commit is sometimes in doubt and made again. */
+  private void mark() {
+    List<Registration> intents = new ArrayList<>();
+    for (Registration row : store.registry.values()) {
+      if (row.phase() == Phase.DROPPED) {
+        term.assembler.dropped(row.id());
+      } else if (row.operation().kind() != Operation.Kind.NONE
+          && !marked.contains(row.operation().id())) {
+        intents.add(row);
+      }
+    }
+    if (intents.isEmpty()) {
+      return;
+    }
+    int choice = random.nextInt(8);
+    source.mark(choice == 0 ? MemoryStore.TOKEN + 1 : MemoryStore.TOKEN, intents);
+    reached.addIf(choice == 0, Branch.MARKER_OF_ANOTHER_CAPTURE);
+    if (choice > 2) {
+      intents.forEach(row -> marked.add(row.operation().id()));
+    }
+  }
+
+  private void read(int events) throws InterruptedException, ExecutionException {
+    term.read(
+        events,
+        () -> {
+          reached.add(Branch.READER_WAITS_FOR_THE_COMMITTER);
+          assertThat(commitNext()).as("a reader that waits has left a batch to take").isTrue();
+        });
+  }
+
+  private void commitAll() {
+    boolean more = true;
+    while (more && !termIsOver) {
+      more = commitNext();
+    }
+  }
+
+  /** Commits the next batch, and returns whether one was due. */
+  private boolean commitNext() {
+    Optional<Batch> batch;
+    try {
+      batch = term.outbox.take(Duration.ZERO);
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+    batch.ifPresent(this::commit);
+    if (termIsOver) {
+      term.outbox.close();
+    }
+    return batch.isPresent();
+  }
+
+  private void commit(Batch batch) {
+    boolean unknown = faults && random.nextInt(50) == 0;
+    termIsOver = unknown;
+    if (unknown && random.nextBoolean()) {
+      reached.add(Branch.UNKNOWN_COMMIT_LOST);
+      return;
+    }
+    try {
+      store.commit(batch.commit());
+    } catch (RegistryMovedException e) {
+      reached.add(Branch.WITHDRAWN_AFTER_THE_READER_LOOKED);
+      termIsOver = true;
+      return;
+    }
+    reached.addIf(unknown, Branch.UNKNOWN_COMMIT_STORED);
+    term.outbox.stored(batch);
+    model.follow();
+    if (batch.commit().publishes()) {
+      for (Draft draft : batch.commit().advance().drafts()) {
+        if (draft.content() instanceof Draft.Chunk chunk) {
+          loaders.stored(chunk);
+        }
+      }
+    }
+  }
+}
