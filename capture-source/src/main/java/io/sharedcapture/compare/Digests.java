@@ -1,0 +1,89 @@
+package io.sharedcapture.compare;
+
+import static java.util.stream.Collectors.joining;
+
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.TableName;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/**
+ * SQL for a SHA-256 of some columns, which is the same on both servers exactly if the values are.
+ * Each value has a letter and a known length before it, so none passes for NULL or for part of its
+ * neighbour. The digest is NULL if the server cannot produce a value, and never merely wrong.
+ */
+final class Digests {
+  private Digests() {}
+
+  /** Returns the digest of the columns, each written so as to match the other side's. */
+  static String of(List<Column> columns, List<Column> others) {
+    return IntStream.range(0, columns.size())
+        .mapToObj(i -> field(columns.get(i), others.get(i)))
+        .collect(joining(", ", "SHA2(CONCAT(", "), 256)"));
+  }
+
+  private static String field(Column column, Column other) {
+    String name = TableName.quote(column.name());
+    String value = value(name, column, other);
+    String present;
+    if (isLarge(column) || isLarge(other)) {
+      // Hashed apart, since a concatenation is NULL beyond max_allowed_packet.
+      boolean isString = column.type().isText() || column.type().isBinary();
+      present = "CONCAT('H', SHA2(" + (isString ? value : binary(value)) + ", 256))";
+    } else {
+      present = "CONCAT('V', LENGTH(" + binary(value) + "), ':', " + binary(value) + ")";
+    }
+    return "IF(" + name + " IS NULL, _binary'N', " + binary(present) + ")";
+  }
+
+  private static String value(String name, Column column, Column other) {
+    return switch (column.type()) {
+      case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR, DECIMAL ->
+          padded(name + " + 0", column, other);
+      case BIT -> "CAST(" + name + " AS UNSIGNED)";
+      // The server prints only six digits of a FLOAT, and only D decimals of a DOUBLE(M,D).
+      case FLOAT, DOUBLE -> "CAST(" + name + " AS DOUBLE)";
+      case TIME, DATETIME, TIMESTAMP -> padded(name, column, other);
+      case ENUM, SET -> labelled(name, column, other);
+      case CHAR, VARCHAR, TINYTEXT, TEXT, MEDIUMTEXT, LONGTEXT -> text(name, column, other);
+      default -> name;
+    };
+  }
+
+  /** Appends the zeros that the other side's longer fraction has. */
+  private static String padded(String value, Column column, Column other) {
+    int zeros = other.scale() - column.scale();
+    return zeros <= 0
+        ? value
+        : "CONCAT(" + value + ", '" + (column.scale() == 0 ? "." : "") + "0".repeat(zeros) + "')";
+  }
+
+  /** The number tells an invalid value from an empty label, but needs the same list of labels. */
+  private static String labelled(String name, Column column, Column other) {
+    if (column.type() != other.type()) {
+      return text(name, column, other);
+    }
+    String number = "CAST(" + name + " AS UNSIGNED)";
+    return column.labels().equals(other.labels())
+        ? number
+        : "CONCAT(" + number + " = 0, CONVERT(" + name + " USING utf8mb4))";
+  }
+
+  private static String text(String name, Column column, Column other) {
+    return Objects.equals(column.charset(), other.charset())
+        ? name
+        : "CONVERT(" + name + " USING utf8mb4)";
+  }
+
+  private static String binary(String value) {
+    return "CAST(" + value + " AS BINARY)";
+  }
+
+  private static boolean isLarge(Column column) {
+    return switch (column.type()) {
+      case TEXT, MEDIUMTEXT, LONGTEXT, BLOB, MEDIUMBLOB, LONGBLOB, JSON, GEOMETRY, VECTOR -> true;
+      default -> false;
+    };
+  }
+}

@@ -1,0 +1,120 @@
+package io.sharedcapture.compare;
+
+import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import java.time.Duration;
+import javax.sql.DataSource;
+
+/**
+ * Compares tables on two MySQL servers, while they are being written. The servers checksum ranges
+ * of the key, and only the keys and digests of a range that differs cross the network. It writes
+ * nothing, takes no lock, needs only SELECT, and its memory does not grow with the table.
+ *
+ * <p>A row that differs may only be on its way, so it is read again until it agrees. It counts as a
+ * difference once neither side's row has changed for the {@linkplain #withSettleTime settle time},
+ * or across a {@linkplain #withCatchUp catch-up}. Otherwise it is reported as undecided.
+ *
+ * <p>It is immutable, and holds nothing open: each comparison uses one connection to each server.
+ */
+public final class TableComparer {
+  private final Server.Connector source;
+  private final Server.Connector target;
+  private final Settings settings;
+
+  /** Waits for whatever feeds the target. */
+  @FunctionalInterface
+  public interface CatchUp {
+    /**
+     * Returns once the target has all that the source had committed when this was called.
+     *
+     * @throws CaptureException with {@code TIMEOUT} if the time runs out
+     */
+    void await(Duration timeout);
+  }
+
+  private TableComparer(Server.Connector source, Server.Connector target, Settings settings) {
+    this.source = source;
+    this.target = target;
+    this.settings = settings;
+  }
+
+  /** Names the servers, each with its user and password in the URL. */
+  public static TableComparer between(String sourceUrl, String targetUrl) {
+    return new TableComparer(
+        JdbcUrl.parse(sourceUrl)::connect, JdbcUrl.parse(targetUrl)::connect, Settings.defaults());
+  }
+
+  /** Uses the host's Connector/J data sources, and hands connections back as it found them. */
+  public static TableComparer between(DataSource source, DataSource target) {
+    return new TableComparer(source::getConnection, target::getConnection, Settings.defaults());
+  }
+
+  /** Bounds the rows of one checksum; 20,000 by default. Wide rows get fewer by themselves. */
+  public TableComparer withChunkRows(int rows) {
+    Settings old = settings;
+    return with(new Settings(rows, old.keyLimit(), old.settleTime(), old.timeout(), old.catchUp()));
+  }
+
+  /** Sets how many differing keys, and how many undecided ones, are reported; 100 by default. */
+  public TableComparer withKeyLimit(int keys) {
+    Settings old = settings;
+    return with(
+        new Settings(old.chunkRows(), keys, old.settleTime(), old.timeout(), old.catchUp()));
+  }
+
+  /**
+   * Sets how long a row must stay different; 5 s by default. The time starts again whenever another
+   * row arrives late, so a long lag is waited out. It has to exceed the longest time for which the
+   * target stands still: where that is unknown, use {@link #withCatchUp}.
+   */
+  public TableComparer withSettleTime(Duration time) {
+    Settings old = settings;
+    return with(new Settings(old.chunkRows(), old.keyLimit(), time, old.timeout(), old.catchUp()));
+  }
+
+  /** Sets how long beyond the settle time rows are tried before they are undecided; 30 s. */
+  public TableComparer withTimeout(Duration time) {
+    Settings old = settings;
+    return with(
+        new Settings(old.chunkRows(), old.keyLimit(), old.settleTime(), time, old.catchUp()));
+  }
+
+  /**
+   * Proves that the target has caught up, in place of the settle time. It is called only if rows
+   * differ, and the table's initial load must be over.
+   *
+   * <pre>{@code
+   * comparer.withCatchUp(timeout -> {
+   *   capture.awaitCaughtUp(timeout);
+   *   consumer.awaitCaughtUp(timeout);
+   * });
+   * }</pre>
+   */
+  public TableComparer withCatchUp(CatchUp catchUp) {
+    Settings old = settings;
+    return with(
+        new Settings(old.chunkRows(), old.keyLimit(), old.settleTime(), old.timeout(), catchUp));
+  }
+
+  /** Compares all columns of two tables that are named as in SQL, such as {@code shop.orders}. */
+  public Comparison compare(String sourceTable, String targetTable) {
+    return compare(TablePair.of(sourceTable, targetTable));
+  }
+
+  /**
+   * Compares two tables. A column may be wider in the target, or have another character set.
+   *
+   * @throws CaptureException if a server fails, if the source table is missing or has no key, and
+   *     with {@code TARGET_UNFIT} if the target lacks the table, a column or a like unique key
+   */
+  public Comparison compare(TablePair tables) {
+    try (Server from = Server.open(Server.Role.SOURCE, source);
+        Server to = Server.open(Server.Role.TARGET, target);
+        Sides sides = Alignment.of(from, to, tables).sides()) {
+      return new Walk(sides, settings).run();
+    }
+  }
+
+  private TableComparer with(Settings changed) {
+    return new TableComparer(source, target, changed);
+  }
+}
