@@ -1,0 +1,35 @@
+package io.sharedcapture.cli;
+
+import io.sharedcapture.core.CaptureBuilder;
+import io.sharedcapture.core.CheckResult;
+import io.sharedcapture.store.CaptureStore;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "check",
+    description = {
+      "Run the start-up checks on the source and the store.",
+      "It creates the store's tables and, if the checks pass, the control table. Exits with 1 if"
+          + " the capture could not start."
+    })
+final class CheckCommand implements Action {
+  @Mixin SourceOptions source = new SourceOptions();
+  @Mixin StateOptions state = new StateOptions();
+  @Mixin ReaderOptions reader = new ReaderOptions();
+
+  @Override
+  public ExitCode run(Console console) {
+    CaptureBuilder builder = reader.builder(source.url(console));
+    try (CaptureStore store = state.create(console)) {
+      CheckResult result = builder.store(store).check();
+      result.refusals().forEach(problem -> console.say("refused: " + Wording.of(problem)));
+      result.warnings().forEach(problem -> console.say("warning: " + Wording.of(problem)));
+      if (!result.isFit()) {
+        return ExitCode.FOUND;
+      }
+      console.say("The source and the store are fit for capture.");
+      return ExitCode.OK;
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package io.sharedcapture.cli;
+
+import io.sharedcapture.change.Row;
+import io.sharedcapture.compare.Comparison;
+import io.sharedcapture.compare.TableComparer;
+import io.sharedcapture.compare.TablePair;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.CaptureStore;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "compare",
+    description = {
+      "Compare source tables with their copies, and name the keys that differ.",
+      "It only reads, and may run while both are written: a row that differs is read again until"
+          + " it agrees or stays different. With --state it also waits for the mirror's backlog."
+          + " Exits with 1 for a difference, and with 5 if rows stay undecided."
+    })
+final class CompareCommand implements Action {
+  /** The exit status is that of the first of these that any table had. */
+  private static final List<ExitCode> GRAVEST_FIRST =
+      List.of(ExitCode.FOUND, ExitCode.REFUSED, ExitCode.UNDECIDED, ExitCode.OK);
+
+  private static final Set<Reason> OF_ONE_TABLE =
+      Set.of(Reason.TABLE_NOT_FOUND, Reason.TABLE_UNSUPPORTED, Reason.TARGET_UNFIT);
+
+  @Mixin SourceOptions source = new SourceOptions();
+  @Mixin TargetOptions target = new TargetOptions();
+
+  @Option(
+      names = "--table",
+      required = true,
+      paramLabel = "DB.TABLE",
+      description = "A source table, whose copy has its name in the target's database. Repeatable.")
+  List<TableName> tables = new ArrayList<>();
+
+  @Option(
+      names = "--target-table",
+      paramLabel = "DB.TABLE",
+      description = "The copy, if there is one --table and it is named differently.")
+  @Nullable TableName targetTable;
+
+  @Option(
+      names = "--columns",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "Compare only these and the key.")
+  List<String> columns = new ArrayList<>();
+
+  @Option(
+      names = "--target-column",
+      paramLabel = "COLUMN=NAME",
+      description = "What a column is called in the copy. Repeatable.")
+  Map<String, String> targetColumns = new HashMap<>();
+
+  @Option(
+      names = "--max-keys",
+      paramLabel = "COUNT",
+      description = "Leave a table after this many differing keys. Default: 100.")
+  int maxKeys = 100;
+
+  @Option(
+      names = "--settle",
+      paramLabel = "DURATION",
+      description = "How long a row must stay different to count. Default: 5s.")
+  Duration settle = Duration.ofSeconds(5);
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "DURATION",
+      description = "How much longer a row is tried before it is undecided. Default: 30s.")
+  Duration timeout = Duration.ofSeconds(30);
+
+  @Mixin StateOptions state = new StateOptions();
+
+  @Override
+  public ExitCode run(Console console) {
+    if (targetTable != null && tables.size() > 1) {
+      throw UsageErrors.invalid(
+          "--target-table names the copy of one table.", "Give a single --table with it.");
+    }
+    ServerUrl copies = target.url(console);
+    TableComparer comparer =
+        TableComparer.between(source.url(console).text(), copies.text())
+            .withKeyLimit(maxKeys)
+            .withSettleTime(settle)
+            .withTimeout(timeout);
+    Set<ExitCode> outcomes = new HashSet<>();
+    try (CaptureStore store = state.isNamed(console) ? state.open(console) : null) {
+      for (TableName table : new LinkedHashSet<>(tables)) {
+        TableName copy =
+            targetTable != null ? targetTable : new TableName(copies.database(), table.table());
+        TableComparer chosen =
+            store == null ? comparer : new Backlog(store, table, settle, console).guard(comparer);
+        outcomes.add(compare(chosen, new TablePair(table, copy, columns, targetColumns), console));
+      }
+    }
+    return GRAVEST_FIRST.stream().filter(outcomes::contains).findFirst().orElseThrow();
+  }
+
+  private static ExitCode compare(TableComparer comparer, TablePair pair, Console console) {
+    Comparison result;
+    try {
+      result = comparer.compare(pair);
+    } catch (CaptureException e) {
+      if (!OF_ONE_TABLE.contains(e.reason())) {
+        throw e;
+      }
+      console.say(pair.source() + " not compared: " + Wording.of(e.problem()));
+      return ExitCode.REFUSED;
+    }
+    console.say(pair.source() + " " + Wording.of(result.verdict()) + ": " + summary(result));
+    result.differences().forEach(each -> print(Wording.of(each.kind()), each.key(), console));
+    result.undecided().forEach(each -> print("undecided", each.key(), console));
+    return switch (result.verdict()) {
+      case EQUAL -> ExitCode.OK;
+      case DIFFERENT -> ExitCode.FOUND;
+      case UNDECIDED -> ExitCode.UNDECIDED;
+    };
+  }
+
+  private static String summary(Comparison result) {
+    String rows = Wording.count(result.sourceRows(), "row");
+    if (result.verdict() == Comparison.Verdict.EQUAL) {
+      return rows;
+    }
+    String keys = Wording.count(result.differences().size() + result.undecided().size(), "key");
+    return result.complete()
+        ? keys + " in " + rows
+        : "more than the " + keys + " shown; stopped after " + rows;
+  }
+
+  private static void print(String word, Row key, Console console) {
+    StringWriter text = new StringWriter();
+    new JsonLines(new PrintWriter(text))
+        .write(json -> ChangeJson.fields(json, key, key.schema().columns()));
+    console.say("  " + word + " " + text.toString().strip());
+  }
+}

@@ -1,0 +1,39 @@
+package io.sharedcapture.cli;
+
+import io.sharedcapture.error.Reason;
+
+/** The process's exit statuses. Scripts rely on the numbers. */
+enum ExitCode {
+  OK(0, "Done, and nothing was found wrong."),
+  FOUND(1, "compare found differences, verify damage, or check an unfit server."),
+  USAGE(2, "The arguments cannot be used."),
+  REFUSED(3, "The request was refused. The message has the remedy."),
+  UNAVAILABLE(4, "A server cannot be reached, or time ran out. Repeating is safe."),
+  UNDECIDED(5, "compare found no difference, but could not settle every row."),
+  BUG(70, "An unexpected failure.");
+
+  private final int number;
+  private final String meaning;
+
+  ExitCode(int number, String meaning) {
+    this.number = number;
+    this.meaning = meaning;
+  }
+
+  static ExitCode of(Reason reason) {
+    return switch (reason) {
+      case INVALID_ARGUMENT -> USAGE;
+      case TIMEOUT, SOURCE_UNAVAILABLE, STORE_UNAVAILABLE, TARGET_UNAVAILABLE -> UNAVAILABLE;
+      case INTERNAL -> BUG;
+      default -> REFUSED;
+    };
+  }
+
+  int number() {
+    return number;
+  }
+
+  String meaning() {
+    return meaning;
+  }
+}

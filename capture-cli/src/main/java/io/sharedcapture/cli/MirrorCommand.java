@@ -1,0 +1,134 @@
+package io.sharedcapture.cli;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.sharedcapture.core.CaptureBuilder;
+import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.sink.MySqlTableSink;
+import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.SubscriptionRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "mirror",
+    description = {
+      "Copy tables to another MySQL server, and keep the copies equal.",
+      "It creates what is missing, loads the existing rows, and streams until it is ended. The same"
+          + " command resumes after any kill. It prints 'DB.TABLE streaming' once a table is"
+          + " loaded, and 'DB.TABLE stopped: REASON' if one needs a person; the others go on."
+    })
+final class MirrorCommand implements Action {
+  private static final Duration PROGRESS_EVERY = Duration.ofMillis(500);
+
+  @Mixin SourceOptions source = new SourceOptions();
+  @Mixin StateOptions state = new StateOptions();
+  @Mixin TargetOptions target = new TargetOptions();
+
+  @Option(
+      names = "--table",
+      required = true,
+      paramLabel = "DB.TABLE",
+      description =
+          "A source table, whose copy gets its name in the target's database. Repeatable.")
+  List<TableName> tables = new ArrayList<>();
+
+  @Option(
+      names = "--follow-schema",
+      description = "Apply schema changes to the copies, and reload a table after a gap.")
+  boolean followSchema;
+
+  @Option(
+      names = "--initialized-target",
+      description =
+          "Accept copies that already hold rows. The load overwrites them, and removes those that"
+              + " the source lacks; with --changes-only they are taken as they are.")
+  boolean initializedTarget;
+
+  @Mixin RequestOptions subscription = new RequestOptions();
+
+  @Option(
+      names = "--load-rate",
+      paramLabel = "ROWS",
+      description = "The most rows that loads read in a second. Default: no limit.")
+  long loadRate = Long.MAX_VALUE;
+
+  @Option(
+      names = "--log-budget",
+      paramLabel = "MIB",
+      description = "The log's size, in MiB, at which the reader waits. Default: 4096.")
+  @Nullable Integer logBudget;
+
+  @Mixin ReaderOptions reader = new ReaderOptions();
+
+  @Override
+  public ExitCode run(Console console) {
+    List<SubscriptionRequest> requests = requests();
+    ServerUrl origin = source.url(console);
+    ServerUrl copies = target.url(console);
+    MirrorReport report = new MirrorReport(console);
+    CaptureBuilder builder =
+        reader.builder(origin).loadRate(loadRate).listener(report::readerChanged);
+    if (logBudget != null) {
+      builder.logBudget((long) logBudget << 20);
+    }
+    console.stopCleanly();
+    try (CaptureStore store = state.create(console);
+        SharedCapture capture = builder.store(store).start();
+        HikariDataSource pool = new Target(copies).poolForCopiesOf(origin, tables)) {
+      List<Subscription> subscriptions =
+          new MirrorSubscriptions(store, report, console).ensure(requests);
+      LogConsumer consumer =
+          CapturedLogSource.of(store, subscriptions)
+              .withListener(report::consumerChanged)
+              .consume(sink(pool));
+      try (consumer) {
+        while (!console.awaitStop(PROGRESS_EVERY)) {
+          report.showProgress(store);
+        }
+      }
+      console.note(
+          "Ended, with "
+              + Wording.count(capture.readerStatus().storedChanges(), "change")
+              + " captured. The same command resumes.");
+      return ExitCode.OK;
+    }
+  }
+
+  private List<SubscriptionRequest> requests() {
+    if (subscription.changesOnly && !initializedTarget) {
+      throw UsageErrors.invalid(
+          "With --changes-only, nothing fills the copies.",
+          "Add --initialized-target if they already equal their sources.");
+    }
+    Map<String, TableName> byCopy = new LinkedHashMap<>();
+    for (TableName table : tables) {
+      TableName first = byCopy.computeIfAbsent(table.table(), name -> table);
+      if (!first.equals(table)) {
+        throw UsageErrors.invalid(
+            first + " and " + table + " would have the same copy.",
+            "Mirror each into a target database of its own.");
+      }
+    }
+    return byCopy.values().stream()
+        .map(table -> subscription.request(table.toString(), table))
+        .toList();
+  }
+
+  private MySqlTableSink sink(DataSource pool) {
+    MySqlTableSink sink = MySqlTableSink.into(pool);
+    sink = followSchema ? sink.followingSchema() : sink;
+    return initializedTarget ? sink.initializedTarget() : sink;
+  }
+}

@@ -1,0 +1,25 @@
+package io.sharedcapture.cli;
+
+import io.sharedcapture.store.CaptureStore;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** A command on one subscription of an existing store. */
+abstract class NamedAction implements Action {
+  @Parameters(index = "0", paramLabel = "NAME", description = "The subscription's name.")
+  String name = "";
+
+  @Mixin StateOptions state = new StateOptions();
+
+  /** Does the work, and returns what to print after the subscription's name. */
+  abstract String apply(CaptureStore store);
+
+  @Override
+  public final ExitCode run(Console console) {
+    try (CaptureStore store = state.open(console)) {
+      StateOptions.requireCapture(store, name);
+      console.say(name + " " + apply(store));
+      return ExitCode.OK;
+    }
+  }
+}

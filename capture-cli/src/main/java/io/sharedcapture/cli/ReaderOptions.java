@@ -1,0 +1,40 @@
+package io.sharedcapture.cli;
+
+import io.sharedcapture.core.CaptureBuilder;
+import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.schema.TableName;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command that runs the start-up checks. */
+final class ReaderOptions {
+  @Option(
+      names = "--control-table",
+      paramLabel = "DB.TABLE",
+      description = "The one table written on the source. Default: shared_capture.markers.")
+  @Nullable TableName controlTable;
+
+  @Option(
+      names = "--server-id",
+      paramLabel = "NUMBER",
+      description = "The reader's replica server id. Default: random.")
+  @Nullable Long serverId;
+
+  @Option(
+      names = "--allow-same-server",
+      description =
+          "Allow the store on the source's server, which then writes each change twice and can"
+              + " lose both.")
+  boolean allowSameServer;
+
+  CaptureBuilder builder(ServerUrl source) {
+    CaptureBuilder builder = SharedCapture.builder().source(source.text());
+    if (controlTable != null) {
+      builder.controlTable(controlTable.quoted());
+    }
+    if (serverId != null) {
+      builder.serverId(serverId);
+    }
+    return allowSameServer ? builder.allowSameServer() : builder;
+  }
+}

@@ -1,0 +1,23 @@
+package io.sharedcapture.cli;
+
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.SubscriptionRequest;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** The options that shape a subscription. */
+final class RequestOptions {
+  @Option(names = "--changes-only", description = "Leave out the rows that a table already has.")
+  boolean changesOnly;
+
+  @Option(
+      names = "--accept-unlogged-cascades",
+      description =
+          "Take a table even though a foreign key can change it and the source does not log that."
+              + " Those changes are then missed.")
+  boolean acceptUnloggedCascades;
+
+  SubscriptionRequest request(String name, TableName table) {
+    return new SubscriptionRequest(name, table, List.of(), !changesOnly, acceptUnloggedCascades);
+  }
+}

@@ -1,0 +1,24 @@
+package io.sharedcapture.cli;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that name the source. */
+final class SourceOptions {
+  @Option(
+      names = "--source",
+      paramLabel = "JDBC_URL",
+      description = "The server whose tables are captured. Default: $SHARED_CAPTURE_SOURCE.")
+  @Nullable ServerUrl url;
+
+  @Option(
+      names = "--source-password-file",
+      paramLabel = "FILE",
+      description = "Holds its password. Default: $SHARED_CAPTURE_SOURCE_PASSWORD.")
+  @Nullable Path passwordFile;
+
+  ServerUrl url(Console console) {
+    return ServerUrl.resolve("source", url, passwordFile, console);
+  }
+}

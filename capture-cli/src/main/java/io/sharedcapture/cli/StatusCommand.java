@@ -1,0 +1,96 @@
+package io.sharedcapture.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.SkippedChange;
+import io.sharedcapture.store.StoreStatus;
+import io.sharedcapture.store.SubscriptionStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "status",
+    description = "Show the reader, the log, and each subscription with its consumer.")
+final class StatusCommand implements Action {
+  @Mixin StateOptions state = new StateOptions();
+
+  @Option(names = "--json", description = "Print one JSON object instead of a table.")
+  boolean json;
+
+  @Override
+  public ExitCode run(Console console) {
+    try (CaptureStore store = state.open(console)) {
+      StoreStatus status = StateOptions.status(store);
+      List<SkippedChange> skipped = store.skippedChanges();
+      if (json) {
+        new JsonLines(console.out()).write(new StatusJson(store.captureName(), status, skipped));
+        console.out().flush();
+      } else {
+        print(console, store.captureName(), status, skipped);
+      }
+      return ExitCode.OK;
+    }
+  }
+
+  private static void print(
+      Console console, String capture, StoreStatus status, List<SkippedChange> skipped) {
+    console.say("capture  " + capture);
+    console.say(
+        "reader   "
+            + (status.owned() ? "running" : "not running")
+            + status.resumePoint().map(place -> ", stored up to " + place).orElse(""));
+    status.readerProblem().ifPresent(problem -> console.say("problem  " + Wording.of(problem)));
+    console.say(
+        "log      "
+            + Wording.bytes(status.logBytes())
+            + " of "
+            + Wording.bytes(status.budgetBytes()));
+    console.say("");
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("SUBSCRIPTION", "TABLE", "STATE", "CONSUMER", "BEHIND", "LAG", "HELD"));
+    status.subscriptions().forEach(each -> rows.add(row(each)));
+    aligned(rows).forEach(console::say);
+    List<String> notes = new ArrayList<>();
+    for (SubscriptionStatus each : status.subscriptions()) {
+      String name = each.subscription().name();
+      each.load().ifPresent(load -> notes.add(name + ": loaded " + Wording.of(load)));
+      each.problem().ifPresent(problem -> notes.add(name + ": " + Wording.of(problem)));
+    }
+    for (SkippedChange skip : skipped) {
+      notes.add(
+          "%s: version %s was skipped at %s: %s"
+              .formatted(skip.subscription(), skip.version(), skip.time(), skip.note()));
+    }
+    if (!notes.isEmpty()) {
+      console.say("");
+      notes.forEach(console::say);
+    }
+  }
+
+  private static List<String> row(SubscriptionStatus status) {
+    String consumer = status.consumerProblem().isPresent() ? "blocked" : "running";
+    return List.of(
+        status.subscription().name(),
+        status.subscription().table().toString(),
+        Wording.of(status.subscription().state()),
+        status.consumed() ? consumer : "none",
+        String.valueOf(status.lagChanges()),
+        Times.brief(status.lag()),
+        Wording.bytes(status.heldBytes()));
+  }
+
+  private static Stream<String> aligned(List<List<String>> rows) {
+    String format =
+        IntStream.range(0, rows.get(0).size())
+            .map(i -> rows.stream().mapToInt(row -> row.get(i).length()).max().orElseThrow())
+            .mapToObj(width -> "%-" + width + "s")
+            .collect(joining("  "));
+    return rows.stream().map(row -> format.formatted(row.toArray()).stripTrailing());
+  }
+}

@@ -1,0 +1,83 @@
+package io.sharedcapture.cli;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.store.SkippedChange;
+import io.sharedcapture.store.StoreStatus;
+import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.SubscriptionStatus;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** The object that {@code status --json} prints. Every field is always present. */
+record StatusJson(String capture, StoreStatus status, List<SkippedChange> skipped)
+    implements JsonLines.Fields {
+
+  @Override
+  public void write(JsonGenerator json) throws IOException {
+    json.writeStringField("capture", capture);
+    json.writeBooleanField("readerRunning", status.owned());
+    problem(json, "readerProblem", status.readerProblem());
+    json.writeStringField("resumePoint", status.resumePoint().orElse(null));
+    json.writeNumberField("logBytes", status.logBytes());
+    json.writeNumberField("budgetBytes", status.budgetBytes());
+    json.writeArrayFieldStart("subscriptions");
+    for (SubscriptionStatus each : status.subscriptions()) {
+      subscription(json, each);
+    }
+    json.writeEndArray();
+    json.writeArrayFieldStart("skipped");
+    for (SkippedChange skip : skipped) {
+      json.writeStartObject();
+      json.writeStringField("subscription", skip.subscription());
+      json.writeNumberField("version", skip.version());
+      json.writeStringField("time", skip.time().toString());
+      json.writeStringField("note", skip.note());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  private static void subscription(JsonGenerator json, SubscriptionStatus status)
+      throws IOException {
+    Subscription subscription = status.subscription();
+    json.writeStartObject();
+    json.writeStringField("name", subscription.name());
+    json.writeStringField("table", subscription.table().toString());
+    json.writeFieldName("columns");
+    JsonLines.strings(json, subscription.request().columns());
+    json.writeStringField("state", subscription.state().name());
+    json.writeNumberField("generation", subscription.generation());
+    json.writeBooleanField("consumed", status.consumed());
+    json.writeNumberField("lagChanges", status.lagChanges());
+    json.writeNumberField("lagMillis", status.lag().toMillis());
+    json.writeNumberField("heldBytes", status.heldBytes());
+    json.writeFieldName("load");
+    if (status.load().isPresent()) {
+      SubscriptionStatus.Load load = status.load().get();
+      json.writeStartObject();
+      json.writeNumberField("rows", load.rows());
+      json.writeNumberField("estimatedRows", load.estimatedRows());
+      json.writeNumberField("rowsPerSecond", Math.round(load.rowsPerSecond()));
+      json.writeEndObject();
+    } else {
+      json.writeNull();
+    }
+    problem(json, "problem", status.problem());
+    json.writeEndObject();
+  }
+
+  private static void problem(JsonGenerator json, String field, Optional<Problem> problem)
+      throws IOException {
+    if (problem.isEmpty()) {
+      json.writeNullField(field);
+      return;
+    }
+    json.writeObjectFieldStart(field);
+    json.writeStringField("reason", problem.get().reason().name());
+    json.writeStringField("detail", problem.get().detail());
+    json.writeStringField("remedy", problem.get().remedy());
+    json.writeEndObject();
+  }
+}

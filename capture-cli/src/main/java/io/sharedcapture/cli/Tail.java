@@ -1,0 +1,167 @@
+package io.sharedcapture.cli;
+
+import io.sharedcapture.change.Change;
+import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.ConsumerStatus;
+import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.source.Page;
+import io.sharedcapture.source.Sink;
+import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.Cursor;
+import io.sharedcapture.store.SubscriptionRequest;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The ways to print a subscription's changes. */
+final class Tail {
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration READER_WAIT = Duration.ofSeconds(30);
+
+  private final CaptureStore store;
+  private final String name;
+  private final CapturedLogSource source;
+  private final Console console;
+  private final JsonLines lines;
+  private final boolean follows;
+
+  Tail(CaptureStore store, String name, Console console, boolean follows) {
+    this.store = store;
+    this.name = name;
+    this.source = CapturedLogSource.named(store, name);
+    this.console = console;
+    this.lines = new JsonLines(console.out());
+    this.follows = follows;
+  }
+
+  void fromStart() {
+    Page first;
+    try {
+      first = source.read(source.start());
+    } catch (CaptureException e) {
+      if (e.reason() != Reason.CURSOR_PRUNED || !follows) {
+        throw e;
+      }
+      console.note("The log no longer keeps the start of " + name + ". Printing from now on.");
+      fromNow();
+      return;
+    }
+    printPages(source, first);
+  }
+
+  void after(Cursor cursor) {
+    printPages(source, source.read(cursor));
+  }
+
+  void fromNow() {
+    SubscriptionRequest like = store.subscription(name).orElseThrow().request();
+    String own = "tail-" + UUID.randomUUID();
+    SubscriptionRequest request =
+        new SubscriptionRequest(
+            own, like.table(), like.columns(), false, like.acceptsUnloggedCascades());
+    if (!store.status().owned()) {
+      throw new CaptureException(
+          Reason.SUBSCRIPTION_CONFLICT,
+          "No reader is running, so there are no new changes to print.",
+          "Start the capture first.");
+    }
+    try {
+      consume(CapturedLogSource.of(store, store.subscribe(List.of(request), READER_WAIT)));
+    } finally {
+      store.drop(own);
+    }
+  }
+
+  void consume() {
+    consume(source);
+  }
+
+  private void printPages(CapturedLogSource from, Page first) {
+    for (Page page = first; ; page = from.read(page.next())) {
+      String cursor = page.next().text();
+      page.event().ifPresent(event -> print(json -> ChangeJson.event(json, event), cursor));
+      List<Change> changes = page.changes();
+      for (int i = 0; i < changes.size(); i++) {
+        Change change = changes.get(i);
+        print(json -> ChangeJson.change(json, change), i == changes.size() - 1 ? cursor : null);
+      }
+      if (!lines.flush()
+          || page.ended()
+          || (page.atHead() && !follows)
+          || console.awaitStop(page.atHead() ? POLL : Duration.ZERO)) {
+        return;
+      }
+    }
+  }
+
+  private void print(JsonLines.Fields fields, @Nullable String cursor) {
+    lines.write(
+        json -> {
+          fields.write(json);
+          if (cursor != null) {
+            json.writeStringField("cursor", cursor);
+          }
+        });
+  }
+
+  private void consume(CapturedLogSource from) {
+    try (LogConsumer consumer = from.consume(new Printer())) {
+      boolean done = false;
+      while (!done && !console.awaitStop(POLL)) {
+        done = !follows && hasCaughtUp(consumer);
+        for (ConsumerStatus status : consumer.status()) {
+          switch (status.state()) {
+            case ENDED -> done = true;
+            case STOPPED -> throw new CaptureException(status.problem().orElseThrow(), null);
+            case STANDBY ->
+                throw new CaptureException(
+                    Reason.OWNED_ELSEWHERE,
+                    "Subscription " + name + " has a running consumer.",
+                    "Leave out --consume to read beside it.");
+            default -> {}
+          }
+        }
+      }
+    }
+  }
+
+  private static boolean hasCaughtUp(LogConsumer consumer) {
+    try {
+      consumer.awaitCaughtUp(Duration.ofSeconds(1));
+      return true;
+    } catch (CaptureException e) {
+      if (e.reason() != Reason.TIMEOUT) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /** Fails when the output is closed, so that the cursor stays before what nobody has read. */
+  private final class Printer implements Sink {
+    @Override
+    public void write(Batch batch) throws IOException {
+      batch.changes().forEach(change -> lines.write(json -> ChangeJson.change(json, change)));
+      flush();
+    }
+
+    @Override
+    public void onEvent(TableEvent event) throws IOException {
+      lines.write(json -> ChangeJson.event(json, event));
+      flush();
+    }
+
+    private void flush() throws IOException {
+      if (!lines.flush()) {
+        console.stop();
+        throw new IOException("The output is closed");
+      }
+    }
+  }
+}
