@@ -87,7 +87,7 @@ record ChangeWriter(Target target, Feed feed, RowSql rows) {
         StringBuilder sql = new StringBuilder("DELETE FROM " + feed.table().name().quoted());
         rows.appendCondition(sql.append(" WHERE NOT "), keyed);
         index.parts().forEach(part -> appendClash(sql.append(" AND "), part, after));
-        target.update(sql.append(" AND ").append(written.isStale(after.schema())));
+        target.update(sql.append(" AND ").append(written.isStale()));
       }
     }
   }

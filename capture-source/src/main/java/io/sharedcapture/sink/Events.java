@@ -74,9 +74,11 @@ final class Events {
   }
 
   private void alter(Feed feed, TableEvent.Altered event) throws SQLException {
+    Feed altered = feed;
     if (target.settings().follows()) {
       follow(feed, event);
-      Feed.requireFit(route, Feed.find(target, route).table());
+      altered = Feed.find(target, route);
+      Feed.requireFit(route, altered.table());
     } else {
       Optional<String> fault = Fit.fault(event.schema(), feed.table());
       if (fault.isPresent()) {
@@ -85,7 +87,7 @@ final class Events {
         throw holdAgain("had its key changed during a reload", "Reload the subscription again.");
       }
     }
-    if (!feed.replacing()) {
+    if (!altered.replacing()) {
       new Claims(target, route).save(new Claims.Claim(feed.claim().token(), event.schema()));
     }
   }
@@ -101,15 +103,16 @@ final class Events {
     if (statement.isEmpty()) {
       return;
     }
-    // Rows from before a reload may not take the new definition. The load brings back any that go.
-    WrittenKeys written = new WrittenKeys(target, route);
-    if (feed.sweeping()) {
-      if (WrittenKeys.survive(event) && Loads.succeeds(target, statement.get())) {
-        return;
-      }
-      written.sweep(event.before());
+    if (!feed.sweeping()) {
+      target.update(statement.get());
+    } else if (feed.replacing()
+        || !WrittenKeys.survive(event)
+        || !Loads.succeeds(target, statement.get())) {
+      // Rows from before the reload, or the keys noted since, do not take the new definition.
+      new Successor(target, new Route(route.subscription(), event.before(), route.table()))
+          .takeWrittenRows();
+      follow(Feed.find(target, route), event);
     }
-    target.update(statement.get());
   }
 
   private boolean isProven(TargetTable table, String proof) throws SQLException {

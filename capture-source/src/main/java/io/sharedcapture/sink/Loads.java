@@ -37,7 +37,7 @@ record Loads(Target target, Route route) {
         claims().save(Claims.Claim.fresh(earlier.get().schema()));
         return;
       }
-      table = read();
+      table = TargetTable.require(target, route);
     }
     Feed.requireFit(route, table);
     if (!empty) {
@@ -50,9 +50,10 @@ record Loads(Target target, Route route) {
     Feed feed = Feed.find(target, route);
     Feed.requireFit(route, feed.table());
     if (feed.replacing()) {
-      new Successor(target, route).takeOver(read(), feed.claim().schema());
+      new Successor(target, route)
+          .takeOver(TargetTable.require(target, route), feed.claim().schema());
     } else if (feed.sweeping()) {
-      new WrittenKeys(target, route).sweep(route.schema());
+      new WrittenKeys(target, route).sweep();
     }
     target.dropIfPresent(route.predecessor());
     claims().save(new Claims.Claim(feed.claim().token(), route.schema()));
@@ -79,7 +80,7 @@ record Loads(Target target, Route route) {
       claims().remove();
       target.update(TableSql.create(route.table(), route.schema()));
     }
-    return read();
+    return TargetTable.require(target, route);
   }
 
   /** The load overwrites or removes every row, so it does not matter how values are converted. */
@@ -99,11 +100,6 @@ record Loads(Target target, Route route) {
     target.dropIfPresent(route.writtenKeys());
     target.dropIfPresent(route.successor());
     target.dropIfPresent(route.predecessor());
-  }
-
-  private TargetTable read() throws SQLException {
-    return TargetTable.read(target, route, route.table())
-        .orElseThrow(() -> route.unfit("does not exist", "Reload the subscription."));
   }
 
   private Claims claims() {

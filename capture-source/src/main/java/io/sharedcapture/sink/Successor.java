@@ -6,6 +6,7 @@ import io.sharedcapture.schema.TableSchema;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * A reload into a second table, for a schema to which the old rows cannot be converted. Readers see
@@ -30,6 +31,26 @@ record Successor(Target target, Route route) {
             route.successor(),
             new TableSchema(
                 after.name(), after.columns(), after.key(), indexes, after.collation())));
+  }
+
+  /** Goes on here with a reload that began in the old table. */
+  void takeWrittenRows() throws SQLException {
+    TableSchema schema = route.schema();
+    target.dropIfPresent(route.successor());
+    create(TargetTable.require(target, route), schema);
+    String columns =
+        schema.columns().stream()
+            .filter(column -> !TableSql.column(column, schema).isGenerated())
+            .map(column -> TableName.quote(column.name()))
+            .collect(Collectors.joining(", "));
+    target.update(
+        "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s WHERE NOT (%4$s)"
+            .formatted(
+                route.successor().quoted(),
+                columns,
+                route.table().quoted(),
+                new WrittenKeys(target, route).isStale()));
+    target.update("DROP TABLE " + route.writtenKeys().quoted());
   }
 
   void takeOver(TargetTable old, TableSchema before) throws SQLException {
@@ -59,7 +80,7 @@ record Successor(Target target, Route route) {
           "cannot be altered to the new definition of "
               + route.schema().name()
               + ", and has columns, triggers or foreign keys of its own that a rebuild would lose",
-          "Remove those, or empty the table and alter it to fit; then resume the subscription.");
+          "Remove those and resume the subscription, or empty the table and reload it.");
     }
   }
 

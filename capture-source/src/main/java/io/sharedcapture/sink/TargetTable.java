@@ -55,6 +55,11 @@ record TargetTable(TableSchema schema, String counter, long uniqueIndexes, boole
             name.table());
   }
 
+  static TargetTable require(Target target, Route route) throws SQLException {
+    return read(target, route, route.table())
+        .orElseThrow(() -> route.unfit("does not exist", "Reload the subscription."));
+  }
+
   static List<Index> indexes(TableSchema schema) {
     return Stream.concat(Stream.of(schema.key()), schema.otherIndexes().stream()).toList();
   }

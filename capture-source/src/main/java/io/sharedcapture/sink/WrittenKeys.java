@@ -48,8 +48,8 @@ record WrittenKeys(Target target, Route route) {
   }
 
   /** Returns the condition that nothing has written a row of the target since the load began. */
-  String isStale(TableSchema schema) {
-    List<String> key = schema.key().columnNames();
+  String isStale() {
+    List<String> key = route.schema().key().columnNames();
     return IntStream.range(0, key.size())
         .mapToObj(
             i ->
@@ -67,8 +67,8 @@ record WrittenKeys(Target target, Route route) {
   }
 
   /** Removes the stale rows, all at once for readers, and then the keys. */
-  void sweep(TableSchema schema) throws SQLException {
-    target.update("DELETE FROM " + route.table().quoted() + " WHERE " + isStale(schema));
+  void sweep() throws SQLException {
+    target.update("DELETE FROM " + route.table().quoted() + " WHERE " + isStale());
     target.update("DROP TABLE " + route.writtenKeys().quoted());
   }
 

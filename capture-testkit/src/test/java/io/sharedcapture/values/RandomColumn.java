@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A random column type, and SQL for random values of it, for a session in a lenient SQL mode. */
-record RandomColumn(String type, Supplier<String> value) {
-  static final int KEY_KINDS = 14;
+public record RandomColumn(String type, Supplier<String> value) {
+  public static final int KEY_KINDS = 14;
 
   private static final String TEXT = "aAbB zZ09'\"\\,?éÉßñ€жЖΩאก山水あｱ한🙂\t\n";
   private static final List<String> LABELS =
@@ -35,12 +35,12 @@ record RandomColumn(String type, Supplier<String> value) {
           "'n\\nl'",
           "'{fn}'");
 
-  static int kinds(boolean vectors) {
+  public static int kinds(boolean vectors) {
     return vectors ? 19 : 18;
   }
 
   /** The first {@link #KEY_KINDS} kinds can be part of a key. */
-  static RandomColumn of(int kind, Random random) {
+  public static RandomColumn of(int kind, Random random) {
     int scale = random.nextInt(7);
     return switch (kind) {
       case 0 -> integer(random);
