@@ -116,7 +116,7 @@ class DumpReaderTest {
     read(at(from), dump(from, COMMIT, COMMIT, COMMIT));
 
     assertThat(notes.offsets())
-        .containsExactly(FOUR_GIB - 1, FOUR_GIB - 1 + SIZE, FOUR_GIB - 1 + 2 * SIZE);
+        .containsExactly(FOUR_GIB - 1, FOUR_GIB - 1 + SIZE, FOUR_GIB - 1 + 2L * SIZE);
   }
 
   @Test
@@ -170,7 +170,7 @@ class DumpReaderTest {
 
     read(new DumpStart.AfterGtids("", new BinlogPlace("binlog.1", 500)), dump);
 
-    assertThat(notes.offsets()).containsExactly(100L + SIZE, 100L + 3 * SIZE);
+    assertThat(notes.offsets()).containsExactly(100L + SIZE, 100L + 3L * SIZE);
   }
 
   @Test
@@ -190,7 +190,7 @@ class DumpReaderTest {
   void aSourceWithoutChecksumsStillGivesFingerprints() {
     List<byte[]> dump = new ArrayList<>(Binlog.opening(new BinlogPlace("binlog.1", 100), false));
     dump.add(Binlog.event(COMMIT, 96 + SIZE, 0, false));
-    dump.add(Binlog.event(COMMIT, 92 + 2 * SIZE, 0, false));
+    dump.add(Binlog.event(COMMIT, 92 + 2L * SIZE, 0, false));
 
     read(at(100), Binlog.wire(dump), false);
 
@@ -220,7 +220,7 @@ class DumpReaderTest {
     read(at(100), dump);
 
     assertThat(notes.idle).isOne();
-    assertThat(notes.offsets()).containsExactly(100L + SIZE, 100L + 2 * SIZE);
+    assertThat(notes.offsets()).containsExactly(100L + SIZE, 100L + 2L * SIZE);
   }
 
   @Test
@@ -243,7 +243,7 @@ class DumpReaderTest {
   void anUnknownEventStopsTheReaderUnlessTheServerCallsItIgnorable() {
     List<byte[]> dump = dump(100);
     dump.add(Binlog.event(body(99, 8), 100 + SIZE, 0x80, true));
-    dump.add(Binlog.event(body(98, 8), 100 + 2 * SIZE, 0, true));
+    dump.add(Binlog.event(body(98, 8), 100 + 2L * SIZE, 0, true));
     DumpStart.AtPlace start = at(100);
     ReaderLimits limits = new ReaderLimits(1, 1, 1);
     Root root = new Root(1, new Root.Epoch(1, 1), "", null, 1, 0, 0, 0, 0, null, 0);

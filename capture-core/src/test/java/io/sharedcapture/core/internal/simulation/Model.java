@@ -3,6 +3,8 @@ package io.sharedcapture.core.internal.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.store.internal.frame.Barrier;
+import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.registry.Registration;
 import java.util.ArrayDeque;
@@ -78,6 +80,12 @@ final class Model {
   /** Notes that a row's pending intent, if any, no longer stands. */
   void withdraw(Registration row) {
     withdrawn.add(row.operation().id());
+  }
+
+  boolean answersWithdrawn(Draft draft) {
+    return draft.content() instanceof Draft.Boundary boundary
+        && boundary.barrier().kind() != Barrier.Kind.LOADED
+        && withdrawn.contains(boundary.barrier().operation());
   }
 
   /** Moves on to the store's resume point, and checks that point and the registry. */

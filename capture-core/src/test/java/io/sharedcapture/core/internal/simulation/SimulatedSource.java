@@ -254,7 +254,6 @@ final class SimulatedSource {
 
   private void log(List<Binlog.Body> events, List<? extends Fact> facts) {
     binlog.append(Bodies.gtid(++gtid));
-    // A compressed transaction is read in one go, and only those with a body are compressed.
     if (events.size() > 1 && random.nextInt(8) == 0) {
       binlog.append(Binlog.compressed(events));
       reached.add(Branch.COMPRESSED_TRANSACTION);

@@ -244,6 +244,9 @@ final class Simulation {
     try {
       store.commit(batch.commit());
     } catch (RegistryMovedException e) {
+      assertThat(batch.commit().advance().drafts())
+          .as("a commit that is turned down answers an intent that was withdrawn")
+          .anyMatch(model::answersWithdrawn);
       reached.add(Branch.WITHDRAWN_AFTER_THE_READER_LOOKED);
       termIsOver = true;
       return;
