@@ -59,8 +59,10 @@ class OutboxTest {
 
   private List<Long> storedPlaces() throws InterruptedException {
     List<Long> places = new ArrayList<>();
-    for (Optional<Batch> batch; (batch = outbox.take(Duration.ZERO)).isPresent(); ) {
+    Optional<Batch> batch = outbox.take(Duration.ZERO);
+    while (batch.isPresent()) {
       places.add(batch.get().commit().advance().resumePoint().place().offset());
+      batch = outbox.take(Duration.ZERO);
     }
     return places;
   }
