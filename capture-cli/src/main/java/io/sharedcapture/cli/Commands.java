@@ -100,6 +100,7 @@ final class Commands {
         .registerConverter(Duration.class, Times::duration)
         .registerConverter(Instant.class, Times::instant)
         .setExpandAtFiles(false)
+        .setPosixClusteredShortOptionsAllowed(false)
         .setUsageHelpLongOptionsMaxWidth(30)
         .setUsageHelpWidth(HELP_WIDTH);
   }

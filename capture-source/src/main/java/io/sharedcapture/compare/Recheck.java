@@ -12,11 +12,12 @@ import java.util.concurrent.locks.LockSupport;
 /** Reads suspects again, until each has agreed, has proved different, or has run out of time. */
 final class Recheck {
   /** More than one, since a row can change and change back between two looks. */
-  private static final int STEADY_LOOKS = 3;
+  private static final int STEADY_ROUNDS = 3;
 
   private static final int STATES_IN_ALL = 100_000;
   private static final int LEAST_STATES_EACH = 4;
   private static final Duration BUSY_PAUSE = Duration.ofMillis(5);
+  private static final Duration WATCH = Duration.ofSeconds(1);
   private static final Duration QUIET_PAUSE = Duration.ofMillis(100);
 
   record Outcome(List<Difference> differences, List<Difference> undecided) {}
@@ -31,6 +32,9 @@ final class Recheck {
   /** When a row last arrived late, which shows that the target is still working off its lag. */
   private long lastArrival = System.nanoTime();
 
+  private int lastArrivalRound = -1;
+  private Duration lastLookTook = Duration.ZERO;
+
   Recheck(Sides sides, Settings settings, List<Suspect> suspects) {
     this.sides = sides;
     this.settings = settings;
@@ -40,22 +44,37 @@ final class Recheck {
   Outcome run() {
     for (int round = 0; !open.isEmpty() && differences.size() <= settings.keyLimit(); round++) {
       boolean caughtUp = catchUp();
-      long began = System.nanoTime();
-      boolean moved = look();
-      Duration took = since(began);
+      boolean moved = look(round);
       if (!caughtUp) {
         break;
       }
-      convict();
-      if (round >= STEADY_LOOKS && timeLeft().isNegative()) {
+      convict(round);
+      if (round > lastArrivalRound + STEADY_ROUNDS && timeLeft().isNegative()) {
         break;
       }
-      if (!open.isEmpty()) {
-        // Looking often catches more of a busy row's states; the servers still rest half the time.
-        LockSupport.parkNanos(took.plus(moved ? BUSY_PAUSE : QUIET_PAUSE).toNanos());
+      if (moved) {
+        watch(round);
+      } else {
+        rest(QUIET_PAUSE);
       }
     }
     return new Outcome(differences, open.stream().map(Suspect::difference).toList());
+  }
+
+  /** Looks often for a while, to catch more of the states that busy rows pass through. */
+  private void watch(int round) {
+    long began = System.nanoTime();
+    while (!open.isEmpty() && since(began).compareTo(WATCH) < 0) {
+      rest(BUSY_PAUSE);
+      look(round);
+    }
+  }
+
+  /** Leaves the servers alone for at least half of the time. */
+  private void rest(Duration pause) {
+    if (!open.isEmpty()) {
+      LockSupport.parkNanos(lastLookTook.plus(pause).toNanos());
+    }
   }
 
   /** Returns false if the target was waited for in vain. */
@@ -75,7 +94,8 @@ final class Recheck {
   }
 
   /** Clears the suspects that agree, and returns whether any row has changed. */
-  private boolean look() {
+  private boolean look(int round) {
+    long began = System.nanoTime();
     List<Row> keys = open.stream().map(suspect -> suspect.key).toList();
     Sides.Both<Map<String, Side.Fingerprint>> rows = sides.ask(side -> side.fingerprints(keys));
     int statesKept = Math.max(LEAST_STATES_EACH, STATES_IN_ALL / open.size());
@@ -86,7 +106,8 @@ final class Recheck {
           suspect.look(
               Suspect.stateOf(rows.source().get(suspect.id)),
               Suspect.stateOf(rows.target().get(suspect.id)),
-              statesKept);
+              statesKept,
+              round);
       sourceHasMoved |= look.sourceMoved();
       targetHasMoved |= look.targetMoved();
       moved |= look.sourceMoved() || look.targetMoved();
@@ -94,21 +115,24 @@ final class Recheck {
         left.add(suspect);
       } else if (suspect.isQuietOnSource()) {
         lastArrival = System.nanoTime();
+        lastArrivalRound = round;
       }
     }
     open = left;
+    lastLookTook = since(began);
     return moved;
   }
 
-  private void convict() {
-    boolean seemsStalled = sourceHasMoved && !targetHasMoved;
-    if (settings.catchUp() == null
-        && (seemsStalled || since(lastArrival).compareTo(settleTime()) < 0)) {
+  private void convict(int round) {
+    boolean seemsStalled = settings.catchUp() == null && sourceHasMoved && !targetHasMoved;
+    if (seemsStalled
+        || round < lastArrivalRound + STEADY_ROUNDS
+        || since(lastArrival).compareTo(settleTime()) < 0) {
       return;
     }
     List<Suspect> left = new ArrayList<>();
     for (Suspect suspect : open) {
-      if (suspect.isSteady(STEADY_LOOKS, settleTime())) {
+      if (suspect.isSteady(round - STEADY_ROUNDS, settleTime())) {
         differences.add(suspect.difference());
       } else {
         left.add(suspect);

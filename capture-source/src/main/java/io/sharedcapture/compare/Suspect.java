@@ -19,7 +19,7 @@ final class Suspect {
   private String source;
   private String target;
   private long steadySince = System.nanoTime();
-  private int steadyLooks;
+  private int lastMoveRound = -1;
 
   Suspect(String id, Row key, String source, String target) {
     this.id = id;
@@ -37,7 +37,7 @@ final class Suspect {
    * Takes in both rows' states. A busy row may never be the same on both sides at once, so it also
    * agrees when the target arrives at a state that the source had earlier.
    */
-  Look look(String sourceNow, String targetNow, int statesKept) {
+  Look look(String sourceNow, String targetNow, int statesKept, int round) {
     sourceStates.add(sourceNow);
     Look look =
         new Look(
@@ -47,9 +47,8 @@ final class Suspect {
     }
     source = sourceNow;
     target = targetNow;
-    steadyLooks++;
     if (look.sourceMoved() || look.targetMoved()) {
-      steadyLooks = 0;
+      lastMoveRound = round;
       steadySince = System.nanoTime();
     }
     return look;
@@ -60,9 +59,9 @@ final class Suspect {
     return sourceStates.size() == 1;
   }
 
-  /** Returns whether neither row has changed for this many looks and this long. */
-  boolean isSteady(int looks, Duration time) {
-    return steadyLooks >= looks
+  /** Returns whether neither row has changed after this round, nor for this long. */
+  boolean isSteady(int round, Duration time) {
+    return lastMoveRound <= round
         && Duration.ofNanos(System.nanoTime() - steadySince).compareTo(time) >= 0;
   }
 

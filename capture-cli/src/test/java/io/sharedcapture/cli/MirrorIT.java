@@ -1,0 +1,172 @@
+package io.sharedcapture.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sharedcapture.testkit.fault.ChildJvm;
+import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.ServerPair;
+import io.sharedcapture.testkit.server.TestServers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+@ExtendWith(TestServers.class)
+class MirrorIT {
+  private Workshop work;
+
+  @BeforeEach
+  void createTable(ServerPair servers) {
+    work = new Workshop(servers);
+    work.source(
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT)", "INSERT INTO t VALUES (1, 1), (2, 2)");
+  }
+
+  @Test
+  void refusedTablesStopWhileTheOthersAreCopiedComparedAndVerified() {
+    work.source("CREATE TABLE keyless (v INT)");
+    try (Invocation mirror = work.run("mirror --table $.t --table $.keyless --table $.absent")) {
+      mirror.prints(".t streaming").prints(".keyless stopped: ").prints(".absent stopped: ");
+      work.source("INSERT INTO t VALUES (3, 3)");
+
+      assertThat(work.run("compare --table $.t").exits(0).out()).endsWith(".t equal: 3 rows\n");
+      assertThat(work.run("verify").exits(0).out()).contains("sound", "1 target cursor");
+      assertThat(work.run("status").exits(0).out())
+          .containsPattern("reader +running")
+          .containsPattern("\\.t +streaming +running")
+          .contains("[TABLE_NOT_FOUND]");
+      assertThat(mirror.out()).hasLineCount(3).doesNotContain("\r");
+    }
+  }
+
+  @Test
+  void driftIsNamedByCompareStopsTheTableAndIsMendedByAReload() {
+    try (Invocation mirror = work.run("mirror --table $.t").prints(".t streaming")) {
+      work.target("DELETE FROM t WHERE id = 1", "UPDATE t SET v = 9");
+      assertThat(work.run("compare --table $.t --settle 300ms").exits(1).out())
+          .contains("different: 2 keys in 2 rows", "missing {\"id\":1}", "changed {\"id\":2}");
+
+      work.source("UPDATE t SET v = 5 WHERE id = 1");
+      mirror.prints("[TARGET_DRIFT]");
+      work.run("reload $.t").exits(0);
+      mirror.prints(".t streaming", 2);
+
+      work.run("compare --table $.t --table $.absent").exits(3).prints(".t equal");
+    }
+  }
+
+  @Test
+  void aGapThatIsClosedByReloadingIsNotReportedAsAStop() {
+    try (Invocation mirror =
+        work.run("mirror --table $.t --follow-schema").prints(".t streaming")) {
+      work.source("SET binlog_row_image = MINIMAL", "DELETE FROM t WHERE id = 1");
+      work.awaitCopy("t", 1);
+
+      assertThat(mirror.prints(".t streaming", 2).out()).hasLineCount(2);
+    }
+  }
+
+  @Test
+  void aSchemaChangeHoldsItsTableUntilItIsResumed() {
+    try (Invocation mirror = work.run("mirror --table $.t").prints(".t streaming")) {
+      work.source("ALTER TABLE t DROP v", "INSERT INTO t VALUES (3)");
+      mirror.prints("[SCHEMA_CHANGED]");
+      Invocation.eventually(
+          mirror::all, () -> work.run("status").exits(0).out().contains("blocked"));
+      work.target("ALTER TABLE t DROP v");
+
+      work.run("resume $.t").exits(0).prints("will be tried again");
+
+      work.awaitCopy("t", 3);
+    }
+  }
+
+  @Test
+  void aTargetWithRowsIsRefusedUntilItIsDeclaredInitialized() {
+    work.servers.state().execute("CREATE DATABASE " + work.copies);
+    work.target("CREATE TABLE t (id INT PRIMARY KEY, v INT)", "INSERT INTO t VALUES (7, 7)");
+    try (Invocation mirror = work.run("mirror --table $.t")) {
+      mirror.prints(".t stopped: ").prints("--initialized-target");
+    }
+    try (Invocation mirror = work.run("mirror --table $.t --initialized-target")) {
+      mirror.prints(".t streaming");
+      work.run("compare --table $.t").exits(0);
+    }
+  }
+
+  @Test
+  void oneServerServesForAllOnlyIfThatIsAllowedAndNeverAsItsOwnCopy() {
+    work.environment.put("SHARED_CAPTURE_STATE", work.servers.source().url(work.store));
+    work.run("check").exits(1).prints("--allow-same-server");
+    work.run("mirror --table $.t").exits(3).prints("[SAME_SERVER]");
+    work.run("check --allow-same-server").exits(0);
+    try (Invocation mirror = work.run("mirror --table $.t --allow-same-server")) {
+      mirror.prints(".t streaming");
+    }
+    work.environment.put("SHARED_CAPTURE_TARGET", work.servers.source().url(work.shop));
+    work.run("mirror --table $.t --allow-same-server").exits(2).prints("onto itself");
+  }
+
+  @Test
+  void aTerminalIsShownTheLoadsProgress() {
+    work.source("INSERT INTO t VALUES (3, 3), (4, 4), (5, 5)");
+    String[] slowly = work.arguments("mirror --table $.t --load-rate 1");
+    try (Invocation mirror = new Invocation(work.environment, true, slowly)) {
+      mirror.prints("loading " + work.shop + ".t: ").prints(".t streaming");
+
+      assertThat(mirror.out()).endsWith("\r\033[K" + work.shop + ".t streaming\n");
+    }
+  }
+
+  @Test
+  void passwordsComeFromAFileOrTheEnvironmentAndAreNeverShown(@TempDir Path folder)
+      throws IOException {
+    String password = "hunter2 &+%#?=é password=x";
+    String account = "'" + work.shop + "'@'%'";
+    for (MySqlServer server : List.of(work.servers.source(), work.servers.state())) {
+      server.execute(
+          "CREATE USER " + account + " IDENTIFIED BY '" + password + "'",
+          "GRANT ALL ON *.* TO " + account);
+    }
+    work.environment.replaceAll((name, url) -> url.replace("root", work.shop));
+    work.environment.put("SHARED_CAPTURE_STATE_PASSWORD", password);
+    work.environment.put("SHARED_CAPTURE_TARGET_PASSWORD", "hunter2-wrong");
+    Path file = Files.writeString(folder.resolve("password"), password + "\n");
+    String command = "mirror --table $.t --source-password-file " + file;
+
+    assertThat(work.run(command).exits(3).all())
+        .contains("Access denied")
+        .doesNotContain("hunter2");
+    try (Invocation mirror = work.run(command + " --target-password-file " + file)) {
+      assertThat(mirror.prints(".t streaming").all()).doesNotContain("hunter2");
+    }
+  }
+
+  @Test
+  void aSignalEndsTheProcessCleanlyAndItsOutputIsQuiet() {
+    String[] arguments =
+        Stream.concat(
+                Stream.of(work.arguments("mirror --table $.t --table $.absent")),
+                work.environment.entrySet().stream()
+                    .map(
+                        it ->
+                            it.getKey().replace("SHARED_CAPTURE_", "--").toLowerCase(Locale.ROOT)
+                                + "="
+                                + it.getValue()))
+            .toArray(String[]::new);
+    try (ChildJvm mirror = ChildJvm.start(Main.class, arguments)) {
+      mirror.awaitLine(work.shop + ".t streaming");
+      ProcessHandle.of(mirror.pid()).orElseThrow().destroy();
+
+      assertThat(mirror.awaitExit()).isZero();
+      assertThat(mirror.output()).hasLineCount(3).contains("The same command resumes.");
+    }
+    work.run("status").exits(0).prints("not running");
+  }
+}
