@@ -34,6 +34,12 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <debezium.version>3.7.1.Final</debezium.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- Tests tagged "external" need PostgreSQL, percona-toolkit or the invoker: -Pfull. -->
+    <excludedGroups>external</excludedGroups>
+    <skipUnitTests>${maven.test.skip}</skipUnitTests>
+    <maven.test.skip>false</maven.test.skip>
+    <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
+    <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF</errorprone.flags>
   </properties>
 
@@ -176,6 +182,9 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <skip>${skipUnitTests}</skip>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
@@ -204,6 +213,11 @@
             </archive>
           </configuration>
         </plugin>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <version>3.11.0</version>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>
@@ -222,7 +236,7 @@
   </build>
 
   <profiles>
-    <!-- Formatter, linter and null checker. -Dquick leaves them out. -->
+    <!-- Formatter, linter, null checker, and the source and Javadoc jars. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -235,11 +249,11 @@
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
-            <version>3.11.0</version>
             <configuration>
               <java>
                 <googleJavaFormat>
                   <version>1.28.0</version>
+                  <reflowLongStrings>false</reflowLongStrings>
                 </googleJavaFormat>
               </java>
             </configuration>
@@ -288,8 +302,42 @@
               </execution>
             </executions>
           </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>full</id>
+      <properties>
+        <excludedGroups />
+      </properties>
     </profile>
   </profiles>
 </project>

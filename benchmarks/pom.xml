@@ -17,9 +17,19 @@
     <module.name>io.sharedcapture.benchmarks</module.name>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencies>
+    <!-- The baseline is the stock connector, with the parts that capture-core leaves out. -->
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mysql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-embedded</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.sharedcapture</groupId>
       <artifactId>capture-testkit</artifactId>

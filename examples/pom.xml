@@ -17,6 +17,7 @@
     <module.name>io.sharedcapture.examples</module.name>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencies>
@@ -34,4 +35,57 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Builds projects outside this build, as a user would. OutsideProjectsIT then runs them. -->
+    <profile>
+      <id>full</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <version>3.10.1</version>
+            <configuration>
+              <projectsDirectory>${project.basedir}/outside</projectsDirectory>
+              <cloneProjectsTo>${project.build.directory}/outside</cloneProjectsTo>
+              <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
+              <settingsFile>outside/settings.xml</settingsFile>
+              <mergeUserSettings>true</mergeUserSettings>
+              <streamLogsOnFailures>true</streamLogsOnFailures>
+              <goals>
+                <goal>verify</goal>
+                <goal>org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies</goal>
+              </goals>
+              <properties>
+                <examples>${project.basedir}</examples>
+                <includeScope>runtime</includeScope>
+                <lint>true</lint>
+              </properties>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>install</goal>
+                  <goal>run</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <configuration>
+              <java>
+                <includes>
+                  <include>src/**/*.java</include>
+                  <include>outside/*/src/**/*.java</include>
+                </includes>
+              </java>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

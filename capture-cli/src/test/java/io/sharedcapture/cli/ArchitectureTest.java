@@ -1,0 +1,143 @@
+package io.sharedcapture.cli;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnit;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses CODE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.sharedcapture");
+
+  private static final String[] DEBEZIUM = {
+    "io.debezium..", "org.apache.kafka..", "com.github.shyiko.."
+  };
+
+  @Test
+  void eachModuleDependsOnlyOnThoseBelowIt() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("store")
+        .definedBy(
+            "io.sharedcapture.store..",
+            "io.sharedcapture.schema..",
+            "io.sharedcapture.change..",
+            "io.sharedcapture.error..")
+        .layer("source")
+        .definedBy(
+            "io.sharedcapture.source..", "io.sharedcapture.sink..", "io.sharedcapture.compare..")
+        .layer("core")
+        .definedBy("io.sharedcapture.core..")
+        .layer("testkit")
+        .definedBy("io.sharedcapture.testkit..")
+        .layer("cli")
+        .definedBy("io.sharedcapture.cli..")
+        .whereLayer("store")
+        .mayNotAccessAnyLayer()
+        .whereLayer("source")
+        .mayOnlyAccessLayers("store")
+        .whereLayer("core")
+        .mayOnlyAccessLayers("store", "source")
+        .whereLayer("testkit")
+        .mayOnlyAccessLayers("store", "source", "core")
+        .whereLayer("cli")
+        .mayOnlyAccessLayers("store", "source", "core")
+        .ensureAllClassesAreContainedInArchitecture()
+        .check(CODE);
+  }
+
+  @Test
+  void onePackageImportsDebeziumAndKafka() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.sharedcapture.core.internal.debezium")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(DEBEZIUM)
+        .check(CODE);
+  }
+
+  @Test
+  void theCommandsUseOnlyThePublicApi() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.sharedcapture.cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.sharedcapture..internal..")
+        .check(CODE);
+  }
+
+  @Test
+  void thePublicApiShowsNoInternalTypeButTheStoresDoorForOtherModules() {
+    List<String> leaks =
+        CODE.that(not(resideInAPackage("..internal.."))).stream()
+            .filter(ArchitectureTest::isVisible)
+            .flatMap(type -> type.getCodeUnits().stream())
+            .filter(unit -> unit.getModifiers().contains(JavaModifier.PUBLIC))
+            .filter(
+                unit ->
+                    unit.getAllInvolvedRawTypes().stream()
+                        .anyMatch(
+                            resideInAPackage("io.sharedcapture..internal..")
+                                .or(resideInAnyPackage(DEBEZIUM))))
+            .map(JavaCodeUnit::getFullName)
+            .toList();
+
+    assertThat(leaks).containsExactly("io.sharedcapture.store.CaptureStore.internal()");
+  }
+
+  @Test
+  void theProtocolsDecisionsDoNoIoOfTheirOwn() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            "io.sharedcapture.core.internal.reader", "io.sharedcapture.store.internal.frame")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.sql..", "java.net..", "io.sharedcapture.store.internal.jdbc")
+        .check(CODE);
+  }
+
+  @Test
+  void theLibraryKeepsNoStaticStateAndNeverEndsTheJvm() {
+    fields().that().areStatic().should().beFinal().check(CODE);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("io.sharedcapture.cli..", "io.sharedcapture.testkit..")
+        .should()
+        .callMethod(System.class, "exit", int.class)
+        .check(CODE);
+  }
+
+  @Test
+  void everyPackageIsNullMarkedAndNamedForWhatItDoes() {
+    assertThat(CODE.stream().map(JavaClass::getPackage).distinct())
+        .allMatch(each -> each.isAnnotatedWith(NullMarked.class));
+    classes()
+        .should()
+        .resideOutsideOfPackages("..util..", "..impl..", "..manager..", "..common..")
+        .check(CODE);
+  }
+
+  private static boolean isVisible(JavaClass type) {
+    return type.getModifiers().contains(JavaModifier.PUBLIC)
+        && type.getEnclosingClass().map(ArchitectureTest::isVisible).orElse(true);
+  }
+}

@@ -1,0 +1,20 @@
+package io.sharedcapture.examples;
+
+import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.store.CaptureStore;
+import java.time.Duration;
+
+/** A process that only consumes. It takes the store's JDBC URL, and ends when its range does. */
+public final class PrintChanges {
+  private PrintChanges() {}
+
+  public static void main(String[] arguments) {
+    String stateUrl = arguments[0];
+    try (var store = CaptureStore.open(stateUrl, "shop");
+        var consumer =
+            CapturedLogSource.named(store, "order-audit")
+                .consume(batch -> batch.changes().forEach(System.out::println))) {
+      consumer.awaitEnd(Duration.ofDays(365));
+    }
+  }
+}
