@@ -28,7 +28,7 @@ final class Events {
   }
 
   static void apply(Target target, TableEvent event) throws SQLException {
-    Feed.forget(target, event.subscription());
+    target.context().forget(event.subscription());
     if (event instanceof TableEvent.Dropped) {
       return;
     }

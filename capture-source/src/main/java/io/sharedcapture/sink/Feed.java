@@ -2,8 +2,6 @@ package io.sharedcapture.sink;
 
 import io.sharedcapture.schema.TableSchema;
 import java.sql.SQLException;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -16,13 +14,10 @@ import java.util.Optional;
 record Feed(
     Route route, Claims.Claim claim, TargetTable table, boolean replacing, boolean sweeping) {
 
-  /** What a consumer has checked since it last found its place, by subscription. */
-  private record Checked(Map<String, TableWriter> writers) {}
-
   /** Returns the subscription's writer, once its table has been checked. */
   static TableWriter writer(Target target, String subscription, TableSchema schema)
       throws SQLException {
-    TableWriter writer = checked(target).get(subscription);
+    TableWriter writer = target.context().recall(subscription, TableWriter.class);
     if (writer == null || !writer.feed().route().schema().equals(schema)) {
       Route route = Route.of(target, subscription, schema);
       try {
@@ -37,13 +32,9 @@ record Feed(
             "cannot be read: " + ServerErrors.describe(e),
             "Mend that, and resume the subscription.");
       }
-      checked(target).put(subscription, writer);
+      target.context().remember(subscription, writer);
     }
     return writer;
-  }
-
-  static void forget(Target target, String subscription) {
-    checked(target).remove(subscription);
   }
 
   static Feed find(Target target, Route route) throws SQLException {
@@ -67,9 +58,5 @@ record Feed(
     if (fault.isPresent()) {
       throw route.unfit(fault.get(), "Alter the table, and resume the subscription.");
     }
-  }
-
-  private static Map<String, TableWriter> checked(Target target) {
-    return target.context().remembered(Checked.class, () -> new Checked(new HashMap<>())).writers();
   }
 }

@@ -63,7 +63,7 @@ record Admission(StoreParts store, long runner, Roster roster, Progress progress
 
   private void locate(List<Member> members, Map<Long, CursorTable.Row> rows) {
     List<String> names = members.stream().map(member -> member.name).toList();
-    progress.delivery().beginAgain(store.use(tables -> tables.root().read()).sourceUuid());
+    progress.delivery().readsFrom(store.use(tables -> tables.root().read()).sourceUuid());
     Optional<Map<String, String>> committed =
         progress.callSink(
             "to read its cursors", members, () -> progress.delivery().committed(names));

@@ -15,8 +15,8 @@ public interface Delivery {
 
   SchemaPolicy schemaPolicy();
 
-  /** Is told the source's {@code server_uuid} whenever subscriptions find their place anew. */
-  default void beginAgain(String sourceServer) {}
+  /** Is told the source's {@code server_uuid} before subscriptions find their place. */
+  default void readsFrom(String sourceServer) {}
 
   /** Returns the cursors to start from, or empty if the store's are the only ones. */
   Optional<Map<String, String>> committed(Collection<String> subscriptions) throws Exception;

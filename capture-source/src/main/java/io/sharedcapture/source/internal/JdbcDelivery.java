@@ -22,18 +22,18 @@ public final class JdbcDelivery implements Delivery {
   private final JdbcSink sink;
   private final Ledger ledger;
   private final Set<String> locked = new HashSet<>();
-  private SinkContext context;
+  private final SinkContext context;
   private @Nullable TargetTransaction open;
 
   public JdbcDelivery(JdbcSink sink, String captureName) {
     this.sink = sink;
     this.ledger = new Ledger(captureName);
-    this.context = new SinkContext(captureName, "");
+    this.context = new SinkContext(captureName);
   }
 
   @Override
-  public void beginAgain(String sourceServer) {
-    context = new SinkContext(context.captureName(), sourceServer);
+  public void readsFrom(String sourceServer) {
+    context.readsFrom(sourceServer);
   }
 
   @Override
@@ -44,6 +44,7 @@ public final class JdbcDelivery implements Delivery {
   @Override
   public Optional<Map<String, String>> committed(Collection<String> subscriptions)
       throws SQLException {
+    subscriptions.forEach(context::forget);
     ledger.createIfMissing(sink.dataSource());
     Map<String, String> cursors = ledger.open(transaction().connection(), subscriptions);
     commit(List.of());

@@ -2,7 +2,7 @@ package io.sharedcapture.source.internal;
 
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the library's own sinks learn from their consumer. They unwrap it from the connection that
@@ -10,12 +10,11 @@ import java.util.function.Supplier;
  */
 public final class SinkContext {
   private final String captureName;
-  private final String sourceServer;
-  private final Map<Class<?>, Object> memory = new HashMap<>();
+  private final Map<String, Object> memory = new HashMap<>();
+  private String sourceServer = "";
 
-  SinkContext(String captureName, String sourceServer) {
+  SinkContext(String captureName) {
     this.captureName = captureName;
-    this.sourceServer = sourceServer;
   }
 
   public String captureName() {
@@ -27,10 +26,20 @@ public final class SinkContext {
     return sourceServer;
   }
 
-  /**
-   * Returns an object that lasts until the consumer fails, resumes or takes a subscription over.
-   */
-  public <T> T remembered(Class<T> type, Supplier<T> fresh) {
-    return type.cast(memory.computeIfAbsent(type, unused -> fresh.get()));
+  /** Keeps a value until the subscription is next started, resumed, retried or taken over. */
+  public void remember(String subscription, Object value) {
+    memory.put(subscription, value);
+  }
+
+  public <T> @Nullable T recall(String subscription, Class<T> type) {
+    return type.cast(memory.get(subscription));
+  }
+
+  public void forget(String subscription) {
+    memory.remove(subscription);
+  }
+
+  void readsFrom(String server) {
+    sourceServer = server;
   }
 }
