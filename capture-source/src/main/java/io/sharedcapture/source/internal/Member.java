@@ -130,6 +130,10 @@ final class Member {
     if (hasNewStart() || (refusal == null && (asked || (follows && isAtGap() && row().isLive())))) {
       return status(State.RELOADING, stop);
     }
+    if (stop != null && isAtGap() && !row().isLive()) {
+      String remedy = "All before the gap is delivered, and the subscription has ended. Drop it.";
+      return status(State.STOPPED, new Problem(Reason.GAP, stop.detail(), remedy));
+    }
     return status(State.STOPPED, refusal != null && isAtGap() ? refusal : stop);
   }
 
