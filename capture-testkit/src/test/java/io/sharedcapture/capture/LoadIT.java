@@ -12,6 +12,9 @@ import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.SubscriptionStatus;
+import io.sharedcapture.testkit.fault.Fault;
+import io.sharedcapture.testkit.fault.FaultProxy;
+import io.sharedcapture.testkit.fault.Request;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.time.Duration;
@@ -108,6 +111,30 @@ class LoadIT {
         .asString()
         .contains("empty");
     rig.assertSound();
+  }
+
+  @Test
+  void anXaCommitBetweenLowAndHighCostsTheChunkOnlyItsOwnRows() {
+    rig.fill("big", 1, 3);
+    try (FaultProxy proxy = FaultProxy.to(rig.source)) {
+      Fault read = proxy.holdReply(Request.matching("SELECT .*`v`.* FROM .*`big`.* ORDER BY "));
+      rig.start(builder -> builder.source(proxy.url()));
+      LogConsumer consumer = rig.consume(sink, rig.capture.subscribe(rig.request("big")));
+      read.awaitFired();
+      rig.sql(
+          "XA START 'x'",
+          "UPDATE big SET v = 'new' WHERE id = 2",
+          "XA END 'x'",
+          "XA PREPARE 'x'",
+          "XA COMMIT 'x'");
+      read.release();
+      await(consumer, "big", State.STREAMING);
+      rig.capture.close();
+
+      assertThat(sink.lines())
+          .containsExactly(
+              "LoadBegan big", "UPDATE big 2", "LOAD big 1", "LOAD big 3", "LoadEnded big");
+    }
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.sharedcapture.core.internal.load;
 
 import io.sharedcapture.schema.TableSchema;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Where a subscription's load stands. Whatever makes a chunk void makes a new one of these, so two
@@ -10,6 +11,7 @@ public final class Load {
   private final long subscription;
   private final TableSchema schema;
   private final byte[] resumeToken;
+  private final AtomicInteger failures = new AtomicInteger();
 
   Load(long subscription, TableSchema schema, byte[] resumeToken) {
     this.subscription = subscription;
@@ -23,6 +25,11 @@ public final class Load {
 
   public TableSchema schema() {
     return schema;
+  }
+
+  /** Counts a failure to read the next chunk, and returns how many there have been. */
+  int countFailure() {
+    return failures.incrementAndGet();
   }
 
   public byte[] resumeToken() {

@@ -22,6 +22,8 @@ final class Loader {
   private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration REST_AFTER_FAILURE = Duration.ofMillis(500);
+  private static final int FAILURES_BEFORE_HELD = 20;
+  private static final Duration PAUSE_WITHOUT_ROOM = Duration.ofMillis(10);
   private static final Duration REST_WHEN_HELD = Duration.ofSeconds(10);
 
   private final StoreParts store;
@@ -76,6 +78,7 @@ final class Loader {
   private Duration attempt(Attempt attempt) throws InterruptedException {
     Load load = attempt.load();
     if (!allowance.hasRoom(load.subscription())) {
+      worker.pause(PAUSE_WITHOUT_ROOM); // Thousands of loads may be waiting for their turn to ask.
       return POLL;
     }
     try {
@@ -131,6 +134,21 @@ final class Loader {
                       + load.schema().name()
                       + ", so its load waits.",
                   "Grant it SELECT on that table again."));
+    } else if (load.countFailure() == FAILURES_BEFORE_HELD) {
+      store
+          .intents()
+          .holdLoad(
+              load.subscription(),
+              new Problem(
+                  Reason.SOURCE_UNAVAILABLE,
+                  "Reading a chunk of "
+                      + load.schema().name()
+                      + " keeps failing, with error "
+                      + e.getErrorCode()
+                      + " ("
+                      + e.getSQLState()
+                      + ").",
+                  "It is being retried. If the table was altered outside the binlog, reload the subscription."));
     } else if (e.getErrorCode() != lastError && !worker.isStopping()) {
       // The message is left out: it can quote a key.
       LOG.warn(

@@ -117,12 +117,13 @@ public final class MarkerWriter implements AutoCloseable {
       Sealing.Result result = connection.use(sql -> Sealing.run(sql, control, source, intents));
       result.marked().forEach(intent -> marked.put(intent.id(), intent.operation().id()));
       result.refused().forEach(store.intents()::refuse);
-      for (Registration intent : intents) {
-        unmarked.remove(intent.id());
-        if (!isMarked(intent) && !result.refused().containsKey(intent)) {
-          unmarked.put(intent.id(), intent); // Its table is locked: the others go first.
-        }
-      }
+      result.marked().forEach(intent -> unmarked.remove(intent.id()));
+      result.refused().keySet().forEach(intent -> unmarked.remove(intent.id()));
+      // The first that is left found its table locked, and lets the others go first.
+      intents.stream()
+          .filter(intent -> unmarked.containsKey(intent.id()))
+          .findFirst()
+          .ifPresent(intent -> unmarked.put(intent.id(), unmarked.remove(intent.id())));
       if (result.marked().isEmpty() && result.refused().isEmpty()) {
         waiter.await(POLL);
       }

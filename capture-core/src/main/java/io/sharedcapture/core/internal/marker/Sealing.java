@@ -29,15 +29,17 @@ import java.util.Set;
 final class Sealing {
   private static final int LOCK_WAIT_TIMEOUT = 1205;
 
-  /** What the transaction came to. An intent in neither part found its table locked. */
+  /**
+   * What the transaction came to. The first intent that is in neither part found its table locked.
+   */
   record Result(List<Registration> marked, Map<Registration, Problem> refused) {}
 
   private final Sql sql;
   private final ControlTable control;
   private final SourceFacts source;
   private final Set<TableName> locked = new HashSet<>();
-  private final Set<TableName> busy = new HashSet<>();
   private final Set<TableName> denied = new HashSet<>();
+  private boolean busy;
 
   private Sealing(Sql sql, ControlTable control, SourceFacts source) {
     this.sql = sql;
@@ -94,14 +96,18 @@ final class Sealing {
     if (tables.isEmpty()) {
       return Map.of();
     }
+    // It waits for one busy table at most, since DDL on the others is waiting meanwhile.
+    List<TableName> tried = new ArrayList<>();
     for (TableName table : tables) {
       lock(table);
+      if (busy) {
+        break;
+      }
+      tried.add(table);
     }
     Map<TableName, Definition> definitions = new HashMap<>();
     for (Map.Entry<TableName, Definition> entry :
-        Definitions.read(
-                sql.connection(), tables.stream().filter(table -> !busy.contains(table)).toList())
-            .entrySet()) {
+        Definitions.read(sql.connection(), tried).entrySet()) {
       TableName name = entry.getKey();
       Definition definition = entry.getValue();
       // The server spells the name differently, or the table has only just been created.
@@ -130,7 +136,7 @@ final class Sealing {
       locked.add(table);
     } catch (SQLException e) {
       if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
-        busy.add(table);
+        busy = true;
       } else if (Source.isDenied(e)) {
         denied.add(table);
       } else if (endsTransaction(e)) {

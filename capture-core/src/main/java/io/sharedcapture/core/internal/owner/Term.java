@@ -34,7 +34,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 final class Term implements Pipeline<Batch> {
   private static final int COMMIT_BYTES = 4 << 20;
   private static final Duration POLL = Duration.ofMillis(200);
+  private static final Duration ROOM_POLL = Duration.ofMillis(50);
 
   private final StoreParts store;
   private final CaptureSettings settings;
@@ -215,7 +216,8 @@ final class Term implements Pipeline<Batch> {
                 record(problem);
               });
       health.progress(outbox.unstoredChanges(), false);
-      if (failure.copy().completeOnTimeout(null, 50, TimeUnit.MILLISECONDS).join() != null) {
+      LockSupport.parkNanos(ROOM_POLL.toNanos());
+      if (failure.isDone()) {
         throw new CaptureException(
             Reason.CLOSED, "The reader stopped while it waited for room.", "Nothing is needed.");
       }

@@ -243,7 +243,7 @@ public final class Assembler implements EventHandler {
     String id = xid == null ? "" : xid;
     switch (ending) {
       case ROLLBACK -> transaction.rollBack(streams, out);
-      case XA_PREPARE -> prepared.prepare(transaction.prepare(id, streams, out), out);
+      case XA_PREPARE -> transaction.prepare(id, streams, prepared, out);
       case XA_COMMIT -> prepared.commit(id, of, streams, out);
       case XA_ROLLBACK -> prepared.rollBack(id, out);
       case COMMIT, NOT_YET -> {

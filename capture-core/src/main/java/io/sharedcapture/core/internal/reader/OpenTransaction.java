@@ -138,13 +138,15 @@ final class OpenTransaction {
   /**
    * Stages all of its rows, to wait for an XA COMMIT that may come after any number of restarts.
    */
-  Prepared prepare(String xid, Streams streams, Outcome out) {
+  void prepare(String xid, Streams streams, PreparedTransactions prepared, Outcome out) {
     gaps(streams, out);
+    List<Run> allRows = parts.isEmpty() ? List.copyOf(runs) : List.of();
     stage();
-    Prepared prepared =
-        new Prepared(xid, ordinals, List.copyOf(parts), List.copyOf(touched), touchedAny);
+    prepared.prepare(
+        new Prepared(xid, ordinals, List.copyOf(parts), List.copyOf(touched), touchedAny),
+        allRows,
+        out);
     end(out);
-    return prepared;
   }
 
   private void gaps(Streams streams, Outcome out) {

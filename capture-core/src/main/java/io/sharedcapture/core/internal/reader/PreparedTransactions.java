@@ -9,11 +9,22 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** The XA transactions that are prepared and undecided. Their rows appear at XA COMMIT alone. */
 final class PreparedTransactions {
+  private static final long MAX_HELD_BYTES = 8 << 20;
+
   private final Map<String, Prepared> byXid = new HashMap<>();
+
+  /**
+   * The rows of small ones that this run has read, for their keys. Without those a commit voids the
+   * chunk that is being read, and a steady flow of XA transactions would starve a load.
+   */
+  private final Map<String, List<Run>> held = new HashMap<>();
+
+  private long heldBytes;
   private long stagedBytes;
 
   PreparedTransactions(List<Prepared> stored) {
@@ -28,10 +39,15 @@ final class PreparedTransactions {
     return stagedBytes;
   }
 
-  void prepare(Prepared prepared, Outcome out) {
+  /** Takes a staged transaction, with all of its rows or with none. */
+  void prepare(Prepared prepared, List<Run> rows, Outcome out) {
     // An id can be used again only after a decision, which must then have gone unlogged.
     rollBack(prepared.xid(), out);
     put(prepared);
+    if (!rows.isEmpty() && heldBytes < MAX_HELD_BYTES) {
+      held.put(prepared.xid(), rows);
+      heldBytes += sizeOf(rows);
+    }
     out.prepared = prepared;
   }
 
@@ -43,6 +59,7 @@ final class PreparedTransactions {
 
   /** Publishes the rows for streams that were live at the PREPARE. Later ones get a gap. */
   void commit(String xid, Origin origin, Streams streams, Outcome out) {
+    List<Run> rows = held.getOrDefault(xid, List.of());
     List<Prepared> found = remove(xid, out);
     if (found.isEmpty()) {
       String cause = "An XA transaction committed that was prepared before the capture began.";
@@ -57,13 +74,14 @@ final class PreparedTransactions {
       for (Stream stream : List.copyOf(table.streams)) {
         if (staged.contains(stream.id) && !prepared.touchedAny()) {
           live.add(stream.id);
-          stream.windows.clear();
+          stream.windows.removeIf(window -> rows.isEmpty());
         } else {
           streams.gap(
               stream, "An XA transaction committed that wrote it before it was subscribed.", out);
         }
       }
     }
+    rows.forEach(LoadWindow::note);
     Commit commit = out.commit(origin, prepared.positions());
     for (StagedPart part : prepared.parts()) {
       if (live.contains(part.stream())) {
@@ -97,8 +115,13 @@ final class PreparedTransactions {
       return List.of();
     }
     stagedBytes -= sizeOf(prepared);
+    heldBytes -= sizeOf(Objects.requireNonNullElse(held.remove(xid), List.of()));
     out.decided = xid;
     return List.of(prepared);
+  }
+
+  private static long sizeOf(List<Run> rows) {
+    return rows.stream().mapToLong(run -> run.images().length).sum();
   }
 
   private static long sizeOf(Prepared prepared) {

@@ -112,6 +112,12 @@ public final class ControlConnection implements AutoCloseable {
             "The source's address now leads to another server.",
             "Nothing is needed if that server has all that was read: the reader checks it.");
       }
+      if (sql.number("SELECT @@session.binlog_format = 'ROW' AND @@session.sql_log_bin") != 1) {
+        throw new CaptureException(
+            Reason.SOURCE_UNFIT,
+            "The source no longer logs this account's writes as rows, so no marker would be seen.",
+            "Run: SET PERSIST binlog_format = 'ROW';");
+      }
       for (String statement : setUp) {
         sql.execute(statement);
       }

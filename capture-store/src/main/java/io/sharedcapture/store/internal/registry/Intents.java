@@ -186,7 +186,7 @@ public record Intents(StoreParts store) {
       if (old != null && !old.hasStarted()) {
         changed.add(old.closed(Phase.DROPPED));
       }
-      int generation = old == null ? 1 : old.generation() + (old.phase() == Phase.REFUSED ? 0 : 1);
+      int generation = old == null ? 1 : old.generation() + (old.hasStarted() ? 1 : 0);
       rows.add(Registration.pending(request, generation));
       changed.add(rows.get(rows.size() - 1));
     }
