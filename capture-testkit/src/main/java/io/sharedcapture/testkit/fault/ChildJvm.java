@@ -159,6 +159,15 @@ public final class ChildJvm implements AutoCloseable {
     }
   }
 
+  /** Takes the lines of standard output that have arrived and that no wait has taken. */
+  public List<String> takeLines() {
+    List<String> taken = new ArrayList<>();
+    while (!lines.isEmpty() && lines.element().isPresent()) {
+      taken.add(lines.remove().orElseThrow());
+    }
+    return taken;
+  }
+
   /** Returns the child's exit status, waiting up to a minute for it to end. */
   public int awaitExit() {
     if (!Waits.on(() -> process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))) {

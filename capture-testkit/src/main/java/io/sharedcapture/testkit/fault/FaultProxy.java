@@ -168,6 +168,11 @@ public final class FaultProxy implements AutoCloseable {
         });
   }
 
+  /** Lists every fault that was armed here, oldest first, whether or not it has fired. */
+  public synchronized List<Fault> faults() {
+    return List.copyOf(faults);
+  }
+
   /** Closes both sides of every open connection, and returns how many there were. */
   public int cutAll() {
     return cut(peer -> true);

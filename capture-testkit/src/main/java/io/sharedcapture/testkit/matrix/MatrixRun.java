@@ -1,0 +1,83 @@
+package io.sharedcapture.testkit.matrix;
+
+import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.ServerPair;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Runs cases for one sink, on servers that it replaces after a case has failed. */
+final class MatrixRun implements AutoCloseable {
+  private static final String FOLDER = "sharedcapture.matrix.folder";
+
+  private final SinkMatrix matrix;
+  private final Path folder;
+  private final Report report;
+  private @Nullable ServerPair servers;
+
+  MatrixRun(SinkMatrix matrix) {
+    this(matrix, Path.of(System.getProperty(FOLDER, "target/fault-matrix")));
+  }
+
+  MatrixRun(SinkMatrix matrix, Path root) {
+    this.matrix = matrix;
+    this.folder = root.toAbsolutePath().resolve(matrix.getClass().getSimpleName());
+    this.report = new Report(folder.resolve("report.md"));
+  }
+
+  void run(Case each) throws Exception {
+    long began = System.nanoTime();
+    Evidence evidence = Evidence.emptied(folder.resolve(each.name()));
+    try {
+      play(each, evidence);
+    } catch (Exception | AssertionError failure) {
+      evidence.keep(failure);
+      report.failed(each, failure, Duration.ofNanos(System.nanoTime() - began));
+      close();
+      throw new AssertionError(
+          each.name() + ": " + failure.getMessage() + "\nThe evidence is in " + evidence.folder(),
+          failure);
+    }
+    report.passed(each, evidence.notes(), Duration.ofNanos(System.nanoTime() - began));
+    evidence.discard();
+  }
+
+  @Override
+  public void close() {
+    if (servers != null) {
+      servers.close();
+      servers = null;
+    }
+  }
+
+  private void play(Case each, Evidence evidence) throws Exception {
+    if (servers == null) {
+      servers = ServerPair.start();
+    }
+    ServerPair pair = servers;
+    switch (each.servers()) {
+      case PAIR -> play(each, pair.source(), pair.state(), evidence);
+      case ONE -> play(each, pair.source(), pair.source(), evidence);
+      case FRESH_SOURCE -> {
+        try (MySqlServer fresh = MySqlServer.start()) {
+          play(each, fresh, pair.state(), evidence);
+        }
+      }
+    }
+  }
+
+  private void play(Case each, MySqlServer source, MySqlServer state, Evidence evidence)
+      throws Exception {
+    try (Stage stage = new Stage(source, state)) {
+      Trial trial = new Trial(matrix, stage, evidence);
+      try {
+        each.script().run(trial);
+        trial.conclude(each.outcome());
+      } catch (Exception | AssertionError failure) {
+        evidence.collect(stage, trial.workload());
+        throw failure;
+      }
+      stage.requireNothingLeft();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.sharedcapture.testkit.matrix;
+
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.source.Checkpoint;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/**
+ * A JUnit class that runs a sink through the fault cases that bear on it, each as a test of the
+ * case's name. Extend {@link CallbackSinkMatrix} or {@link JdbcSinkMatrix}.
+ *
+ * <p>The sink runs in child JVMs that get SIGKILL. Each makes its own instance of your class, with
+ * its constructor without parameters, so the sink and the test share nothing but the {@link
+ * Target}.
+ *
+ * <p>The sink is given an initial load and then changes of seven tables, {@code t1} to {@code t7},
+ * with the columns {@code id INT} (the key), {@code name VARCHAR(40)}, {@code amount
+ * DECIMAL(12,2)}, {@code note MEDIUMTEXT} (nullable), {@code due DATE} and {@code revision INT}.
+ *
+ * <p>{@code -Dsharedcapture.matrix.cases=R13,target-*} selects cases. The report, and the evidence
+ * of each failed case, go to {@code target/fault-matrix}, or to {@code
+ * -Dsharedcapture.matrix.folder}.
+ */
+public abstract sealed class SinkMatrix permits CallbackSinkMatrix, JdbcSinkMatrix {
+  SinkMatrix() {}
+
+  /**
+   * Reads back, in the test's JVM, all rows that the target holds for a source table, in any order.
+   * Values are compared with the source's by their {@code toString}; a missing one counts as NULL.
+   */
+  protected abstract List<? extends Map<String, ? extends @Nullable Object>> rows(
+      Target target, TableName table) throws Exception;
+
+  /** Returns what the sink is held to. */
+  protected abstract Promise promise();
+
+  /** Makes the host's checkpoint code, in the child JVM. By default the store keeps the cursors. */
+  protected Optional<Checkpoint> checkpoint(Target target) throws Exception {
+    return Optional.empty();
+  }
+
+  /** Gives JUnit the selected cases, which run one after another on two servers of their own. */
+  @TestFactory
+  public final Stream<DynamicTest> faultMatrix() {
+    List<Case> selected = Case.select(cases(), System.getProperty(Case.SELECTION, "*"));
+    MatrixRun run = new MatrixRun(this);
+    return selected.stream()
+        .map(each -> DynamicTest.dynamicTest(each.name(), () -> run.run(each)))
+        .onClose(run::close);
+  }
+
+  List<Case> cases() {
+    return SinkCases.all();
+  }
+
+  /** Whether the target's first rows are copied to it in SQL, rather than by an initial load. */
+  boolean copiesBaseline() {
+    return false;
+  }
+}

@@ -1,0 +1,131 @@
+package io.sharedcapture.testkit.matrix;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.testkit.fault.Fault;
+import io.sharedcapture.testkit.fault.FaultProxy;
+import io.sharedcapture.testkit.server.MySqlServer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All that one case sets up: three databases, a proxy before each, and the child JVMs. */
+final class Stage implements AutoCloseable {
+  static final String CAPTURE = "matrix";
+
+  private static final String OTHER_CONNECTIONS =
+      "SELECT command FROM information_schema.processlist WHERE user = 'root' AND id <> CONNECTION_ID()";
+
+  private final Database source;
+  private final Database store;
+  private final Database target;
+  private final FaultProxy sourceProxy;
+  private final FaultProxy storeProxy;
+  private final FaultProxy targetProxy;
+  private final List<App> apps = new ArrayList<>();
+  private final List<MySqlServer> extraServers = new ArrayList<>();
+  private @Nullable CaptureStore captureStore;
+
+  Stage(MySqlServer sourceServer, MySqlServer stateServer) {
+    source = new Database(sourceServer, "source");
+    store = new Database(stateServer, "store");
+    target = new Database(stateServer, "target");
+    sourceProxy = FaultProxy.to(sourceServer);
+    storeProxy = FaultProxy.to(stateServer);
+    targetProxy = FaultProxy.to(stateServer);
+  }
+
+  Database source() {
+    return source;
+  }
+
+  Database store() {
+    return store;
+  }
+
+  Database target() {
+    return target;
+  }
+
+  FaultProxy sourceProxy() {
+    return sourceProxy;
+  }
+
+  FaultProxy storeProxy() {
+    return storeProxy;
+  }
+
+  FaultProxy targetProxy() {
+    return targetProxy;
+  }
+
+  /** Returns the store as an operator's process would open it. */
+  CaptureStore operator() {
+    if (captureStore == null) {
+      captureStore = CaptureStore.open(store.url(), CAPTURE);
+    }
+    return captureStore;
+  }
+
+  /** Returns the children in the order of their starts. */
+  List<App> apps() {
+    return List.copyOf(apps);
+  }
+
+  void add(App app) {
+    apps.add(app);
+  }
+
+  MySqlServer startServer() {
+    MySqlServer server = MySqlServer.start();
+    extraServers.add(server);
+    return server;
+  }
+
+  List<Fault> faults() {
+    return proxies().flatMap(proxy -> proxy.faults().stream()).toList();
+  }
+
+  /** Ends everything, and fails if a server still shows a connection or a transaction. */
+  void requireNothingLeft() {
+    disconnect();
+    apps.forEach(app -> assertFalse(app.isAlive(), "A child JVM is left"));
+    for (Database database : List.of(target, store, source)) {
+      // A server notices that a binlog client has gone only when it has something to send.
+      database.execute("DROP DATABASE " + database.name(), "DROP DATABASE IF EXISTS nothing");
+      database.close();
+    }
+    for (MySqlServer server : List.of(source.server(), store.server())) {
+      Await.until(
+          server + " has no connection left", () -> server.query(OTHER_CONNECTIONS).isEmpty());
+      assertEquals(
+          List.of(),
+          server.query(
+              "SELECT trx_id FROM information_schema.innodb_trx WHERE trx_mysql_thread_id <> 0"),
+          "Transactions left on " + server);
+    }
+  }
+
+  @Override
+  public void close() {
+    disconnect();
+    List.of(source, store, target).forEach(Database::close);
+    extraServers.forEach(MySqlServer::close);
+  }
+
+  private void disconnect() {
+    apps.forEach(App::close);
+    proxies().forEach(FaultProxy::close);
+    if (captureStore != null) {
+      captureStore.close();
+      captureStore = null;
+    }
+  }
+
+  private Stream<FaultProxy> proxies() {
+    return Stream.of(sourceProxy, storeProxy, targetProxy);
+  }
+}

@@ -1,0 +1,44 @@
+package io.sharedcapture.testkit.matrix;
+
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.sink.MySqlTableSink;
+import io.sharedcapture.source.JdbcSink;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The whole matrix, with the library's own table sink. */
+class FaultMatrixIT extends JdbcSinkMatrix {
+  @Override
+  protected JdbcSink sink(Target target) {
+    return MySqlTableSink.into(target.dataSource()).initializedTarget();
+  }
+
+  @Override
+  protected List<Map<String, String>> rows(Target target, TableName table) throws SQLException {
+    return target.query("SELECT * FROM " + TableName.quote(table.table()));
+  }
+
+  @Override
+  boolean copiesBaseline() {
+    return true;
+  }
+
+  @Override
+  List<Case> cases() {
+    return Stream.of(
+            MarkerCases.all(),
+            CommitCases.all(),
+            TableCases.all(),
+            SinkCases.all(),
+            ConsumerCases.all(),
+            DamageCases.all(),
+            SourceCases.all(),
+            OwnerCases.all(),
+            LoadCases.all(),
+            PruneCases.all())
+        .flatMap(List::stream)
+        .toList();
+  }
+}

@@ -1,0 +1,195 @@
+package io.sharedcapture.testkit.matrix;
+
+import static io.sharedcapture.testkit.matrix.Case.converges;
+import static io.sharedcapture.testkit.matrix.Case.holds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sharedcapture.core.ReaderStatus.Health;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.testkit.fault.BinlogEvent;
+import io.sharedcapture.testkit.fault.Fault;
+import io.sharedcapture.testkit.fault.FaultProxy;
+import io.sharedcapture.testkit.fault.Peer;
+import io.sharedcapture.testkit.matrix.Case.Servers;
+import io.sharedcapture.testkit.matrix.ChildMain.Command;
+import io.sharedcapture.testkit.matrix.Trial.Snapshot;
+import io.sharedcapture.testkit.server.MySqlServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A source that is another server, has lost its binlog, or sends what cannot be read. */
+final class SourceCases {
+  /** Longer than the reader waits before it stores a resume point that has moved by itself. */
+  private static final Duration QUIET = Duration.ofSeconds(3);
+
+  /** Where a row event says how much extra data it has. */
+  private static final int EXTRA_DATA_LENGTH = 27;
+
+  private SourceCases() {}
+
+  static List<Case> all() {
+    return List.of(
+        holds("R16-source", SourceCases::theAddressLeadsToAnotherServer),
+        holds("R16-binlog", SourceCases::theBinlogIsPurged),
+        holds("binlog-reset", SourceCases::theBinlogIsResetAndGrowsAgain).on(Servers.FRESH_SOURCE),
+        converges("reader-error", SourceCases::decodingFailsAndTheDumpIsKilled),
+        holds("same-server", SourceCases::storeAndSourceShareAServer).on(Servers.ONE),
+        converges("failover", SourceCases::aReplicaWithEverythingIsPromoted)
+            .on(Servers.FRESH_SOURCE),
+        holds("failover-behind", SourceCases::aReplicaThatIsBehindIsPromoted)
+            .on(Servers.FRESH_SOURCE));
+  }
+
+  private static void theAddressLeadsToAnotherServer(Trial trial) throws Exception {
+    DamageCases.runAndKill(trial);
+    trial.stage().sourceProxy().pointAt(trial.stage().startServer());
+    DamageCases.refusesToStart(trial, Reason.SOURCE_CHANGED);
+  }
+
+  private static void theBinlogIsPurged(Trial trial) throws Exception {
+    DamageCases.runAndKill(trial);
+    Database source = trial.stage().source();
+    trial.workload().mixAll();
+    source.execute("FLUSH BINARY LOGS");
+    String newest = binlogEnd(source).get("Log_name");
+    Await.until(
+        "the old files are purged",
+        () -> {
+          source.execute("PURGE BINARY LOGS TO '" + newest + "'");
+          return source.column("SHOW BINARY LOGS").equals(List.of(newest));
+        });
+    DamageCases.refusesToStart(trial, Reason.BINLOG_LOST);
+  }
+
+  private static void theBinlogIsResetAndGrowsAgain(Trial trial) throws Exception {
+    DamageCases.runAndKill(trial);
+    Database source = trial.stage().source();
+    Map<String, String> end = binlogEnd(source);
+    int file = Integer.parseInt(end.get("Log_name").substring("binlog.".length()));
+    source.execute(
+        (source.server().isAtLeast(8, 4) ? "RESET BINARY LOGS AND GTIDS" : "RESET MASTER")
+            + " TO "
+            + file);
+    while (size(binlogEnd(source)) < 2 * size(end)) {
+      trial.workload().mixAll();
+    }
+    assertThat(binlogEnd(source).get("Log_name")).isEqualTo(end.get("Log_name"));
+    DamageCases.refusesToStart(trial, Reason.BINLOG_LOST);
+  }
+
+  private static void decodingFailsAndTheDumpIsKilled(Trial trial) throws Exception {
+    App app = trial.begin();
+    FaultProxy source = trial.stage().sourceProxy();
+    Snapshot before = trial.snapshot("t1");
+    long position = trial.probe().root("head_position");
+    BinlogEvent lastRows = BinlogEvent.rowsContaining("mixed");
+    Fault garbled = source.rewrite(lastRows, event -> event[EXTRA_DATA_LENGTH + 1] = 0x7F);
+    Fault again = source.holdBefore(lastRows);
+    // The rewrite takes the first such event. The hold is for the connection after that one.
+    trial.workload().mix("t1");
+    trial.workload().commit(transaction -> transaction.updateAll("t2"));
+    garbled.awaitFired();
+    app.awaitReader(Health.REFUSED, Reason.UNKNOWN_EVENT);
+    Peer dump = again.awaitFired();
+    assertThat(trial.probe().root("head_position")).isEqualTo(position);
+
+    Fault third = source.holdBefore(lastRows);
+    trial.stage().source().execute("KILL " + dump.connectionId());
+    again.drop();
+    app.awaitReader(Health.RECONNECTING, Reason.SOURCE_UNAVAILABLE);
+    third.awaitFired();
+    assertThat(trial.probe().root("head_position")).isEqualTo(position);
+    trial.requireUnchanged(before);
+
+    third.release();
+    trial.converges();
+  }
+
+  private static void storeAndSourceShareAServer(Trial trial) throws Exception {
+    trial.stage().operator();
+    App refused = trial.launch();
+    Snapshot before = trial.snapshot();
+    refused.call(Command.START).awaitRefusal(Reason.SAME_SERVER);
+    trial.holds(before);
+    refused.kill();
+
+    trial.set(Setting.ALLOW_SAME_SERVER, 1);
+    trial.begin();
+    trial.workload().mixAll();
+    trial.converges();
+
+    AtomicLong size = new AtomicLong();
+    AtomicLong grewAt = new AtomicLong();
+    Await.until(
+        "the binlog stops growing",
+        () -> {
+          long now = size(binlogEnd(trial.stage().source()));
+          if (size.getAndSet(now) != now) {
+            grewAt.set(System.nanoTime());
+          }
+          return System.nanoTime() - grewAt.get() > QUIET.toNanos();
+        });
+    trial.note("nothing written for " + QUIET.toSeconds() + " s");
+  }
+
+  private static void aReplicaWithEverythingIsPromoted(Trial trial) throws Exception {
+    MySqlServer replica = replicate(trial);
+    trial.begin();
+    trial.workload().mixAll();
+    trial.converges();
+    // The replica gets changes that the reader has yet to see.
+    Fault stream = trial.stage().sourceProxy().holdBefore(BinlogEvent.rowsContaining("mixed"));
+    trial.workload().mixAll();
+    stream.awaitFired();
+    replica.awaitCaughtUpWith(trial.stage().source().server());
+    replica.stopReplicating();
+
+    trial.stage().source().server().kill();
+    promote(trial, replica);
+    stream.drop();
+    trial.workload().mixAll();
+    trial.converges();
+    assertThat(trial.stage().store().column("SELECT source_uuid FROM capture_root"))
+        .containsExactly(replica.value("SELECT @@server_uuid"));
+  }
+
+  private static void aReplicaThatIsBehindIsPromoted(Trial trial) throws Exception {
+    MySqlServer replica = replicate(trial);
+    App app = trial.begin();
+    replica.awaitCaughtUpWith(trial.stage().source().server());
+    replica.stopReplicating();
+    trial.workload().mixAll();
+    trial.converges();
+    trial.stage().source().server().kill();
+    app.awaitReader(Health.RECONNECTING, Reason.SOURCE_UNAVAILABLE);
+    Snapshot before = trial.snapshot();
+
+    promote(trial, replica);
+    trial.workload().commit(transaction -> transaction.insert("t1", 1, "'diverged'"));
+    app.awaitReader(Health.REFUSED, Reason.SOURCE_CHANGED);
+    trial.holds(before);
+  }
+
+  private static MySqlServer replicate(Trial trial) {
+    MySqlServer replica = trial.stage().startServer();
+    replica.replicateFrom(trial.stage().source().server());
+    return replica;
+  }
+
+  private static void promote(Trial trial, MySqlServer replica) {
+    trial.note("source killed, replica promoted");
+    trial.stage().source().moveTo(replica);
+    trial.stage().sourceProxy().pointAt(replica);
+  }
+
+  private static Map<String, String> binlogEnd(Database source) {
+    List<Map<String, String>> files = source.rows("SHOW BINARY LOGS");
+    return files.get(files.size() - 1);
+  }
+
+  private static long size(Map<String, String> file) {
+    return Long.parseLong(file.get("File_size"));
+  }
+}
