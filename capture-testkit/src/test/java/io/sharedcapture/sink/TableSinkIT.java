@@ -281,6 +281,34 @@ class TableSinkIT {
     mirror.assertEqual("t");
   }
 
+  @Test
+  void aBatchTakesFewStatementsOfBoundedSizeAndNoSecondTry() throws SQLException {
+    DataSource pool = mirror.pool(mirror.servers.state().url(mirror.db));
+    mirror.source("CREATE TABLE t (id INT PRIMARY KEY, n INT, pad TEXT)");
+    mirror.follow(MySqlTableSink.into(pool), "t");
+    long inserts = statements(pool, "insert");
+    mirror.source(
+        """
+        INSERT INTO t WITH RECURSIVE s (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < 900)
+        SELECT i, 0, REPEAT('p', 2000) FROM s""");
+    mirror.settle();
+    assertThat(statements(pool, "insert") - inserts).as("for 1.8 MB").isEqualTo(4);
+
+    mirror.source(
+        "BEGIN", "UPDATE t SET n = 1, pad = ''", "DELETE FROM t WHERE id > 600", "COMMIT");
+    mirror.assertEqual("t");
+    assertThat(statements(pool, "insert") - inserts).isEqualTo(5);
+    assertThat(statements(pool, "rollback_to_savepoint")).isZero();
+  }
+
+  private static long statements(DataSource pool, String kind) throws SQLException {
+    try (Connection connection = pool.getConnection()) {
+      return new Sql(connection)
+          .first("SHOW SESSION STATUS LIKE 'Com_" + kind + "'", row -> row.getLong(2))
+          .orElseThrow();
+    }
+  }
+
   private static List<String> settings(DataSource pool) throws SQLException {
     try (Connection connection = pool.getConnection()) {
       return new Sql(connection)
