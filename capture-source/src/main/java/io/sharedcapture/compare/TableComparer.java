@@ -26,7 +26,7 @@ public final class TableComparer {
     /**
      * Returns once the target has all that the source had committed when this was called.
      *
-     * @throws CaptureException with {@code TIMEOUT} if the time runs out
+     * @throws io.sharedcapture.error.CaptureException with {@code TIMEOUT} if the time runs out
      */
     void await(Duration timeout);
   }
@@ -103,8 +103,9 @@ public final class TableComparer {
   /**
    * Compares two tables. A column may be wider in the target, or have another character set.
    *
-   * @throws CaptureException if a server fails, if the source table is missing or has no key, and
-   *     with {@code TARGET_UNFIT} if the target lacks the table, a column or a like unique key
+   * @throws io.sharedcapture.error.CaptureException if a server fails, if the source table is
+   *     missing or has no key, and with {@code TARGET_UNFIT} if the target lacks the table, a
+   *     column or a like unique key
    */
   public Comparison compare(TablePair tables) {
     try (Server from = Server.open(Server.Role.SOURCE, source);

@@ -68,8 +68,8 @@ public record Change(
   }
 
   /**
-   * Returns an id that is the same each time this change is delivered. It includes the commit time,
-   * because a store that is restored from a backup hands out its versions again.
+   * Returns an id that is the same each time this change is delivered, and that no other change of
+   * its capture has. Two subscriptions to one table get the same change under the same id.
    */
   public String id() {
     return version + "@" + commitTime().toEpochMilli();

@@ -99,6 +99,12 @@ public final class CaptureStore implements AutoCloseable {
     new Pruner(parts).pruneStreams(() -> false);
   }
 
+  /** Drops one subscription, such as an ended one whose name is in use again, and no namesake. */
+  public void drop(Subscription subscription) {
+    parts.intents().drop(List.of(subscription.id()));
+    new Pruner(parts).pruneStreams(() -> false);
+  }
+
   /** Returns the newest subscription of this name. */
   public Optional<Subscription> subscription(String name) {
     return parts.intents().find(name).map(Registration::toSubscription);

@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -186,6 +187,75 @@ class ConsumingIT {
 
     assertThat(sink.lines())
         .containsExactly("INSERT a 1", "INSERT a 2", "INSERT a 2", "INSERT a 1", "INSERT a 2");
+  }
+
+  @Test
+  void aRewindNeverPassesWhatASinkLacks() {
+    String target = rig.state.createDatabase("target");
+    JdbcSink jdbc =
+        JdbcSink.of(rig.state.dataSource(target), (connection, batch) -> sink.write(batch));
+    CapturedLogSource source = CapturedLogSource.of(rig.store, rig.changesOf("a"));
+    Function<String, Optional<Cursor>> ledger = JdbcSink.cursorsIn(jdbc.dataSource(), rig.store);
+    Cursor backup;
+    try (LogConsumer consumer = source.consume(jdbc)) {
+      rig.settle(consumer);
+      backup = ledger.apply("a").orElseThrow();
+      rig.sql("INSERT INTO a VALUES (1, '')");
+      rig.settle(consumer);
+    }
+    rig.store.rewind("a", ledger.apply("a").orElseThrow());
+    rig.state.execute("UPDATE " + target + ".capture_ledger SET cursor_text = '" + backup + "'");
+
+    rig.settle(rig.closing(source.consume(jdbc)));
+
+    assertThat(sink.lines()).containsExactly("INSERT a 1", "INSERT a 1");
+  }
+
+  @Test
+  void aStoppedJdbcSinkFollowsAReloadAlthoughItsTargetWasMadeAnew() {
+    String target = rig.state.createDatabase("target");
+    JdbcSink jdbc =
+        JdbcSink.of(rig.state.dataSource(target), (connection, batch) -> sink.write(batch));
+    LogConsumer consumer =
+        rig.closing(CapturedLogSource.of(rig.store, rig.changesOf("a")).consume(jdbc));
+    rig.sql("TRUNCATE a", "INSERT INTO a VALUES (1, '')");
+    stopOf(consumer, "a");
+    rig.state.execute("DROP TABLE " + target + ".capture_ledger");
+
+    rig.capture.reload("a");
+    await(consumer, "a", State.STREAMING);
+
+    assertThat(sink.lines()).containsExactly("LOAD a 1");
+  }
+
+  @Test
+  void aJdbcSinkThatFirstRunsAfterAReloadGetsTheOldGenerationToo() {
+    Subscription subscription = rig.changesOf("a");
+    rig.sql("INSERT INTO a VALUES (1, '')");
+    rig.capture.reload("a");
+    JdbcSink jdbc =
+        JdbcSink.of(
+            rig.state.dataSource(rig.state.createDatabase("target")),
+            (connection, batch) -> sink.write(batch));
+
+    await(
+        rig.closing(CapturedLogSource.of(rig.store, subscription).consume(jdbc)),
+        "a",
+        State.STREAMING);
+
+    assertThat(sink.lines()).containsExactly("INSERT a 1", "LOAD a 1");
+  }
+
+  @Test
+  void anUndrainedRangeIsNotPushedAsideByItsNamesakeAndCanBeDroppedAlone() {
+    Subscription old = rig.changesOf("a");
+    rig.capture.unsubscribe("a");
+    Subscription live = rig.changesOf("a");
+
+    assertThat(refusal(() -> rig.consume(sink, old, live)).reason())
+        .isEqualTo(Reason.SUBSCRIPTION_CONFLICT);
+    rig.store.drop(old);
+    assertThat(rig.store.subscriptions()).containsExactly(live);
   }
 
   @Test

@@ -139,6 +139,7 @@ class OperationsIT {
     rig.capture.close();
     rig.storeSql(damage);
     assertThat(refusal(rig::start).reason()).isEqualTo(Reason.STORE_DAMAGED);
+
     assertThat(rig.store.verify().isSound()).isFalse();
 
     assertThat(rig.builder().acceptGap()).contains("a");
@@ -147,6 +148,38 @@ class OperationsIT {
     await("the load has ended", () -> sink.lines().contains("LoadEnded a"));
     assertThat(sink.lines()).endsWith("LoadBegan a", "LOAD a 1", "LoadEnded a");
     rig.start().assertSound();
+  }
+
+  @Test
+  void acceptingTheGapMakesALostTableAgain() {
+    rig.start().changesOf("a");
+    rig.capture.close();
+    rig.storeSql("DROP TABLE capture_stream");
+    assertThat(refusal(rig::start).reason()).isEqualTo(Reason.STORE_DAMAGED);
+
+    assertThat(rig.builder().acceptGap()).containsExactly("a");
+    rig.start().assertSound();
+  }
+
+  @Test
+  void aControlTableThatIsDroppedUnderARunningCaptureIsMadeAgain() {
+    rig.start(builder -> builder.controlTable(rig.db + ".markers")).sql("DROP TABLE markers");
+
+    assertThat(rig.changesOf("a").state()).isEqualTo(Subscription.State.STREAMING);
+  }
+
+  @Test
+  void versionsDoNotGoBackWhenTheStoreStartsOver() {
+    LogConsumer consumer = rig.start().consume(sink, rig.changesOf("a"));
+    rig.fill("a", 1, 100);
+    rig.settle(consumer);
+    consumer.close();
+    try (CaptureStore fresh = CaptureStore.open(rig.state.url(rig.storeDb), "fresh");
+        SharedCapture capture = rig.builder().store(fresh).start()) {
+      long start = capture.subscribe(rig.request("a")).start().orElseThrow().value();
+
+      assertThat(start).isGreaterThan(sink.changes().get(99).version());
+    }
   }
 
   @Test

@@ -8,9 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
@@ -85,6 +87,40 @@ class RetentionIT {
     assertThat(sink.changes()).hasSize(5020);
     assertThat(refusal(() -> rig.store.rewind("busy", start)).reason())
         .isEqualTo(Reason.CURSOR_PRUNED);
+  }
+
+  @Test
+  void aQuietTableThatWasPrunedToItsHeadCanBeRewoundOverItsNewChanges() {
+    rig.start(builder -> builder.replayWindow(Duration.ZERO));
+    LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
+    rig.sql("INSERT INTO busy VALUES (1, '')");
+    rig.settle(consumer);
+    await("it is pruned", () -> rig.status("busy").heldBytes() == 0);
+    rig.start();
+    Instant since = Instant.now();
+    rig.sql("INSERT INTO busy VALUES (2, '')");
+    rig.settle(consumer);
+
+    rig.store.rewind("busy", since);
+    rig.settle(consumer);
+
+    assertThat(sink.lines()).containsExactly("INSERT busy 1", "INSERT busy 2", "INSERT busy 2");
+  }
+
+  @Test
+  void aRewindIntoALoadWhoseRowsHaveGoneIsRefused() {
+    rig.fill("busy", 1, 5);
+    rig.start(builder -> builder.replayWindow(Duration.ZERO));
+    rig.capture.subscribe(SubscriptionRequest.of("holder", rig.db + ".busy").changesOnly());
+    await(
+        rig.consume(sink, rig.capture.subscribe(rig.request("busy"))),
+        "busy",
+        ConsumerStatus.State.STREAMING);
+    await("the chunk has gone", () -> rig.storeRows("capture_piece") == 0);
+
+    assertThat(refusal(() -> rig.store.rewind("busy", Instant.EPOCH)).reason())
+        .isEqualTo(Reason.CURSOR_PRUNED);
+    rig.assertSound();
   }
 
   @Test

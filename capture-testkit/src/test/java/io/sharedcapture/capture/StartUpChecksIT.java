@@ -165,6 +165,7 @@ class StartUpChecksIT {
               "jdbc:mysql://" + server + "/shop?user=root&password=hunter2",
               "jdbc:mysql://" + server + "/shop?user=root&password=hunter2%",
               "jdbc:mysql://" + server + "/shop&password=hunter2",
+              "jdbc:mysql://" + server + "/shop?user=app;password=hunter2",
               "jdbc:mysql://" + server + "/shop;user=root;password=hunter2",
               "jdbc:mysql://root:hunter2@" + server + "/shop",
               "jdbc:mysql://root:x@hunter2@" + server + "/shop",

@@ -41,23 +41,17 @@ record Admission(StoreParts store, long runner, Roster roster, Progress progress
             Problems.damage(
                 "The cursor of subscription " + member.name + " is missing or altered."));
       } else if (row.runner() == runner) {
+        member.releasedGeneration = row.released().generation();
+        member.recorded = row.problem();
         claimed.add(member);
       } else {
         member.standing = Standing.STANDBY;
         member.merged = false;
+        member.jumps = false;
       }
     }
     if (!claimed.isEmpty()) {
       locate(claimed, rows);
-    }
-  }
-
-  /** Moves members that have stopped to the start that a reload has given them. */
-  void restart(List<Member> members) {
-    if (!members.isEmpty()) {
-      Map<Long, Link> barriers = startBarriers(members);
-      progress.reposition(members.stream().map(member -> start(member, barriers)).toList());
-      members.forEach(member -> member.standing = Standing.OUTSIDE);
     }
   }
 
@@ -67,39 +61,63 @@ record Admission(StoreParts store, long runner, Roster roster, Progress progress
     Optional<Map<String, String>> committed =
         progress.callSink(
             "to read its cursors", members, () -> progress.delivery().committed(names));
-    Map<Long, Link> barriers = committed.isPresent() ? startBarriers(members) : Map.of();
+    Map<Long, Link> barriers = startBarriers(members);
     Map<Long, Set<Long>> skips = store.use(tables -> tables.cursors().skips(ids(members)));
     List<Member> located = new ArrayList<>();
+    List<Bookmark> jumps = new ArrayList<>();
     for (Member member : members) {
       CursorTable.Row row = Objects.requireNonNull(rows.get(member.id));
       Bookmark released = Objects.requireNonNull(row.released());
-      member.releasedGeneration = released.generation();
-      member.recorded = row.problem();
       member.skips = skips.getOrDefault(member.id, Set.of());
       member.committed =
           committed.map(cursors -> cursors.get(member.name)).orElse(released.toText());
+      Optional<Problem> unusable = readCursor(member, released, barriers);
       obey(member, row);
-      try {
-        member.cursor = null;
-        member.cursor =
-            member.committed.isEmpty() ? start(member, barriers) : Bookmark.parse(member.committed);
+      if (member.jumps && member.hasNewStart()) {
+        jumps.add(start(member, barriers));
         located.add(member);
-      } catch (CaptureException unusable) {
-        stop(member, unusable.problem());
+      } else if (member.cursor == null) {
+        stop(member, unusable.orElseThrow());
+      } else {
+        located.add(member);
       }
     }
+    progress.reposition(jumps);
+    members.forEach(member -> member.jumps = false);
     check(located, rows);
+  }
+
+  /** A sink with no cursor starts where the oldest generation that is still unread does. */
+  private static Optional<Problem> readCursor(
+      Member member, Bookmark released, Map<Long, Link> barriers) {
+    member.cursor = null;
+    try {
+      if (!member.committed.isEmpty()) {
+        member.cursor = Bookmark.parse(member.committed);
+      } else {
+        member.cursor =
+            released.generation() < member.row().generation() ? released : start(member, barriers);
+      }
+      return Optional.empty();
+    } catch (CaptureException e) {
+      return Optional.of(e.problem());
+    }
   }
 
   private void obey(Member member, CursorTable.Row row) {
     Bookmark rewind = row.rewind();
     if (rewind != null) {
-      progress.reposition(List.of(rewind));
+      // The sink can be behind the store's cursor, and a rewind must never pass what it lacks.
+      Bookmark cursor = member.cursor;
+      if (cursor == null || cursor.subscription() != member.id || !rewind.isAfter(cursor)) {
+        progress.reposition(List.of(rewind));
+      }
       store.use(tables -> tables.cursors().rewound(rewind));
       member.merged = false;
     }
     if (row.resumeId() != 0) {
-      member.passesHold = row.problem() != null && row.problem().reason() == Reason.SCHEMA_CHANGED;
+      boolean atHold = row.problem() != null && row.problem().reason() == Reason.SCHEMA_CHANGED;
+      member.passesHoldAt = atHold ? member.cursor : null;
       store.use(tables -> tables.cursors().resumed(member.id, row.resumeId()));
     }
   }

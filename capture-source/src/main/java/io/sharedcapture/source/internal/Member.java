@@ -43,11 +43,14 @@ final class Member {
   /** The text that the target or the checkpoint holds. */
   String committed = "";
 
-  int releasedGeneration;
+  int releasedGeneration = Integer.MAX_VALUE;
   Set<Long> skips = Set.of();
 
-  /** An operator has resumed it at a schema change. */
-  boolean passesHold;
+  /** The place at which an operator has resumed it, just before one schema change. */
+  @Nullable Bookmark passesHoldAt;
+
+  /** It has stopped, and goes on from a reload's start once it has found its place again. */
+  boolean jumps;
 
   @Nullable Problem stop;
   @Nullable Problem trouble;

@@ -49,12 +49,8 @@ final class Membership {
     this.late = new Merge(StoreView.of(store), limits, roster, progress);
   }
 
-  /** Adds a subscription, in place of any earlier one of its name. */
-  void add(Subscription subscription, boolean nameIsNew) {
+  void add(Subscription subscription) {
     if (roster.find(subscription.id()) == null) {
-      if (!nameIsNew) {
-        remove(subscription.name());
-      }
       roster.add(new Member(subscription));
     }
   }
@@ -84,7 +80,7 @@ final class Membership {
     for (Member member : members) {
       withdraw(member, Standing.STOPPED);
       member.stop = problem;
-      member.passesHold = false;
+      member.passesHoldAt = null;
     }
   }
 
@@ -99,10 +95,12 @@ final class Membership {
       presenceLock = lock;
     }
     followRegistry();
-    admission.restart(
-        roster.all().stream()
-            .filter(member -> member.standing == Standing.STOPPED && member.hasNewStart())
-            .toList());
+    for (Member member : roster.all()) {
+      if (member.standing == Standing.STOPPED && member.hasNewStart()) {
+        member.jumps = true;
+        withdraw(member, Standing.OUTSIDE);
+      }
+    }
     admit();
     reloadGapped();
     Set<Long> streams = new HashSet<>();

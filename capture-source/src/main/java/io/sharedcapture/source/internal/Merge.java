@@ -111,11 +111,11 @@ final class Merge {
 
   private void pass(Step.Event step) {
     Member member = roster.get(step.after().subscription());
-    if (holdsAt(step.event()) && !member.passesHold) {
+    if (holdsAt(step.event()) && !member.cursor().equals(member.passesHoldAt)) {
       stop(member.id, Failures.holdingAt(step.event()));
     } else {
       progress.deliver(step);
-      member.passesHold = false;
+      member.passesHoldAt = null;
       delivered = true;
     }
   }

@@ -16,10 +16,10 @@ import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.scan.StaleScanException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +31,7 @@ import org.slf4j.LoggerFactory;
 public final class Runner implements LogConsumer {
   private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
   private static final Duration POLL = Duration.ofMillis(100);
+  private static final int LEDGER_SURPRISES = 3;
   private static final Duration CLOSE_GRACE = Duration.ofSeconds(30);
 
   private final StoreParts store;
@@ -42,10 +43,11 @@ public final class Runner implements LogConsumer {
   private final Membership membership;
   private final Milestones milestones = new Milestones();
   private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
-  private final Set<String> names = ConcurrentHashMap.newKeySet();
+  private final Map<String, Long> ids = new HashMap<>();
   private final Backoff sinkBackoff;
   private final Backoff storeBackoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2));
   private long failures;
+  private int ledgerSurprises;
   private long nextRefresh = System.nanoTime();
   private @Nullable Reason logged;
 
@@ -74,7 +76,12 @@ public final class Runner implements LogConsumer {
       RunnerSettings settings,
       Delivery delivery) {
     Runner runner = new Runner(store, settings, delivery);
-    subscriptions.forEach(runner::add);
+    try {
+      subscriptions.forEach(runner::add);
+    } catch (CaptureException e) {
+      runner.waiter.close();
+      throw e;
+    }
     store.presence().enter();
     runner.worker.start();
     return runner;
@@ -86,13 +93,30 @@ public final class Runner implements LogConsumer {
       throw new CaptureException(
           Reason.CLOSED, "The consumer has ended or was closed.", "Start a new one.");
     }
-    boolean nameIsNew = names.add(subscription.name());
-    roster.expect(subscription.name());
-    request(() -> membership.add(subscription, nameIsNew));
+    String name = subscription.name();
+    if (ids.getOrDefault(name, subscription.id()) != subscription.id()) {
+      if (status().stream()
+          .noneMatch(
+              status ->
+                  status.subscription().equals(name)
+                      && status.state() == ConsumerStatus.State.ENDED)) {
+        throw new CaptureException(
+            Reason.SUBSCRIPTION_CONFLICT,
+            "The consumer already has another subscription named "
+                + name
+                + ", which it has not drained.",
+            "Let that one end first, or remove it.");
+      }
+      remove(name);
+    }
+    ids.put(name, subscription.id());
+    roster.expect(name);
+    request(() -> membership.add(subscription));
   }
 
   @Override
-  public void remove(String name) {
+  public synchronized void remove(String name) {
+    ids.remove(name);
     request(() -> membership.remove(name));
   }
 
@@ -222,6 +246,7 @@ public final class Runner implements LogConsumer {
 
   private void recovered() {
     failures = 0;
+    ledgerSurprises = 0;
     logged = null;
     sinkBackoff.reset();
     storeBackoff.reset();
@@ -234,7 +259,9 @@ public final class Runner implements LogConsumer {
   }
 
   private Duration afterSinkFailure(Failures.SinkException failure) {
-    if (failure.getCause() instanceof Ledger.MovedException) {
+    // Finding the ledger moved once is how a takeover or a lost reply shows, and costs no retry.
+    if (failure.getCause() instanceof Ledger.MovedException
+        && ++ledgerSurprises <= LEDGER_SURPRISES) {
       return storeBackoff.next();
     }
     if (failures++ < retryLimit) {

@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class MarkerWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MarkerWriter.class);
   private static final Duration POLL = Duration.ofMillis(200);
+  private static final int FAILURES_BEFORE_GIVING_UP = 4;
   private static final int INTENTS_PER_TRANSACTION = 250;
 
   private final StoreParts store;
@@ -87,13 +88,18 @@ public final class MarkerWriter implements AutoCloseable {
 
   private void run() {
     Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
+    int failures = 0;
     try (connection) {
       while (!worker.isStopping()) {
         try {
           round();
           backoff.reset();
+          failures = 0;
         } catch (SQLException e) {
           connection.close();
+          if (++failures == FAILURES_BEFORE_GIVING_UP) {
+            failed.accept(e); // The next term's checks mend the cause or name it.
+          }
           if (!worker.isStopping()) {
             LOG.warn("Markers could not be written, and will be again: {}", e.getMessage());
           }

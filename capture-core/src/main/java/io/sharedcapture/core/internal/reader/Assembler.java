@@ -241,6 +241,7 @@ public final class Assembler implements EventHandler {
 
   private void finish(Origin of, EventEnd end) {
     String id = xid == null ? "" : xid;
+    out.beginAt(of.micros());
     switch (ending) {
       case ROLLBACK -> transaction.rollBack(streams, out);
       case XA_PREPARE -> transaction.prepare(id, streams, prepared, out);

@@ -35,6 +35,14 @@ final class Outcome {
     return headPosition;
   }
 
+  /**
+   * Lifts the positions to a commit's time in microseconds, unless they are ahead of it. So a store
+   * that is restored from a backup does not hand out versions below those that sinks have seen.
+   */
+  void beginAt(long micros) {
+    headPosition = Math.max(headPosition, micros - 1);
+  }
+
   long nextPosition() {
     return ++headPosition;
   }

@@ -112,7 +112,7 @@ public final class GroupReader {
     long positions = in.varint();
     long number = commit.number() + in.signedVarint();
     commit =
-        new Commit(origin, number, commit.micros() + in.signedVarint(), firstPosition, positions);
+        new Commit(origin, number, firstPosition - in.signedVarint(), firstPosition, positions);
     transaction = null;
   }
 

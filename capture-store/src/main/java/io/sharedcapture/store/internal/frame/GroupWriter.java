@@ -34,7 +34,7 @@ public final class GroupWriter {
         .varint(commit.firstPosition() - last.firstPosition())
         .varint(commit.positions())
         .signedVarint(commit.number() - last.number())
-        .signedVarint(commit.micros() - last.micros());
+        .signedVarint(commit.firstPosition() - commit.micros());
     last = commit;
   }
 

@@ -55,6 +55,14 @@ public final class JdbcUrl {
         .forEach((key, value) -> settings.put(key, value == null ? "" : value));
     settings.put("user", server.getUser() == null ? "" : server.getUser());
     settings.put("password", server.getPassword() == null ? "" : server.getPassword());
+    // Servers quote a user or a database in their errors, and with it whatever ran on after it.
+    if (settings.entrySet().stream()
+        .anyMatch(
+            setting ->
+                !setting.getKey().matches("(?i).*password.*")
+                    && setting.getValue().matches("(?is).*(password|pwd)\\s*=.*"))) {
+      throw invalid("A JDBC URL has its password inside another setting: a ? or an & is missing.");
+    }
     // A connection that reconnects by itself loses its locks and its transaction unnoticed.
     settings.put("autoReconnect", "false");
     settings.put("autoReconnectForPools", "false");

@@ -49,6 +49,16 @@ public final class StoreFormat {
     return database;
   }
 
+  /** Creates any of the store's tables that has been lost, empty. */
+  public static int recreateLostTables(Sql sql) throws SQLException {
+    for (long version = 1; version <= VERSION; version++) {
+      for (String statement : script(version)) {
+        sql.execute(statement);
+      }
+    }
+    return VERSION;
+  }
+
   private static long storedVersion(Sql sql) throws SQLException {
     long tables =
         sql.number(

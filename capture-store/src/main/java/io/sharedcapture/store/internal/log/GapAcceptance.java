@@ -8,6 +8,7 @@ import io.sharedcapture.store.internal.check.Verifier;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.jdbc.Lease;
+import io.sharedcapture.store.internal.jdbc.StoreFormat;
 import io.sharedcapture.store.internal.registry.Registration;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,8 +23,6 @@ import java.util.TreeSet;
  * subscription is marked for reload, and the ACK chain starts anew.
  */
 public final class GapAcceptance {
-  /** Positions restart from the clock, past any that a store restored from a backup has lost. */
-  private static final long POSITIONS_PER_MILLISECOND = 100_000;
 
   private static final Problem GAP =
       new Problem(
@@ -35,6 +34,7 @@ public final class GapAcceptance {
 
   /** Accepts the gap, and returns the names of the subscriptions that will be reloaded. */
   public static List<String> accept(StoreParts store, Lease lease, ResumePoint present) {
+    lease.use(StoreFormat::recreateLostTables);
     Set<Long> damaged = new Verifier(store).damagedStreams();
     List<String> reloading =
         LogWriter.transaction(
@@ -64,6 +64,8 @@ public final class GapAcceptance {
         tables
             .sql()
             .number("SELECT MAX(number) FROM capture_frame WHERE capture = ?", tables.capture());
+    long lastPosition =
+        tables.frames().link(lastFrame).map(link -> link.header().lastPosition()).orElse(0L);
     Set<Long> removed = new TreeSet<>(damaged);
     removed.add(Chain.ACKS);
     for (long stream : removed) {
@@ -76,7 +78,7 @@ public final class GapAcceptance {
         .advance(
             present,
             Math.max(root.headFrame(), lastFrame),
-            Math.max(root.headPosition(), root.now() * POSITIONS_PER_MILLISECOND),
+            Math.max(root.headPosition(), lastPosition),
             tables.streams().all().values().stream().mapToLong(Chain::bytes).sum());
   }
 

@@ -8,6 +8,7 @@ import io.sharedcapture.store.SkippedChange;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.Link;
+import io.sharedcapture.store.internal.log.Chain;
 import io.sharedcapture.store.internal.log.Root;
 import io.sharedcapture.store.internal.log.Tables;
 import io.sharedcapture.store.internal.scan.Bookmark;
@@ -117,10 +118,10 @@ public record ConsumerCommands(StoreParts store) {
       throw new CaptureException(problem.get(), null);
     }
     CursorTable.Row cursor = tables.cursors().find(List.of(row.id())).get(row.id());
-    if (cursor != null
-        && cursor.released() != null
-        && to.position() > cursor.released().position()
-        && to.frame().number() >= row.range().startFrame()) {
+    if (lacksChunksAfter(tables, row, to)) {
+      throw new CaptureException(CursorCheck.pruned(row.name()), null);
+    }
+    if (cursor != null && cursor.released() != null && to.isAfter(cursor.released())) {
       throw invalid(
           "That place is ahead of the consumer of " + row.name() + ", so changes would be lost.",
           "Rewind to an earlier place, or skip the one change that is in the way.");
@@ -146,15 +147,65 @@ public record ConsumerCommands(StoreParts store) {
                 since.toEpochMilli());
     Optional<Link> last =
         tables.frames().link(range.stopFrame() == 0 ? number : Math.min(number, range.stopFrame()));
-    if (last.isEmpty()) {
+    Chain chain = tables.streams().find(range.stream()).orElse(Chain.empty(range.stream()));
+    if (last.isEmpty() && range.startFrame() > chain.floor().number()) {
       return CursorCheck.start(tables, row);
     }
-    boolean loading =
-        range.loadedFrame() == 0
-            ? row.phase() == Registration.Phase.LOADING
-            : number < range.loadedFrame();
+    if (last.isEmpty() || last.get().number() < chain.floor().number()) {
+      return atFloor(tables, row, chain, since);
+    }
     return Bookmark.after(
-        last.get(), row.id(), row.generation(), loading, last.get().number() == range.stopFrame());
+        last.get(),
+        row.id(),
+        row.generation(),
+        row.wasLoadingAt(number),
+        last.get().number() == range.stopFrame());
+  }
+
+  /** Every frame that has been pruned was stored before the ACK chain's anchor. */
+  private static Bookmark atFloor(Tables tables, Registration row, Chain chain, Instant since)
+      throws SQLException {
+    long anchor = tables.streams().find(Chain.ACKS).orElseThrow().floor().number();
+    boolean allKept =
+        tables
+            .frames()
+            .link(anchor)
+            .filter(link -> link.header().storedAt() < since.toEpochMilli())
+            .isPresent();
+    if (!allKept
+        || (row.range().stopFrame() != 0 && row.range().stopFrame() <= chain.floor().number())) {
+      throw new CaptureException(CursorCheck.pruned(row.name()), null);
+    }
+    long position =
+        tables.frames().linksOf(chain.stream(), chain.floor().number(), Long.MAX_VALUE, 1).stream()
+            .map(next -> next.header().firstPosition() - 1)
+            .findFirst()
+            .orElse(tables.root().read().headPosition());
+    return new Bookmark(
+        row.id(),
+        row.generation(),
+        chain.floor(),
+        position,
+        true,
+        chain.changes(),
+        row.wasLoadingAt(chain.floor().number()),
+        false);
+  }
+
+  /** A load's rows can go before their frames do. */
+  private static boolean lacksChunksAfter(Tables tables, Registration row, Bookmark place)
+      throws SQLException {
+    String missing =
+        """
+        SELECT f.number FROM capture_frame f FORCE INDEX (by_stream)
+        LEFT JOIN capture_piece p ON p.capture = f.capture AND p.id = f.piece
+        WHERE f.capture = ? AND f.stream = ? AND f.number > ? AND f.subscription = ?
+          AND f.kind = 'SNAPSHOT' AND p.id IS NULL LIMIT 1""";
+    return tables
+            .sql()
+            .number(
+                missing, tables.capture(), row.range().stream(), place.releasedFrame(), row.id())
+        != 0;
   }
 
   private static boolean isUnreadChange(Tables tables, Registration row, long version)

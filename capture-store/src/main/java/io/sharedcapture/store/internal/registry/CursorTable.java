@@ -109,10 +109,10 @@ public record CursorTable(Sql sql, long capture) {
     return count == cursors.size();
   }
 
-  /** Moves a cursor that no runner has, never backwards. */
+  /** Moves a cursor that no runner has, never backwards. A reader of pages takes no rewind. */
   public int releaseUnclaimed(Bookmark cursor) throws SQLException {
     return sql.update(
-        "UPDATE capture_cursor SET released = ?, released_frame = ?"
+        "UPDATE capture_cursor SET released = ?, released_frame = ?, rewind = NULL, rewind_frame = NULL"
             + " WHERE capture = ? AND subscription = ? AND released_frame <= ? AND "
             + UNCLAIMED,
         cursor.toText(),

@@ -133,7 +133,11 @@ public record Intents(StoreParts store) {
   /** Drops every subscription of a name, if there is any. */
   public void drop(String name) {
     List<Registration> named = store.use(tables -> tables.subscriptions().named(List.of(name)));
-    changeAll(named.stream().map(Registration::id).toList(), row -> row.closed(Phase.DROPPED));
+    drop(named.stream().map(Registration::id).toList());
+  }
+
+  public void drop(Collection<Long> ids) {
+    changeAll(ids, row -> row.closed(Phase.DROPPED));
   }
 
   public Optional<Registration> find(String name) {

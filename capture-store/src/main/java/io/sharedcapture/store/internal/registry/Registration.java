@@ -102,6 +102,11 @@ public record Registration(
     return phase == Phase.LOADING || phase == Phase.STREAMING;
   }
 
+  /** Returns whether the present generation's load was under way at a frame. */
+  boolean wasLoadingAt(long frame) {
+    return range.loadedFrame() == 0 ? phase == Phase.LOADING : frame < range.loadedFrame();
+  }
+
   public boolean isLive() {
     return isCapturing() || phase == Phase.WAITING || phase == Phase.SUSPENDED;
   }

@@ -69,6 +69,13 @@ public record Bookmark(
     return whole ? frame.number() : frame.number() - 1;
   }
 
+  /** Returns whether this place of a stream has read more than another. */
+  public boolean isAfter(Bookmark other) {
+    return frame.number() == other.frame.number()
+        ? !other.whole && position > other.position
+        : frame.number() > other.frame.number();
+  }
+
   public Cursor toCursor() {
     return new Cursor(toText());
   }

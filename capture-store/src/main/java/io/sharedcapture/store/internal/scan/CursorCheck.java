@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether reading can go on from a cursor. */
 public final class CursorCheck {
-  private static final String REMEDY =
-      "Reload the subscription, or rewind it to a place that is kept.";
+  private static final String REMEDY = "Reload the subscription, or rewind it to its start.";
 
   private CursorCheck() {}
 
@@ -78,9 +77,11 @@ public final class CursorCheck {
                 + " that the log does not have, as after a restore of the store");
   }
 
-  static Problem pruned(String name) {
+  public static Problem pruned(String name) {
     return new Problem(
-        Reason.CURSOR_PRUNED, "What follows the cursor of " + name + " is no longer kept.", REMEDY);
+        Reason.CURSOR_PRUNED,
+        "What follows that place in " + name + " is no longer kept.",
+        "Reload the subscription.");
   }
 
   private static Optional<Problem> mismatch(Registration row, String why) {

@@ -28,6 +28,9 @@ public final class LogScan {
   /** The size at which a step of changes ends. */
   public record Limits(int changes, long bytes) {}
 
+  /** Frames that were captured live hold few changes each, so a step can span pages. */
+  private static final int PAGES_PER_STEP = 16;
+
   private record Turn(long position, Lane lane) {}
 
   private final LogView.Source source;
@@ -77,17 +80,18 @@ public final class LogScan {
    */
   public Step next(long upTo) {
     Slice slice = new Slice();
-    boolean fetched = false;
+    int pages = 0;
     while (true) {
       Turn turn = turns.peek();
       if (turn == null || turn.position() > fetcher.horizon()) {
         boolean betweenTransactions = fetcher.horizon() >= transactionEnd - 1;
-        if (betweenTransactions && (fetched || !slice.moved.isEmpty())) {
+        boolean atHead = fetcher.isAtHead() && (pages > 0 || !slice.moved.isEmpty());
+        if (betweenTransactions && (atHead || pages >= PAGES_PER_STEP)) {
           position = Math.max(position, fetcher.horizon());
-          return slice.end(true, turn == null && fetched && fetcher.isAtHead());
+          return slice.end(true, turn == null && pages > 0 && fetcher.isAtHead());
         }
         source.read(fetcher::fetch).forEach(this::queue);
-        fetched = true;
+        pages++;
         continue;
       }
       boolean between = turn.position() >= transactionEnd;
