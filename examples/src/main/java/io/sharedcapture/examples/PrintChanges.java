@@ -1,6 +1,7 @@
 package io.sharedcapture.examples;
 
 import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.Sink;
 import io.sharedcapture.store.CaptureStore;
 import java.time.Duration;
 
@@ -10,10 +11,9 @@ public final class PrintChanges {
 
   public static void main(String[] arguments) {
     String stateUrl = arguments[0];
+    Sink print = batch -> batch.changes().forEach(System.out::println);
     try (var store = CaptureStore.open(stateUrl, "shop");
-        var consumer =
-            CapturedLogSource.named(store, "order-audit")
-                .consume(batch -> batch.changes().forEach(System.out::println))) {
+        var consumer = CapturedLogSource.named(store, "order-audit").consume(print)) {
       consumer.awaitEnd(Duration.ofDays(365));
     }
   }
