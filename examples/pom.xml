@@ -51,6 +51,8 @@
               <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
               <settingsFile>outside/settings.xml</settingsFile>
               <mergeUserSettings>true</mergeUserSettings>
+              <cloneAllFiles>true</cloneAllFiles>
+              <mavenOpts>-XX:TieredStopAtLevel=1</mavenOpts>
               <streamLogsOnFailures>true</streamLogsOnFailures>
               <goals>
                 <goal>verify</goal>
