@@ -10,11 +10,15 @@ import io.sharedcapture.change.Change;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.Sink;
+import io.sharedcapture.store.internal.jdbc.Sql;
 import io.sharedcapture.testkit.fault.Request;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -116,6 +120,38 @@ class FaultySinksIT {
     @Override
     boolean removesOldKey(Change change) {
       return change.kind() == ChangeKind.DELETE;
+    }
+  }
+
+  /** Writes on a connection of its own, so that a rollback leaves its rows behind. */
+  static final class LeavesTheTransaction extends JdbcSinkMatrix {
+    @Override
+    protected JdbcSink sink(Target target) {
+      return JdbcSink.of(
+          target.dataSource(),
+          (unused, batch) -> {
+            try (Connection own = target.dataSource().getConnection();
+                Sql sql = new Sql(own)) {
+              sql.execute("CREATE TABLE IF NOT EXISTS seen (id INT, source CHAR(2))");
+              for (Change change : batch.changes()) {
+                sql.update(
+                    "INSERT INTO seen VALUES (?, ?)", change.version(), change.table().table());
+              }
+            }
+          });
+    }
+
+    @Override
+    protected List<Map<String, String>> rows(Target target, TableName table) throws SQLException {
+      return target.query("SELECT id FROM seen WHERE source = '" + table.table() + "'");
+    }
+  }
+
+  @Test
+  void aJdbcSinkThatWritesOutsideItsTransactionShowsHalfOfOne() {
+    try (MatrixRun run = new MatrixRun(new LeavesTheTransaction(), folder)) {
+      assertThatThrownBy(() -> run.run(named("target-rollback")))
+          .hasMessageContaining("The store or the target has changed");
     }
   }
 
