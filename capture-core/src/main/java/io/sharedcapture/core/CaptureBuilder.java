@@ -124,7 +124,7 @@ public final class CaptureBuilder {
     return this;
   }
 
-  /** Sets the number of changes at which a store commit is cut; 100,000 by default, or 4 MiB. */
+  /** Sets the number of changes at which a store commit is cut; 100,000 by default, or 8 MiB. */
   public CaptureBuilder commitLimit(int changes) {
     commitChanges = (int) within("commitLimit", changes, 1, Integer.MAX_VALUE);
     return this;

@@ -3,14 +3,15 @@ package io.sharedcapture.source;
 import io.sharedcapture.change.TableEvent;
 
 /**
- * Takes changes at least once. After a failure or a crash it is given the unfinished batch again,
- * so it should be idempotent: each change has a stable id, and a version that grows for its key.
+ * Takes changes at least once. After a failure it is given that batch again, and after a crash the
+ * last few, so it should be idempotent: each change has a stable id, and a version that grows for
+ * its key.
  *
  * <p>One thread makes all calls, and holds no store connection meanwhile.
  */
 @FunctionalInterface
 public interface Sink {
-  /** Writes a batch. When this returns, its changes must be durable; they are not sent again. */
+  /** Writes a batch. When this returns, its changes must be durable: the cursor moves past them. */
   void write(Batch batch) throws Exception;
 
   /** Is told when a load begins and ends, and of each schema change that the consumer passes. */

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * them.
  */
 public final class Lab implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofMinutes(15);
+  static final Duration PATIENCE = Duration.ofMinutes(3);
   private static final String NO_TLS = "&sslMode=DISABLED";
 
   final MySqlServer source;

@@ -5,6 +5,7 @@ import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.format.ChangeEventFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,21 +29,33 @@ public final class StockEngine {
     long wanted = Long.parseLong(arguments[4]);
     AtomicLong rows = new AtomicLong();
     AtomicLong first = new AtomicLong();
+    Properties settings = settings(arguments[0], Path.of(arguments[1]), arguments[2], arguments[3]);
+    if (wanted == 0) {
+      settings.setProperty("heartbeat.interval.ms", "100");
+    }
     DebeziumEngine<?> engine =
         start(
-            settings(arguments[0], Path.of(arguments[1]), arguments[2], arguments[3]),
+            settings,
             record -> {
               if (rows.getAndIncrement() == 0) {
                 first.set(System.nanoTime());
               }
             });
     if (wanted == 0) {
-      Path offsets = Path.of(arguments[1], "offsets");
-      Figures.await(() -> offsets.toFile().length() > 0);
+      Figures.await(() -> isPastSnapshot(Path.of(arguments[1], "offsets")));
       engine.close();
     }
     Figures.await(() -> rows.get() >= wanted);
     Figures.report(Figures.secondsSince(first.get()), (double) rows.get());
+  }
+
+  private static boolean isPastSnapshot(Path offsets) {
+    try {
+      String saved = Files.readString(offsets, StandardCharsets.ISO_8859_1);
+      return saved.contains("pos") && !saved.contains("snapshot");
+    } catch (IOException notSavedYet) {
+      return false;
+    }
   }
 
   /** Has the engine read the schemas and save the source's present place. */

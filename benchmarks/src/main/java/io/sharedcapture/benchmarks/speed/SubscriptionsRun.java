@@ -25,7 +25,8 @@ public final class SubscriptionsRun {
 
   /**
    * Takes the two URLs, the number of tables and an unused id. Reports the seconds to subscribe,
-   * the seconds to read the definitions in bulk, the live heap, the threads and the connections.
+   * the seconds to read the definitions in bulk, the live heap, the threads, the connections, and
+   * the seconds that the source needs to open and lock the tables.
    */
   public static void main(String[] arguments) throws SQLException, InterruptedException {
     int tables = Integer.parseInt(arguments[2]);
@@ -54,7 +55,8 @@ public final class SubscriptionsRun {
         definitions,
         Figures.liveHeap(),
         ManagementFactory.getThreadMXBean().getThreadCount(),
-        connections(arguments[0]) + connections(arguments[1]));
+        connections(arguments[0]) + connections(arguments[1]),
+        secondsToLock(arguments[0], requests));
   }
 
   private static double secondsToRead(String url, List<SubscriptionRequest> requests)
@@ -65,6 +67,17 @@ public final class SubscriptionsRun {
           Definitions.read(connection, requests.stream().map(SubscriptionRequest::table).toList())
               .size();
       Figures.expect("definitions", read, requests.size());
+      return Figures.secondsSince(began);
+    }
+  }
+
+  private static double secondsToLock(String url, List<SubscriptionRequest> requests)
+      throws SQLException {
+    try (Connection connection = DriverManager.getConnection(url)) {
+      long began = System.nanoTime();
+      for (SubscriptionRequest request : requests) {
+        new Sql(connection).execute("SELECT * FROM " + request.table().quoted() + " LIMIT 0");
+      }
       return Figures.secondsSince(began);
     }
   }

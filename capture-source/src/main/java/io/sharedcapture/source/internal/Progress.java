@@ -25,7 +25,8 @@ record Progress(
     Delivery delivery,
     @Nullable Checkpoint checkpoint,
     Worker worker,
-    Consumer<CaptureException> blocked) {
+    Consumer<CaptureException> blocked,
+    Releases releases) {
 
   /**
    * Delivers changes, and returns whether they are durable.
@@ -62,10 +63,11 @@ record Progress(
   void reposition(List<Bookmark> places) {
     if (!places.isEmpty()) {
       deliver(new Step.Changes(List.of(), places, true, false), places);
+      releases.flush();
     }
   }
 
-  /** Checkpoints and releases places that are durable in the sink. */
+  /** Checkpoints places that are durable in the sink, and queues their release. */
   void settle(Collection<Bookmark> places) {
     for (Bookmark place : places) {
       Member member = roster.get(place.subscription());
@@ -73,14 +75,9 @@ record Progress(
       member.committed = place.toText();
       save(member);
     }
-    if (!places.isEmpty() && !store.use(tables -> tables.cursors().release(places, runner))) {
-      throw new CaptureException(
-          Reason.OWNED_ELSEWHERE,
-          "Another consumer has taken a subscription over, or it was dropped.",
-          "Nothing is needed: this one stands by.");
-    }
     for (Bookmark place : places) {
       Member member = roster.get(place.subscription());
+      releases.add(place);
       member.releasedGeneration = place.generation();
       roster.changed(member);
     }

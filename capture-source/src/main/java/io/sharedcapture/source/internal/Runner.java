@@ -40,6 +40,7 @@ public final class Runner implements LogConsumer {
   private final Worker worker = new Worker("consumer", false, this::run);
   private final Signals.Waiter waiter;
   private final Roster roster;
+  private final Releases releases;
   private final Membership membership;
   private final Milestones milestones = new Milestones();
   private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
@@ -57,6 +58,7 @@ public final class Runner implements LogConsumer {
     this.sinkBackoff =
         new Backoff(settings.retries().firstPause(), settings.retries().longestPause());
     this.roster = new Roster(settings.listener(), delivery.schemaPolicy() == SchemaPolicy.FOLLOW);
+    this.releases = new Releases(store, id);
     Progress progress =
         new Progress(
             store,
@@ -65,7 +67,8 @@ public final class Runner implements LogConsumer {
             delivery,
             settings.checkpoint(),
             worker,
-            e -> report(roster.all(), e.problem(), e));
+            e -> report(roster.all(), e.problem(), e),
+            releases);
     this.membership = new Membership(progress, settings.limits());
     this.waiter = store.signals().newWaiter();
   }
@@ -204,7 +207,10 @@ public final class Runner implements LogConsumer {
     long ticket = milestones.asked();
     boolean refresh =
         !requests.isEmpty() || milestones.isWanted() || System.nanoTime() - nextRefresh >= 0;
-    for (Runnable request; (request = requests.peek()) != null; requests.remove()) {
+    if (refresh) {
+      releases.flush(); // Before any member finds its place again, or is let go.
+    }
+    for (Runnable request; refresh && (request = requests.peek()) != null; requests.remove()) {
       request.run();
     }
     if (refresh) {
@@ -221,15 +227,14 @@ public final class Runner implements LogConsumer {
     if (outcome == Merge.Outcome.MORE) {
       return;
     }
-    if (refresh && membership.isSettled()) {
+    if (refresh && milestones.isWanted() && membership.isSettled()) {
+      releases.flush();
       milestones.reached(ticket);
     }
-    if (outcome == Merge.Outcome.IDLE && endIfDrained()) {
+    if (outcome == Merge.Outcome.IDLE && refresh && endIfDrained()) {
       return;
     }
-    if (waiter.await(POLL) && outcome == Merge.Outcome.IDLE && !refresh) {
-      nextRefresh = System.nanoTime();
-    }
+    waiter.await(Duration.ofNanos(nextRefresh - System.nanoTime()));
   }
 
   private synchronized boolean endIfDrained() {
@@ -293,6 +298,7 @@ public final class Runner implements LogConsumer {
   private void leave() {
     try {
       membership.reset();
+      releases.flush();
       store.use(tables -> tables.cursors().unclaim(Admission.ids(roster.all()), id));
     } catch (CaptureException e) {
       store.presence().close(); // The claims then lapse with the lock that they name.

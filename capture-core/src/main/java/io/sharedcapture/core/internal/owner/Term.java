@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * failure is mended in place: the next term starts from what the store holds.
  */
 final class Term implements Pipeline<Batch> {
-  private static final int COMMIT_BYTES = 4 << 20;
+  private static final int COMMIT_BYTES = 8 << 20;
   private static final Duration POLL = Duration.ofMillis(200);
   private static final Duration ROOM_POLL = Duration.ofMillis(50);
 

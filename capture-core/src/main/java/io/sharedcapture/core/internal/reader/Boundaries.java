@@ -89,17 +89,20 @@ record Boundaries(
     if (subscriber != null && window.isPresent()) {
       subscriber.stream.windows.remove(window.get());
       if (chunk != null && loads.isCurrent(attempt.load())) {
+        advance(subscriber, chunk);
+        attempt.finish(); // The next chunk is read while this one is compressed.
         out.add(window.get().close(subscriber.stream, chunk, origin, out));
-        advance(subscriber, chunk, out);
+        if (chunk.last()) {
+          Barrier loaded = new Barrier(Barrier.Kind.LOADED, 0, subscriber.generation, 0);
+          out.add(Draft.boundary(subscriber.stream.id, out.nextPosition(), subscriber.id, loaded));
+        }
       }
     }
     attempt.finish();
   }
 
-  private void advance(Subscriber subscriber, Chunk chunk, Outcome out) {
+  private void advance(Subscriber subscriber, Chunk chunk) {
     if (chunk.last()) {
-      Barrier loaded = new Barrier(Barrier.Kind.LOADED, 0, subscriber.generation, 0);
-      out.add(Draft.boundary(subscriber.stream.id, out.nextPosition(), subscriber.id, loaded));
       loads.remove(subscriber.id);
     } else {
       loads.put(subscriber.id, subscriber.stream.schema(), chunk.resumeToken());

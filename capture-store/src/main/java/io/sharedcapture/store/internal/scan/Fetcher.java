@@ -35,6 +35,7 @@ final class Fetcher {
   private final Map<Long, Sealed> schemas = new HashMap<>();
   private final Set<Lane> touched = new HashSet<>();
   private Root.@Nullable Epoch epoch;
+  private int pageLinks = PAGE_LINKS;
   private long scanned;
   private long headsCheckedTo;
   private long horizon;
@@ -71,12 +72,10 @@ final class Fetcher {
     List<Link> links =
         scanned == root.headFrame()
             ? List.of()
-            : view.linksAfter(lanes.keySet(), scanned, PAGE_LINKS + 1);
+            : view.linksAfter(lanes.keySet(), scanned, pageLinks + 1);
     List<Link> wanted = new ArrayList<>();
     int taken = 0;
-    for (long bytes = 0;
-        taken < Math.min(links.size(), PAGE_LINKS) && bytes < PAGE_BYTES;
-        taken++) {
+    for (long bytes = 0; taken < Math.min(links.size(), pageLinks) && bytes < PAGE_BYTES; taken++) {
       Link link = links.get(taken);
       if (!takers(link).isEmpty()) {
         wanted.add(link);
@@ -85,6 +84,8 @@ final class Fetcher {
     }
     deal(view, root, wanted);
     atHead = taken == links.size();
+    // Links that the bytes of a page leave over are read again, so it asks for few more than fit.
+    pageLinks = atHead ? pageLinks : Math.min(PAGE_LINKS, taken + taken / 2 + 8);
     scanned = atHead ? root.headFrame() : links.get(taken - 1).number();
     horizon = atHead ? root.headPosition() : links.get(taken).header().firstPosition() - 1;
     if (atHead && headsCheckedTo < scanned) {
