@@ -66,6 +66,22 @@ class OperationsIT {
   }
 
   @Test
+  void aReaderWhoseEpochHasPassedCommitsNothingUnderIt() {
+    LogConsumer consumer = rig.start().consume(sink, rig.changesOf("a"));
+    rig.storeSql("UPDATE capture_root SET epoch = epoch + 1");
+
+    rig.sql("INSERT INTO a VALUES (1, '')");
+    rig.settle(consumer);
+
+    assertThat(rig.capture.readerStatus().lastError())
+        .hasValueSatisfying(
+            problem -> assertThat(problem.reason()).isEqualTo(Reason.OWNED_ELSEWHERE));
+    assertThat(rig.state.value("SELECT epoch FROM " + rig.storeDb + ".capture_root"))
+        .isEqualTo("3");
+    assertThat(sink.lines()).containsExactly("INSERT a 1");
+  }
+
+  @Test
   void aSilentSourceShowsInTheStatusWithin30SecondsUnderDefaultSettings() {
     try (FaultProxy proxy = FaultProxy.to(rig.source)) {
       rig.start(builder -> builder.source(proxy.url()));
