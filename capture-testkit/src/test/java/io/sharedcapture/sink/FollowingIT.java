@@ -151,7 +151,7 @@ class FollowingIT {
   private int truncatesWaiting() {
     return mirror
         .read(
-            "SELECT id FROM information_schema.processlist WHERE db = '$' AND info LIKE 'TRUNCATE%'")
+            "SELECT id FROM performance_schema.processlist WHERE db = '$' AND info LIKE 'TRUNCATE%'")
         .size();
   }
 

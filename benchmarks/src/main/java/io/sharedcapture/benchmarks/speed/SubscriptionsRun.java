@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class SubscriptionsRun {
   private static final int ROWS = 100_000;
   private static final String CONNECTIONS =
-      "SELECT COUNT(*) - 1 FROM information_schema.processlist WHERE user = 'root'";
+      "SELECT COUNT(*) - 1 FROM performance_schema.processlist WHERE user = 'root'";
 
   private SubscriptionsRun() {}
 

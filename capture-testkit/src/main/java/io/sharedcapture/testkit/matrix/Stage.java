@@ -17,7 +17,7 @@ final class Stage implements AutoCloseable {
   static final String CAPTURE = "matrix";
 
   private static final String OTHER_CONNECTIONS =
-      "SELECT command FROM information_schema.processlist WHERE user = 'root' AND id <> CONNECTION_ID()";
+      "SELECT command FROM performance_schema.processlist WHERE user = 'root' AND id <> CONNECTION_ID()";
 
   private final Database source;
   private final Database store;

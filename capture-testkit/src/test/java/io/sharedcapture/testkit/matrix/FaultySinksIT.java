@@ -132,7 +132,7 @@ class FaultySinksIT {
           (unused, batch) -> {
             try (Connection own = target.dataSource().getConnection();
                 Sql sql = new Sql(own)) {
-              sql.execute("CREATE TABLE IF NOT EXISTS seen (id INT, source CHAR(2))");
+              sql.execute("CREATE TABLE IF NOT EXISTS seen (id BIGINT, source CHAR(2))");
               for (Change change : batch.changes()) {
                 sql.update(
                     "INSERT INTO seen VALUES (?, ?)", change.version(), change.table().table());

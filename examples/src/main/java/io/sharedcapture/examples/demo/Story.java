@@ -251,7 +251,7 @@ final class Story implements AutoCloseable {
   private String binlogConnection() {
     return servers
         .source()
-        .value("SELECT MAX(id) FROM information_schema.processlist WHERE command LIKE 'Binlog%'");
+        .value("SELECT MAX(id) FROM performance_schema.processlist WHERE command LIKE 'Binlog%'");
   }
 
   private Running running() {
