@@ -136,6 +136,9 @@ final class Merge {
   }
 
   private void leave(long subscription, Standing standing) {
+    progress
+        .releases()
+        .flush(); // Whoever sees that it has stopped or ended finds its cursor there.
     Member member = roster.get(subscription);
     member.standing = standing;
     member.merged = false;

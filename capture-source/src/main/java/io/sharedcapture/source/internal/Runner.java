@@ -285,14 +285,16 @@ public final class Runner implements LogConsumer {
       logged = problem.reason();
     }
     roster.trouble(members, problem);
-    roster.publish();
-    if (problem.reason() != Reason.STORE_UNAVAILABLE) {
-      try {
+    try {
+      if (problem.reason() != Reason.STORE_UNAVAILABLE) {
+        releases.flush();
+        roster.publish();
         roster.record(store, id);
-      } catch (CaptureException e) {
-        LOG.debug("The problem could not be recorded in the store", e);
       }
+    } catch (CaptureException e) {
+      LOG.debug("The problem could not be recorded in the store", e);
     }
+    roster.publish();
   }
 
   private void leave() {
