@@ -8,9 +8,11 @@ import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.testkit.fault.ChildJvm;
 import io.sharedcapture.testkit.server.ServerPair;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The processes under test: a reader and a consumer in child JVMs that are killed, and one of each
@@ -99,8 +101,7 @@ final class Cast implements AutoCloseable {
   private String strikeConsumer() {
     if (consumer.status().get(0).state() != ConsumerStatus.State.STANDBY) {
       consumer.close();
-      otherConsumer.close();
-      otherConsumer = child(servers, "consumer", servers.state().url("target"));
+      LockSupport.parkNanos(Duration.ofSeconds(1).toNanos()); // The standby's turn to take over.
       consumer = Roles.consumer(store, target);
       return "consumer closed";
     }
