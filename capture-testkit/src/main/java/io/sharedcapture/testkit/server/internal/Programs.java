@@ -57,7 +57,25 @@ public final class Programs {
   /** Sends SIGKILL and returns when the process is gone. Its output can still be read. */
   public static void kill(Process process) {
     process.toHandle().destroyForcibly();
-    process.onExit().join();
+    awaitEnd(process);
+  }
+
+  /**
+   * Waits, through any interrupt. Joining {@code onExit()} instead needs a thread of the common
+   * pool, which on a small machine may have one alone, and that one blocked by the caller's lock.
+   */
+  static void awaitEnd(Process process) {
+    boolean interrupted = false;
+    while (process.isAlive()) {
+      try {
+        process.waitFor();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** Returns the end of a log, for an error message. */

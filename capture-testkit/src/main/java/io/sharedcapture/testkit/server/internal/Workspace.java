@@ -124,7 +124,7 @@ public final class Workspace implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    watchdog.onExit().join();
+    Programs.awaitEnd(watchdog);
   }
 
   /** The system may reuse the id of a process that has ended, so the watchdog must not keep it. */
