@@ -2,7 +2,8 @@ package io.sharedcapture.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sharedcapture.testkit.fault.ChildJvm;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
@@ -77,8 +78,7 @@ class MirrorIT {
     try (Invocation mirror = work.run("mirror --table $.t").prints(".t streaming")) {
       work.source("ALTER TABLE t DROP v", "INSERT INTO t VALUES (3)");
       mirror.prints("[SCHEMA_CHANGED]");
-      Invocation.eventually(
-          mirror::all, () -> work.run("status").exits(0).out().contains("blocked"));
+      Await.until(mirror::all, () -> work.run("status").exits(0).out().contains("blocked"));
       work.target("ALTER TABLE t DROP v");
 
       work.run("resume $.t").exits(0).prints("will be tried again");

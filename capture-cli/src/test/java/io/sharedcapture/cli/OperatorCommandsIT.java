@@ -11,6 +11,7 @@ import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.io.IOException;
@@ -116,8 +117,8 @@ class OperatorCommandsIT {
       write("INSERT INTO t (id) VALUES (1)");
       consumer.awaitCaughtUp(PATIENCE);
       work.run("tail s --consume").exits(3).prints("has a running consumer");
-      Invocation.eventually(
-          () -> "pruning",
+      Await.until(
+          "pruning",
           () -> {
             write("UPDATE t SET hidden = IFNULL(hidden, 0) + 1");
             try (Invocation tail = work.run("tail s --no-follow")) {

@@ -1,5 +1,6 @@
 package io.sharedcapture.cli;
 
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,8 +43,7 @@ final class Workshop {
 
   void awaitCopy(String table, int rows) {
     String count = "SELECT COUNT(*) FROM " + copies + "." + table;
-    Invocation.eventually(
-        () -> count, () -> servers.state().value(count).equals(String.valueOf(rows)));
+    Await.until(count, () -> servers.state().value(count).equals(String.valueOf(rows)));
   }
 
   private static String[] in(String database, String... sql) {

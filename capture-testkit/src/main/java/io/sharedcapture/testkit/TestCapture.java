@@ -1,5 +1,7 @@
 package io.sharedcapture.testkit;
 
+import static io.sharedcapture.testkit.internal.Await.PATIENCE;
+
 import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.source.CapturedLogSource;
@@ -8,9 +10,8 @@ import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
-import io.sharedcapture.testkit.server.internal.Waits;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -20,7 +21,6 @@ import javax.sql.DataSource;
  * store and a target on the state server. {@link CaptureExtension} makes one for each test.
  */
 public final class TestCapture implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private final ServerPair servers;
   private final String database;
@@ -101,7 +101,7 @@ public final class TestCapture implements AutoCloseable {
    *     consumer does not catch up in a minute
    */
   public void awaitDelivered(LogConsumer consumer) {
-    if (!Waits.until(PATIENCE, () -> consumer.status().stream().noneMatch(this::isLoading))) {
+    if (!Await.within(PATIENCE, () -> consumer.status().stream().noneMatch(this::isLoading))) {
       throw new AssertionError("A load has not ended: " + consumer.status());
     }
     capture.awaitCaughtUp(PATIENCE);

@@ -8,7 +8,7 @@ import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.SubscriptionRequest;
-import io.sharedcapture.testkit.fault.ChildJvm;
+import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;

@@ -15,12 +15,12 @@ import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.SubscriptionStatus;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -160,11 +160,7 @@ final class Rig implements AutoCloseable {
   }
 
   static void await(String what, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!condition.getAsBoolean()) {
-      assertThat(deadline - System.nanoTime()).as("time left for: %s", what).isPositive();
-      LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-    }
+    assertThat(Await.within(PATIENCE, condition)).as(what).isTrue();
   }
 
   static Problem refusal(ThrowingCallable call) {

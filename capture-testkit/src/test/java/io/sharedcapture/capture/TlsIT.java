@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.testkit.server.Certificates;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
@@ -32,13 +33,13 @@ class TlsIT {
   @Test
   void theUrlsTlsSettingsApplyToTheBinlogConnectionAndAWrongCaIsRefused(ServerPair servers)
       throws Exception {
-    try (MySqlServer source = MySqlServer.startWithOwnCa("--performance-schema=ON");
+    try (MySqlServer source = Certificates.startWithOwnCa("--performance-schema=ON");
         Rig rig = new Rig(source, servers.state()).tables("orders")) {
       String verified =
           source.url()
               + "&sslMode=VERIFY_CA&trustCertificateKeyStorePassword=changeit&trustCertificateKeyStoreUrl=";
-      String right = trustStore("right", source.caCertificate());
-      String wrong = trustStore("wrong", servers.state().caCertificate());
+      String right = trustStore("right", Certificates.caOf(source));
+      String wrong = trustStore("wrong", Certificates.caOf(servers.state()));
 
       assertThat(refusal(() -> rig.start(builder -> builder.source(verified + wrong))).reason())
           .isEqualTo(Reason.SOURCE_UNAVAILABLE);
@@ -61,12 +62,12 @@ class TlsIT {
    */
   @Test
   void theBinlogConnectionChecksTheCertificateItself(ServerPair servers) throws Exception {
-    try (MySqlServer source = MySqlServer.startWithOwnCa();
+    try (MySqlServer source = Certificates.startWithOwnCa();
         Rig rig = new Rig(source, servers.state())) {
-      String store = trustStore("swapped", source.caCertificate());
+      String store = trustStore("swapped", Certificates.caOf(source));
       byte[] wrong =
           Files.readAllBytes(
-              Path.of(URI.create(trustStore("wrong", servers.state().caCertificate()))));
+              Path.of(URI.create(trustStore("wrong", Certificates.caOf(servers.state())))));
       SwappingSockets.arm(Path.of(URI.create(store)), wrong);
       String url =
           source.url()

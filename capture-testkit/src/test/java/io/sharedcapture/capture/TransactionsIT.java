@@ -10,10 +10,11 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.LogConsumer;
-import io.sharedcapture.testkit.fault.BinlogEvent;
-import io.sharedcapture.testkit.fault.Fault;
-import io.sharedcapture.testkit.fault.FaultProxy;
+import io.sharedcapture.testkit.internal.fault.BinlogEvent;
+import io.sharedcapture.testkit.internal.fault.Fault;
+import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.Replica;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.util.List;
@@ -168,7 +169,7 @@ class TransactionsIT {
     try (MySqlServer primary = MySqlServer.start("--gtid-mode=ON");
         MySqlServer replica = MySqlServer.start("--gtid-mode=ON");
         Rig own = new Rig(primary, rig.state).tables("a").start()) {
-      replica.replicateFrom(primary);
+      Replica replication = Replica.start(replica, primary);
       LogConsumer consumer = own.consume(sink, own.changesOf("a"));
       // Tags came with MySQL 8.3.
       String second = foreign + (primary.isAtLeast(8, 3) ? ":upkeep:7" : ":7");
@@ -182,8 +183,7 @@ class TransactionsIT {
       own.settle(consumer);
       own.capture.close();
       own.sql(as(foreign + ":2"), "INSERT INTO a VALUES (4, '')");
-      replica.awaitCaughtUpWith(primary);
-      replica.stopReplicating();
+      replication.catchUpAndDetach();
 
       own.start(builder -> builder.source(replica.url())).settle(consumer);
       replica.execute("INSERT INTO " + own.db + ".a VALUES (5, '')");

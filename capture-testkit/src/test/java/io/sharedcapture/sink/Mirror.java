@@ -15,9 +15,9 @@ import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
-import io.sharedcapture.testkit.server.internal.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -117,7 +117,7 @@ final class Mirror implements AutoCloseable {
   }
 
   void await(BooleanSupplier condition) {
-    assertThat(Waits.until(PATIENCE, condition))
+    assertThat(Await.within(PATIENCE, condition))
         .as(() -> "in time; " + (consumer == null ? "no consumer" : consumer.status()))
         .isTrue();
   }

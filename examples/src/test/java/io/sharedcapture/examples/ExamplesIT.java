@@ -10,7 +10,8 @@ import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
-import io.sharedcapture.testkit.fault.ChildJvm;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.util.ArrayList;
@@ -80,7 +81,7 @@ class ExamplesIT {
         LogConsumer names =
             CapturedLogSource.of(store, capture.subscribe("names", "shop.customers"))
                 .consume(new Guide.IndexSink(index))) {
-      Shop.await(
+      Await.until(
           "both have loaded",
           () ->
               Stream.concat(mirror.status().stream(), names.status().stream())

@@ -8,6 +8,7 @@ import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
@@ -52,7 +53,7 @@ class OnlineSchemaChangeIT {
         }
         tool.awaitExit(0);
         write(source, ++writes);
-        Shop.await(
+        Await.until(
             "the reload has ended",
             () -> {
               Subscription now = store.subscription("orders").orElseThrow();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.io.File;
@@ -104,14 +105,14 @@ class OutsideProjectsIT {
               .findFirst()
               .orElseThrow()
               .group(1);
-      Shop.await("the load has ended", () -> get(port, "health").contains("STREAMING"));
+      Await.until("the load has ended", () -> get(port, "health").contains("STREAMING"));
       servers.source().execute("INSERT INTO shop.orders VALUES (2, 7, 1)");
-      Shop.await(
+      Await.until(
           "the change is copied",
           () -> servers.state().value("SELECT COUNT(*) FROM " + own + ".orders").equals("2"));
 
       assertThat(get(port, "health")).contains("\"reader\":\"READING\"").doesNotContain("DOWN");
-      Shop.await(
+      Await.until(
           "it is counted",
           () -> get(port, "metrics/shared.capture.reader.changes").contains("\"value\":2.0"));
       application.process().destroy();
@@ -146,10 +147,13 @@ class OutsideProjectsIT {
     return Path.of("target", "outside", project, "target").toAbsolutePath();
   }
 
-  private static String get(String port, String endpoint) throws IOException, InterruptedException {
+  private static String get(String port, String endpoint) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/actuator/" + endpoint))
             .build();
-    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();
+    return HttpClient.newHttpClient()
+        .sendAsync(request, HttpResponse.BodyHandlers.ofString())
+        .join()
+        .body();
   }
 }

@@ -2,7 +2,9 @@ package io.sharedcapture.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sharedcapture.testkit.internal.Await;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
@@ -20,12 +22,16 @@ record Program(Process process, Path log) implements AutoCloseable {
         log);
   }
 
-  String output() throws IOException {
-    return Files.readString(log);
+  String output() {
+    try {
+      return Files.readString(log);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  void awaitOutput(String text) throws Exception {
-    Shop.await(text, () -> !process.isAlive() || output().contains(text));
+  void awaitOutput(String text) {
+    Await.until(text, () -> !process.isAlive() || output().contains(text));
     assertThat(output()).contains(text);
   }
 

@@ -1,10 +1,8 @@
 package io.sharedcapture.examples;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.testkit.server.ServerPair;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 
 /** The database that the examples speak of. */
 final class Shop {
@@ -23,13 +21,5 @@ final class Shop {
             "CREATE TABLE shop.customers (id INT PRIMARY KEY, name VARCHAR(40), phone VARCHAR(20))",
             "INSERT INTO shop.orders VALUES (1, 7, 9.50)");
     return servers.state().url(servers.state().createDatabase("state"));
-  }
-
-  static void await(String what, Callable<Boolean> condition) throws Exception {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!condition.call()) {
-      assertThat(deadline - System.nanoTime()).as("time left for: %s", what).isPositive();
-      Thread.sleep(50);
-    }
   }
 }

@@ -6,7 +6,7 @@ import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
-import io.sharedcapture.testkit.fault.ChildJvm;
+import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import io.sharedcapture.testkit.server.ServerPair;
 import java.time.Duration;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.sharedcapture.benchmarks.speed;
 import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.SubscriptionRequest;
-import io.sharedcapture.testkit.fault.ChildJvm;
+import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import io.sharedcapture.testkit.server.MySqlServer;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -12,6 +12,7 @@ import io.sharedcapture.source.Checkpoint;
 import io.sharedcapture.source.Retries;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.testkit.internal.Await;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;

@@ -1,7 +1,7 @@
 package io.sharedcapture.testkit.matrix;
 
-import io.sharedcapture.testkit.fault.Fault;
-import io.sharedcapture.testkit.fault.Request;
+import io.sharedcapture.testkit.internal.fault.Fault;
+import io.sharedcapture.testkit.internal.fault.Request;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Supplier;

@@ -4,8 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import io.sharedcapture.store.CaptureStore;
-import io.sharedcapture.testkit.fault.Fault;
-import io.sharedcapture.testkit.fault.FaultProxy;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.fault.Fault;
+import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.server.MySqlServer;
 import java.util.ArrayList;
 import java.util.List;

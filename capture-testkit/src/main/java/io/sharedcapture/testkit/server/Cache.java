@@ -3,7 +3,7 @@ package io.sharedcapture.testkit.server;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.sharedcapture.testkit.server.internal.Workspace;
+import io.sharedcapture.testkit.internal.Workspace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

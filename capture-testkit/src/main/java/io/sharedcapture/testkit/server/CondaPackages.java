@@ -1,7 +1,7 @@
 package io.sharedcapture.testkit.server;
 
-import io.sharedcapture.testkit.server.internal.Programs;
-import io.sharedcapture.testkit.server.internal.Workspace;
+import io.sharedcapture.testkit.internal.Programs;
+import io.sharedcapture.testkit.internal.Workspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -7,8 +7,8 @@ import com.github.dockerjava.api.command.CreateContainerCmd;
 import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports.Binding;
-import io.sharedcapture.testkit.server.internal.Loopback;
-import io.sharedcapture.testkit.server.internal.Waits;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.Loopback;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
@@ -81,9 +81,8 @@ final class ContainerInstance implements Instance {
   @Override
   public void kill() {
     if (isRunning()) {
-      thaw();
       docker().killContainerCmd(container.getContainerId()).exec();
-      if (!Waits.until(MySqlServer.START_LIMIT, () -> !isRunning())) {
+      if (!Await.within(MySqlServer.START_LIMIT, () -> !isRunning())) {
         throw new IllegalStateException("The container outlived SIGKILL");
       }
     }
@@ -92,24 +91,6 @@ final class ContainerInstance implements Instance {
   @Override
   public void relaunch() {
     docker().startContainerCmd(container.getContainerId()).exec();
-  }
-
-  @Override
-  public void freeze() {
-    if (!isPaused()) {
-      docker().pauseContainerCmd(container.getContainerId()).exec();
-    }
-  }
-
-  @Override
-  public void thaw() {
-    if (isPaused()) {
-      docker().unpauseContainerCmd(container.getContainerId()).exec();
-    }
-  }
-
-  private boolean isPaused() {
-    return Boolean.TRUE.equals(container.getCurrentContainerInfo().getState().getPaused());
   }
 
   @Override

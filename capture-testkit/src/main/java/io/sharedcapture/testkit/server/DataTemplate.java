@@ -2,7 +2,7 @@ package io.sharedcapture.testkit.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sharedcapture.testkit.server.internal.Workspace;
+import io.sharedcapture.testkit.internal.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.sharedcapture.testkit.server;
 
-import io.sharedcapture.testkit.server.internal.Loopback;
+import io.sharedcapture.testkit.internal.Loopback;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;

@@ -18,10 +18,6 @@ sealed interface Instance permits LocalInstance, ContainerInstance {
   /** Starts a killed server on the same data. It may not yet accept connections on return. */
   void relaunch();
 
-  void freeze();
-
-  void thaw();
-
   /** The certificate of the server's CA, in PEM form. */
   String caCertificate();
 

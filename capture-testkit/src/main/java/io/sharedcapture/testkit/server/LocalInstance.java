@@ -1,9 +1,9 @@
 package io.sharedcapture.testkit.server;
 
-import io.sharedcapture.testkit.server.internal.Loopback;
-import io.sharedcapture.testkit.server.internal.Programs;
-import io.sharedcapture.testkit.server.internal.Waits;
-import io.sharedcapture.testkit.server.internal.Workspace;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.Loopback;
+import io.sharedcapture.testkit.internal.Programs;
+import io.sharedcapture.testkit.internal.Workspace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -78,7 +78,7 @@ final class LocalInstance implements Instance {
 
   /** The pid file appears after the port is bound, so whoever answers there is this server. */
   private boolean listens() {
-    return Waits.until(
+    return Await.within(
             MySqlServer.START_LIMIT, () -> Files.exists(file("pid")) || !process.isAlive())
         && process.isAlive();
   }
@@ -117,16 +117,6 @@ final class LocalInstance implements Instance {
     if (!listens()) {
       throw didNotStart();
     }
-  }
-
-  @Override
-  public void freeze() {
-    Programs.freeze(process);
-  }
-
-  @Override
-  public void thaw() {
-    Programs.thaw(process);
   }
 
   @Override

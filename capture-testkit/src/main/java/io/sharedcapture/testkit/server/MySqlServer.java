@@ -2,13 +2,11 @@ package io.sharedcapture.testkit.server;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.MysqlDataSource;
-import io.sharedcapture.testkit.server.internal.Loopback;
-import io.sharedcapture.testkit.server.internal.Waits;
-import java.net.InetSocketAddress;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.Loopback;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -41,7 +39,6 @@ import org.jspecify.annotations.Nullable;
 public final class MySqlServer implements AutoCloseable {
   static final Duration START_LIMIT = Duration.ofMinutes(5);
 
-  private static final int CATCH_UP_SECONDS = 60;
   private static final List<String> DEFAULTS =
       List.of(
           "--log-bin=binlog",
@@ -95,11 +92,6 @@ public final class MySqlServer implements AutoCloseable {
       instance.close();
       throw e;
     }
-  }
-
-  /** Like {@link #start}, with a CA that no other server has. Other servers may share one. */
-  public static MySqlServer startWithOwnCa(String... mysqldOptions) {
-    return start(Settings.current(), true, List.of(mysqldOptions));
   }
 
   /** Returns a JDBC URL with no default database. Append further properties with {@code &}. */
@@ -189,11 +181,6 @@ public final class MySqlServer implements AutoCloseable {
     return version.isAtLeast(major, minor);
   }
 
-  /** Returns, in PEM form, the certificate of the CA that signed the server's certificate. */
-  public String caCertificate() {
-    return instance.caCertificate();
-  }
-
   /** Sends SIGKILL, and returns when the server is gone. Its data stays for {@link #restart}. */
   public synchronized void kill() {
     instance.kill();
@@ -204,49 +191,6 @@ public final class MySqlServer implements AutoCloseable {
     instance.kill();
     instance.relaunch();
     awaitConnection();
-  }
-
-  /** Stops the server, as SIGSTOP does: connections stay open and nothing is answered. */
-  public synchronized void freeze() {
-    instance.freeze();
-  }
-
-  /** Lets a frozen server go on. */
-  public synchronized void thaw() {
-    instance.thaw();
-  }
-
-  /** Makes this server a GTID replica of another, starting with whatever it lacks. */
-  public void replicateFrom(MySqlServer source) {
-    InetSocketAddress address = source.instance.addressForPeers();
-    execute(
-        """
-        CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %s, SOURCE_USER = 'root',
-          SOURCE_AUTO_POSITION = 1, SOURCE_CONNECT_RETRY = 1, GET_SOURCE_PUBLIC_KEY = 1
-        """
-            .formatted(address.getHostString(), address.getPort()),
-        "START REPLICA");
-  }
-
-  /** Returns when this replica has applied all that the source has now. Throws after a minute. */
-  public void awaitCaughtUpWith(MySqlServer source) {
-    try (Connection connection = connect("");
-        PreparedStatement wait =
-            connection.prepareStatement("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, ?)")) {
-      wait.setString(1, source.value("SELECT @@global.gtid_executed"));
-      wait.setInt(2, CATCH_UP_SECONDS);
-      ResultSet timedOut = wait.executeQuery();
-      if (!timedOut.next() || timedOut.getBoolean(1)) {
-        throw new IllegalStateException(this + " did not catch up:\n" + instance.log());
-      }
-    } catch (SQLException e) {
-      throw new IllegalStateException(e.getMessage(), e);
-    }
-  }
-
-  /** Ends replication for good, as a promotion does. What was applied stays. */
-  public void stopReplicating() {
-    execute("STOP REPLICA", "RESET REPLICA ALL");
   }
 
   /** Kills the server and removes its data. Closing again does nothing. */
@@ -260,8 +204,12 @@ public final class MySqlServer implements AutoCloseable {
     return "MySQL at " + Loopback.HOST + ":" + port();
   }
 
+  Instance instance() {
+    return instance;
+  }
+
   private void awaitConnection() {
-    if (!Waits.until(START_LIMIT, () -> !instance.isRunning() || answers())
+    if (!Await.within(START_LIMIT, () -> !instance.isRunning() || answers())
         || !instance.isRunning()) {
       throw new IllegalStateException("mysqld did not start:\n" + instance.log());
     }

@@ -1,6 +1,6 @@
 package io.sharedcapture.testkit.server;
 
-import io.sharedcapture.testkit.server.internal.Programs;
+import io.sharedcapture.testkit.internal.Programs;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,6 +1,6 @@
 package io.sharedcapture.testkit.server;
 
-import io.sharedcapture.testkit.server.internal.Loopback;
+import io.sharedcapture.testkit.internal.Loopback;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;

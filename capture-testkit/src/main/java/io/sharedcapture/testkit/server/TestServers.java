@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 public final class TestServers implements ParameterResolver {
   private static final Namespace NAMESPACE = Namespace.create(TestServers.class);
 
-  /** Returns the run's pair, for other extensions to build on. */
+  /** Returns the run's pair, for other extensions to build on. They must not close it. */
   public static ServerPair shared(ExtensionContext context) {
     return context
         .getRoot()

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.testkit.fault.Fault;
-import io.sharedcapture.testkit.fault.FaultProxy;
-import io.sharedcapture.testkit.fault.Request;
+import io.sharedcapture.testkit.internal.fault.Fault;
+import io.sharedcapture.testkit.internal.fault.FaultProxy;
+import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.matrix.ChildMain.Command;
 import io.sharedcapture.testkit.matrix.Hook.Action;
 import io.sharedcapture.testkit.matrix.Trial.Snapshot;

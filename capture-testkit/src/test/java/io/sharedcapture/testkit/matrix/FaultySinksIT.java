@@ -13,7 +13,7 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.Sink;
 import io.sharedcapture.store.internal.jdbc.Sql;
-import io.sharedcapture.testkit.fault.Request;
+import io.sharedcapture.testkit.internal.fault.Request;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,11 +9,12 @@ import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.ConsumerStatus.State;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.Subscription;
-import io.sharedcapture.testkit.fault.BinlogEvent;
-import io.sharedcapture.testkit.fault.Fault;
-import io.sharedcapture.testkit.fault.FaultProxy;
-import io.sharedcapture.testkit.fault.Peer;
-import io.sharedcapture.testkit.fault.Request;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.fault.BinlogEvent;
+import io.sharedcapture.testkit.internal.fault.Fault;
+import io.sharedcapture.testkit.internal.fault.FaultProxy;
+import io.sharedcapture.testkit.internal.fault.Peer;
+import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.matrix.ChildMain.Command;
 import java.util.List;
 

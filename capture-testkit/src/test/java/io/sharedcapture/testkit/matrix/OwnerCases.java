@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.testkit.fault.BinlogEvent;
-import io.sharedcapture.testkit.fault.Fault;
-import io.sharedcapture.testkit.fault.Request;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.fault.BinlogEvent;
+import io.sharedcapture.testkit.internal.fault.Fault;
+import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.matrix.ChildMain.Command;
 import java.time.Duration;
 import java.util.List;

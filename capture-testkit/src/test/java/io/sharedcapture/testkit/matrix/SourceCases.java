@@ -6,14 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.testkit.fault.BinlogEvent;
-import io.sharedcapture.testkit.fault.Fault;
-import io.sharedcapture.testkit.fault.FaultProxy;
-import io.sharedcapture.testkit.fault.Peer;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.fault.BinlogEvent;
+import io.sharedcapture.testkit.internal.fault.Fault;
+import io.sharedcapture.testkit.internal.fault.FaultProxy;
+import io.sharedcapture.testkit.internal.fault.Peer;
 import io.sharedcapture.testkit.matrix.Case.Servers;
 import io.sharedcapture.testkit.matrix.ChildMain.Command;
 import io.sharedcapture.testkit.matrix.Trial.Snapshot;
 import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.Replica;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -135,7 +137,7 @@ final class SourceCases {
   }
 
   private static void aReplicaWithEverythingIsPromoted(Trial trial) throws Exception {
-    MySqlServer replica = replicate(trial);
+    Replica replica = replicate(trial);
     trial.begin();
     trial.workload().mixAll();
     trial.converges();
@@ -143,39 +145,35 @@ final class SourceCases {
     Fault stream = trial.stage().sourceProxy().holdBefore(BinlogEvent.rowsContaining("mixed"));
     trial.workload().mixAll();
     stream.awaitFired();
-    replica.awaitCaughtUpWith(trial.stage().source().server());
-    replica.stopReplicating();
+    replica.catchUpAndDetach();
 
     trial.stage().source().server().kill();
-    promote(trial, replica);
+    promote(trial, replica.server());
     stream.drop();
     trial.workload().mixAll();
     trial.converges();
     assertThat(trial.stage().store().column("SELECT source_uuid FROM capture_root"))
-        .containsExactly(replica.value("SELECT @@server_uuid"));
+        .containsExactly(replica.server().value("SELECT @@server_uuid"));
   }
 
   private static void aReplicaThatIsBehindIsPromoted(Trial trial) throws Exception {
-    MySqlServer replica = replicate(trial);
+    Replica replica = replicate(trial);
     App app = trial.begin();
-    replica.awaitCaughtUpWith(trial.stage().source().server());
-    replica.stopReplicating();
+    replica.catchUpAndDetach();
     trial.workload().mixAll();
     trial.converges();
     trial.stage().source().server().kill();
     app.awaitReader(Health.RECONNECTING, Reason.SOURCE_UNAVAILABLE);
     Snapshot before = trial.snapshot();
 
-    promote(trial, replica);
+    promote(trial, replica.server());
     trial.workload().commit(transaction -> transaction.insert("t1", 1, "'diverged'"));
     app.awaitReader(Health.REFUSED, Reason.SOURCE_CHANGED);
     trial.holds(before);
   }
 
-  private static MySqlServer replicate(Trial trial) {
-    MySqlServer replica = trial.stage().startServer();
-    replica.replicateFrom(trial.stage().source().server());
-    return replica;
+  private static Replica replicate(Trial trial) {
+    return Replica.start(trial.stage().startServer(), trial.stage().source().server());
   }
 
   private static void promote(Trial trial, MySqlServer replica) {

@@ -3,7 +3,7 @@ package io.sharedcapture.testkit.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sharedcapture.testkit.fault.ChildJvm;
+import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
 import java.io.OutputStream;
-import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,19 +56,12 @@ class MySqlServerIT {
   }
 
   @Test
-  void aServerStallsWhileFrozenAndKeepsItsDataThroughAKill() throws SQLException {
+  void aServerKeepsItsDataThroughAKill() {
     try (MySqlServer server = MySqlServer.start("--lower-case-table-names=1", "--gtid-mode=OFF")) {
       String url = server.url();
       String uuid = server.value("SELECT @@server_uuid");
       server.execute("CREATE DATABASE D", "CREATE TABLE D.T (id INT)", "INSERT D.T VALUES (7)");
 
-      try (Connection connection = server.connect("d")) {
-        connection.setNetworkTimeout(Runnable::run, 300);
-        server.freeze();
-        assertThatThrownBy(() -> connection.createStatement().execute("DO SLEEP(0.05)"))
-            .hasRootCauseInstanceOf(SocketTimeoutException.class);
-        server.thaw();
-      }
       assertThat(server.value("SELECT @@gtid_mode")).isEqualTo("OFF");
 
       server.kill();
@@ -89,9 +81,7 @@ class MySqlServerIT {
       assertThat(replica.value("SELECT @@global.gtid_executed")).isEmpty();
       source.execute("CREATE DATABASE d", "CREATE TABLE d.t (id INT KEY)", "INSERT d.t VALUES (1)");
 
-      replica.replicateFrom(source);
-      replica.awaitCaughtUpWith(source);
-      replica.stopReplicating();
+      Replica.start(replica, source).catchUpAndDetach();
       source.execute("INSERT d.t VALUES (2)");
 
       assertThat(replica.query("SHOW REPLICA STATUS")).isEmpty();
@@ -102,9 +92,9 @@ class MySqlServerIT {
   @Test
   void aServerWithItsOwnCaIsVerifiedByThatCaAlone(ServerPair pair, @TempDir Path folder)
       throws Exception {
-    try (MySqlServer server = MySqlServer.startWithOwnCa("--require-secure-transport=ON")) {
-      String own = verifying(server, server.caCertificate(), folder.resolve("own"));
-      String other = verifying(server, pair.source().caCertificate(), folder.resolve("other"));
+    try (MySqlServer server = Certificates.startWithOwnCa("--require-secure-transport=ON")) {
+      String own = verifying(server, Certificates.caOf(server), folder.resolve("own"));
+      String other = verifying(server, Certificates.caOf(pair.source()), folder.resolve("other"));
 
       try (Connection connection = DriverManager.getConnection(own)) {
         assertThat(connection.isValid(10)).isTrue();

@@ -2,8 +2,8 @@ package io.sharedcapture.testkit.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sharedcapture.testkit.fault.ChildJvm;
-import io.sharedcapture.testkit.server.internal.Waits;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,14 +16,13 @@ import org.junit.jupiter.api.io.TempDir;
 class NothingLeftBehindIT {
   @TempDir Path folder;
 
-  /** Freezes a server and a child JVM, so that neither can end by itself. */
+  /** Starts a server and a frozen child JVM, neither of which can end by itself. */
   static final class Owner {
     public static void main(String[] arguments) throws IOException {
       try (MySqlServer server = MySqlServer.start();
           ChildJvm child = ChildJvm.start(Idler.class)) {
-        server.freeze();
         child.freeze();
-        System.out.println("ready");
+        System.out.println("ready, with " + server);
         System.in.read();
       }
       System.out.println("closed");
@@ -68,7 +67,7 @@ class NothingLeftBehindIT {
       ending.accept(owner);
 
       // An orphan that nobody reaps still counts as alive, but it has no program.
-      Waits.until(
+      Await.within(
           Duration.ofSeconds(30),
           () -> started.stream().allMatch(process -> process.info().command().isEmpty()));
       assertThat(started).allMatch(process -> process.info().command().isEmpty());

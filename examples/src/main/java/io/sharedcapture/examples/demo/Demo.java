@@ -20,7 +20,7 @@ public final class Demo {
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "error");
     try {
       System.exit(run(new Narrator(System.out)) ? 0 : 1);
-    } catch (CaptureException | IllegalStateException e) {
+    } catch (CaptureException | IllegalStateException | AssertionError e) {
       System.err.println("The demo failed: " + e.getMessage());
       System.exit(1);
     }

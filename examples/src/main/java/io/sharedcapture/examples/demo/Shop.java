@@ -2,6 +2,7 @@ package io.sharedcapture.examples.demo;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.MySqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -78,7 +79,7 @@ final class Shop {
 
   void awaitMore(int count) {
     long goal = transactions() + count;
-    Waiting.until("the source has been written", () -> transactions() >= goal || writer.isDone());
+    Await.until("the source has been written", () -> transactions() >= goal || writer.isDone());
     if (writer.isDone()) {
       writer.join(); // Throws what ended it.
     }

@@ -17,6 +17,7 @@ import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.SubscriptionStatus;
 import io.sharedcapture.store.Verification;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -165,7 +166,7 @@ final class Story implements AutoCloseable {
 
   private void stallOneConsumer() {
     slowSink.stall();
-    Waiting.until("the consumer has stalled", slowSink::isStalled);
+    Await.until("the consumer has stalled", slowSink::isStalled);
     long before = mainSink.changes();
     shop.awaitMore(A_WHILE);
     running().capture().awaitCaughtUp(PATIENCE);
@@ -192,7 +193,7 @@ final class Story implements AutoCloseable {
           shop.copy(UNSUBSCRIBED, UNSUBSCRIBED + "_at_stop");
           running().capture().unsubscribe(UNSUBSCRIBED);
         });
-    Waiting.until("it has drained", () -> count(ConsumerStatus.State.ENDED) == 1);
+    Await.until("it has drained", () -> count(ConsumerStatus.State.ENDED) == 1);
     narrator.say(
         "Unsubscribed %s, which is still being written. %d tables stream on.",
         UNSUBSCRIBED, count(ConsumerStatus.State.STREAMING));
@@ -234,7 +235,7 @@ final class Story implements AutoCloseable {
 
   private void awaitStreaming() {
     int all = store.subscriptions().size();
-    Waiting.until("every table is loaded", () -> count(ConsumerStatus.State.STREAMING) == all);
+    Await.until("every table is loaded", () -> count(ConsumerStatus.State.STREAMING) == all);
   }
 
   private long count(ConsumerStatus.State state) {

@@ -6,6 +6,7 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
+import io.sharedcapture.testkit.internal.Await;
 import java.sql.Connection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,7 +40,7 @@ final class WatchedSink implements JdbcSink {
   public void write(Connection connection, Batch batch) throws Exception {
     stalled = stalls;
     if (stalled) {
-      Waiting.until("the stall is over", () -> !stalls);
+      Await.until("the stall is over", () -> !stalls);
     }
     sink.write(connection, batch);
     for (Change change : batch.changes()) {

@@ -1,8 +1,9 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
@@ -42,7 +43,7 @@ class ConnectionFaultsIT extends ProxyFixture {
       assertThat(bystander.isValid(10)).isTrue();
       assertThat(serverHas(peer)).isTrue();
       fault.release();
-      eventually("the server learns of the close", () -> !serverHas(peer));
+      Await.until("the server learns of the close", () -> !serverHas(peer));
     }
   }
 
@@ -53,7 +54,7 @@ class ConnectionFaultsIT extends ProxyFixture {
       Future<Boolean> statement = inBackground(() -> run(connection, "DO 1"));
       Peer peer = fault.awaitFired();
       server.execute("KILL " + peer.connectionId());
-      eventually("the server ends the session", () -> !serverHas(peer));
+      Await.until("the server ends the session", () -> !serverHas(peer));
       assertThat(statement).isNotDone();
 
       fault.drop();
@@ -92,7 +93,7 @@ class ConnectionFaultsIT extends ProxyFixture {
       proxy.close();
 
       assertThatThrownBy(commit::get).hasCauseInstanceOf(SQLException.class);
-      eventually("the server ends the session", () -> !serverHas(peer));
+      Await.until("the server ends the session", () -> !serverHas(peer));
       assertThat(committedIds()).isEmpty();
     }
   }

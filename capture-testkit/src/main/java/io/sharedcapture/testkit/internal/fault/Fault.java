@@ -1,6 +1,8 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
-import io.sharedcapture.testkit.server.internal.Waits;
+import static io.sharedcapture.testkit.internal.Await.PATIENCE;
+
+import io.sharedcapture.testkit.internal.Await;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
@@ -10,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
  * Thread-safe.
  */
 public final class Fault implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private final String description;
   private final CompletableFuture<Peer> victim = new CompletableFuture<>();
@@ -90,7 +91,7 @@ public final class Fault implements AutoCloseable {
   }
 
   private <T> T await(CompletableFuture<T> result, Duration limit, String failure) {
-    if (!Waits.until(limit, result::isDone)) {
+    if (!Await.within(limit, result::isDone)) {
       throw new AssertionError(failure + " within " + limit.toMillis() + " ms: " + description);
     }
     return result.join();

@@ -1,4 +1,4 @@
-package io.sharedcapture.testkit.server.internal;
+package io.sharedcapture.testkit.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -33,7 +33,7 @@ public final class Programs {
       Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
       process.getOutputStream().close();
       String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
-      int status = Waits.on(process::waitFor);
+      int status = Await.on(process::waitFor);
       if (status != 0) {
         throw new IllegalStateException(
             command.get(0) + " ended with status " + status + ": " + output);

@@ -1,4 +1,4 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
 import java.io.DataInputStream;
 import java.io.IOException;

@@ -1,7 +1,7 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
-import io.sharedcapture.testkit.fault.Rules.EventRule;
-import io.sharedcapture.testkit.fault.Rules.RequestRule;
+import io.sharedcapture.testkit.internal.fault.Rules.EventRule;
+import io.sharedcapture.testkit.internal.fault.Rules.RequestRule;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;

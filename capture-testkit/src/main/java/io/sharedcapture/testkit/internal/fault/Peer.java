@@ -1,4 +1,4 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
 /**
  * What a {@link FaultProxy} knows of one connection.

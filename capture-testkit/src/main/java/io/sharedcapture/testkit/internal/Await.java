@@ -1,21 +1,37 @@
-package io.sharedcapture.testkit.server.internal;
+package io.sharedcapture.testkit.internal;
 
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** Bounded waits. An interrupt ends a wait with an unchecked exception and stays set. */
-public final class Waits {
+public final class Await {
+  /** A limit that a busy machine does not reach. */
+  public static final Duration PATIENCE = Duration.ofSeconds(60);
+
   private static final long POLL_MILLIS = 10;
 
-  private Waits() {}
+  private Await() {}
 
   /** A call that blocks. */
   public interface Blocking<T> {
     T call() throws InterruptedException;
   }
 
+  /** Throws an {@link AssertionError} unless the condition comes true within {@link #PATIENCE}. */
+  public static void until(String expectation, BooleanSupplier condition) {
+    until(() -> expectation, condition);
+  }
+
+  /** The same, with words that are put together only after a failure. */
+  public static void until(Supplier<String> expectation, BooleanSupplier condition) {
+    if (!within(PATIENCE, condition)) {
+      throw new AssertionError("Waited " + PATIENCE.toSeconds() + " s until " + expectation.get());
+    }
+  }
+
   /** Returns whether the condition came true within the limit. */
-  public static boolean until(Duration limit, BooleanSupplier condition) {
+  public static boolean within(Duration limit, BooleanSupplier condition) {
     long start = System.nanoTime();
     return on(
         () -> {

@@ -1,4 +1,4 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,9 +1,9 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sharedcapture.testkit.server.internal.Loopback;
+import io.sharedcapture.testkit.internal.Loopback;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;

@@ -1,4 +1,4 @@
-package io.sharedcapture.testkit.server.internal;
+package io.sharedcapture.testkit.internal;
 
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -1,9 +1,10 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mysql.cj.jdbc.JdbcStatement;
+import io.sharedcapture.testkit.internal.Await;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -43,7 +44,7 @@ class RequestFaultsIT extends ProxyFixture {
 
     assertThat(fault.awaitServerReply()).isTrue();
     assertThat(committedIds()).containsExactly("1");
-    eventually("the connection ends", () -> proxy.openConnections() == 0);
+    Await.until("the connection ends", () -> proxy.openConnections() == 0);
   }
 
   @Test
@@ -58,7 +59,7 @@ class RequestFaultsIT extends ProxyFixture {
 
     fault.drop();
 
-    eventually("the server ends the session", () -> !serverHas(peer));
+    Await.until("the server ends the session", () -> !serverHas(peer));
     assertThat(committedIds()).isEmpty();
   }
 
@@ -73,7 +74,7 @@ class RequestFaultsIT extends ProxyFixture {
 
     assertThat(fault.awaitServerReply()).isTrue();
     assertThat(committedIds()).containsExactly("1");
-    eventually("the connection ends", () -> proxy.openConnections() == 0);
+    Await.until("the connection ends", () -> proxy.openConnections() == 0);
   }
 
   @Test

@@ -1,12 +1,13 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
+import static io.sharedcapture.testkit.internal.Await.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
-import io.sharedcapture.testkit.server.internal.Programs;
-import io.sharedcapture.testkit.server.internal.Waits;
-import io.sharedcapture.testkit.server.internal.Workspace;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.Programs;
+import io.sharedcapture.testkit.internal.Workspace;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * <p>A wait that fails throws an {@link AssertionError} with the end of the child's output.
  */
 public final class ChildJvm implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final List<String> FLAGS =
       List.of(
           "-XX:TieredStopAtLevel=1",
@@ -145,7 +145,7 @@ public final class ChildJvm implements AutoCloseable {
     long start = System.nanoTime();
     while (true) {
       long left = limit.toNanos() - (System.nanoTime() - start);
-      if (!Waits.until(Duration.ofNanos(left), () -> !lines.isEmpty())) {
+      if (!Await.within(Duration.ofNanos(left), () -> !lines.isEmpty())) {
         throw failure("printed no line starting '" + prefix + "' in " + limit.toMillis() + " ms");
       }
       String line =
@@ -170,7 +170,7 @@ public final class ChildJvm implements AutoCloseable {
 
   /** Returns the child's exit status, waiting up to a minute for it to end. */
   public int awaitExit() {
-    if (!Waits.on(() -> process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))) {
+    if (!Await.on(() -> process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))) {
       throw failure("did not end");
     }
     awaitOutput();
@@ -227,7 +227,7 @@ public final class ChildJvm implements AutoCloseable {
   }
 
   private void awaitOutput() {
-    if (!Waits.until(PATIENCE, () -> !reader.isAlive())) {
+    if (!Await.within(PATIENCE, () -> !reader.isAlive())) {
       throw failure("has ended, but another process keeps its output open");
     }
   }

@@ -1,8 +1,9 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sharedcapture.testkit.fault.DumpClient.Event;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.fault.DumpClient.Event;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -66,7 +67,7 @@ class BinlogFaultsIT extends ProxyFixture {
       fault.release();
       assertThat(dump.skipTo("delayed").hasRightChecksum()).isTrue();
     }
-    eventually("the dump ends", () -> proxy.openDumps() == 0);
+    Await.until("the dump ends", () -> proxy.openDumps() == 0);
     assertThat(proxy.totalDumps()).isEqualTo(1);
   }
 

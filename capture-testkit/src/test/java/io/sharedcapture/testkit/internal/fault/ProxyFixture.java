@@ -1,21 +1,17 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
-import io.sharedcapture.testkit.server.internal.Waits;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
@@ -79,9 +75,5 @@ abstract class ProxyFixture {
     var task = new FutureTask<>(call);
     new Thread(task).start();
     return task;
-  }
-
-  static void eventually(String what, BooleanSupplier condition) {
-    assertThat(Waits.until(Duration.ofSeconds(30), condition)).as(what).isTrue();
   }
 }

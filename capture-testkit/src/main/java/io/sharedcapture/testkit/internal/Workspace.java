@@ -1,4 +1,4 @@
-package io.sharedcapture.testkit.server.internal;
+package io.sharedcapture.testkit.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -96,7 +96,7 @@ public final class Workspace implements AutoCloseable {
   public void run(String what, ProcessBuilder builder, Duration limit) {
     Path log = folder.resolve("last-command.log");
     Process process = start(builder.redirectErrorStream(true).redirectOutput(log.toFile()));
-    if (!Waits.on(() -> process.waitFor(limit.toSeconds(), TimeUnit.SECONDS))) {
+    if (!Await.on(() -> process.waitFor(limit.toSeconds(), TimeUnit.SECONDS))) {
       Programs.kill(process);
       throw new IllegalStateException(
           what + " took over " + limit.toSeconds() + " s:\n" + Programs.tail(log));

@@ -1,11 +1,11 @@
-package io.sharedcapture.testkit.fault;
+package io.sharedcapture.testkit.internal.fault;
 
-import io.sharedcapture.testkit.fault.Rules.Action;
-import io.sharedcapture.testkit.fault.Rules.EventRule;
-import io.sharedcapture.testkit.fault.Rules.RequestRule;
+import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.Loopback;
+import io.sharedcapture.testkit.internal.fault.Rules.Action;
+import io.sharedcapture.testkit.internal.fault.Rules.EventRule;
+import io.sharedcapture.testkit.internal.fault.Rules.RequestRule;
 import io.sharedcapture.testkit.server.MySqlServer;
-import io.sharedcapture.testkit.server.internal.Loopback;
-import io.sharedcapture.testkit.server.internal.Waits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
@@ -220,7 +220,7 @@ public final class FaultProxy implements AutoCloseable {
   }
 
   private static void awaitStop(BooleanSupplier stopped) {
-    if (!Waits.until(Duration.ofMinutes(1), stopped)) {
+    if (!Await.within(Duration.ofMinutes(1), stopped)) {
       throw new IllegalStateException("The proxy's threads did not stop");
     }
   }
