@@ -85,7 +85,7 @@ class ArchitectureTest {
   }
 
   @Test
-  void thePublicApiShowsNoInternalTypeButTheStoresDoorForOtherModules() {
+  void thePublicApiShowsNoInternalType() {
     List<String> leaks =
         CODE.that(not(resideInAPackage("..internal.."))).stream()
             .filter(ArchitectureTest::isVisible)
@@ -100,7 +100,7 @@ class ArchitectureTest {
             .map(JavaCodeUnit::getFullName)
             .toList();
 
-    assertThat(leaks).containsExactly("io.sharedcapture.store.CaptureStore.internal()");
+    assertThat(leaks).isEmpty();
   }
 
   @Test

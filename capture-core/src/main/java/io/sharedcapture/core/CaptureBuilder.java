@@ -3,10 +3,12 @@ package io.sharedcapture.core;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.owner.StartUp;
 import io.sharedcapture.core.internal.owner.Supervisor;
+import io.sharedcapture.core.internal.owner.Watermark;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.Tokens;
 import io.sharedcapture.store.internal.jdbc.JdbcUrl;
 import java.time.Duration;
@@ -172,7 +174,7 @@ public final class CaptureBuilder {
   public SharedCapture start() {
     CaptureSettings settings = settings();
     CaptureStore given = required(store, "store");
-    return new SharedCapture(given, settings, Supervisor.start(given.internal(), settings));
+    return new SharedCapture(given, settings, Supervisor.start(parts(), settings));
   }
 
   /**
@@ -193,8 +195,22 @@ public final class CaptureBuilder {
     return startUp().acceptGap();
   }
 
+  /**
+   * Waits as {@link SharedCapture#awaitCaughtUp} does, without starting a capture, for the reader
+   * of another process. The source's account needs only {@code REPLICATION CLIENT}. If it cannot
+   * write the control table, the wait takes up to two seconds more, and does not end while the
+   * source's last write is to a store or a sink's ledger on that same server.
+   */
+  public void awaitCaughtUp(Duration limit) {
+    new Watermark(parts(), settings()).await(limit);
+  }
+
   private StartUp startUp() {
-    return new StartUp(required(store, "store").internal(), settings());
+    return new StartUp(parts(), settings());
+  }
+
+  private StoreParts parts() {
+    return StoreParts.behind(required(store, "store"));
   }
 
   private CaptureSettings settings() {

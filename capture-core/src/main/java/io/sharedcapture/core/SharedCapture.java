@@ -8,6 +8,7 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.store.internal.StoreParts;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -83,7 +84,7 @@ public final class SharedCapture implements AutoCloseable {
    * @throws CaptureException with {@code TIMEOUT} if the time runs out
    */
   public void awaitCaughtUp(Duration timeout) {
-    new Watermark(openStore().internal(), settings).await(timeout);
+    new Watermark(StoreParts.behind(openStore()), settings).await(timeout);
   }
 
   /** Returns the reader's status and, from the store, that of every subscription. */

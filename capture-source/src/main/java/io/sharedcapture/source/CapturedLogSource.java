@@ -10,6 +10,7 @@ import io.sharedcapture.source.internal.RunnerSettings;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.scan.LogScan;
 import java.util.Collection;
@@ -83,7 +84,7 @@ public final class CapturedLogSource {
   /** Starts a consumer that delivers at least once. */
   public LogConsumer consume(Sink sink) {
     return Runner.start(
-        store.internal(),
+        StoreParts.behind(store),
         subscriptions,
         settings,
         new CallbackDelivery(sink, settings.checkpoint()));
@@ -92,7 +93,10 @@ public final class CapturedLogSource {
   /** Starts a consumer that delivers exactly once. */
   public LogConsumer consume(JdbcSink sink) {
     return Runner.start(
-        store.internal(), subscriptions, settings, new JdbcDelivery(sink, store.captureName()));
+        StoreParts.behind(store),
+        subscriptions,
+        settings,
+        new JdbcDelivery(sink, store.captureName()));
   }
 
   /** Returns the cursor at which the one subscription's present generation begins. */
@@ -129,6 +133,6 @@ public final class CapturedLogSource {
           "Pages are of one subscription, and this source has " + subscriptions.size() + ".",
           "Make a source for each, or consume them together.");
     }
-    return new PageReader(store.internal(), subscriptions.get(0));
+    return new PageReader(StoreParts.behind(store), subscriptions.get(0));
   }
 }

@@ -32,6 +32,8 @@ public enum Reason {
   STORE_DAMAGED,
   /** The store was written by a newer version of the library. */
   STORE_FORMAT_NEWER,
+  /** The database holds no store, or no capture of that name. */
+  UNKNOWN_CAPTURE,
   /** Another reader or consumer has the role. */
   OWNED_ELSEWHERE,
   /** The log holds as many bytes as its budget allows. */

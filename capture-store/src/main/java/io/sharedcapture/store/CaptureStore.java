@@ -1,5 +1,6 @@
 package io.sharedcapture.store;
 
+import io.sharedcapture.store.internal.StoreFront;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.check.Verifier;
 import io.sharedcapture.store.internal.jdbc.JdbcUrl;
@@ -18,17 +19,24 @@ import javax.sql.DataSource;
 
 /**
  * One capture's durable log and subscriptions, in InnoDB tables that it creates itself. A database
- * can hold several captures, each under its own name.
+ * can hold several captures, each under its own name of up to 64 characters.
  *
  * <p>Every method may be called from any thread and any process, and fails with a {@link
- * io.sharedcapture.error.CaptureException}. Subscribing, unsubscribing and reloading save a request
- * and then wait for whichever process runs the reader. If the wait times out, the request stands,
- * and the same call picks it up again.
+ * io.sharedcapture.error.CaptureException}. What a method changes is durable when it returns.
+ *
+ * <p>Subscribing, unsubscribing and reloading save a request and then wait for whichever process
+ * runs the reader. The wait ends with {@code TIMEOUT} when its time runs out, and within seconds
+ * with {@code BUDGET_SPENT} if the reader stands still for want of room. Either way the request
+ * stands, and the same call picks it up again.
+ *
+ * <p>A method that takes a name means the newest subscription of that name, and fails with {@code
+ * UNKNOWN_SUBSCRIPTION} if there is none, unless it says otherwise.
  */
-public final class CaptureStore implements AutoCloseable {
+public final class CaptureStore extends StoreFront implements AutoCloseable {
   private final StoreParts parts;
 
   private CaptureStore(StoreParts parts) {
+    super(parts);
     this.parts = parts;
   }
 
@@ -58,15 +66,35 @@ public final class CaptureStore implements AutoCloseable {
     return new CaptureStore(StoreParts.open(() -> StoreConnections.pooled(url), captureName));
   }
 
+  /**
+   * Opens a capture that has been started before, even a damaged one. For a database or a name that
+   * has none it creates nothing, and fails with {@code UNKNOWN_CAPTURE}.
+   */
+  public static CaptureStore openExisting(String jdbcUrl, String captureName) {
+    JdbcUrl url = JdbcUrl.parse(jdbcUrl);
+    return new CaptureStore(
+        StoreParts.openExisting(() -> StoreConnections.pooledOnExisting(url), captureName));
+  }
+
+  /** Opens a capture as {@link #openExisting(String, String)} does, on the host's data source. */
+  public static CaptureStore openExisting(DataSource dataSource, String captureName) {
+    return new CaptureStore(
+        StoreParts.openExisting(() -> StoreConnections.on(dataSource), captureName));
+  }
+
+  /** Returns the name under which it was opened. */
   public String captureName() {
     return parts.name();
   }
 
   /**
    * Subscribes, and returns once every request has a durable start boundary. A request that equals
-   * a live subscription returns that one; a different request under its name is refused.
+   * a live subscription returns that one; a different request under its name is refused with {@code
+   * SUBSCRIPTION_CONFLICT}, and then none is saved.
    *
    * <p>If a table is refused, the others are still subscribed, and the exception names it.
+   *
+   * @return one subscription for each name, in the order of the requests
    */
   public List<Subscription> subscribe(Collection<SubscriptionRequest> requests, Duration timeout) {
     return parts.intents().subscribe(requests, timeout);
@@ -74,26 +102,34 @@ public final class CaptureStore implements AutoCloseable {
 
   /**
    * Closes a subscription's range, and returns once the stop boundary is durable. Its consumer
-   * drains the range and ends. A subscription that is still pending is cancelled.
+   * drains the range and ends. A subscription that is still pending is cancelled, and one that has
+   * ended is returned as it is.
    */
   public Subscription unsubscribe(String name, Duration timeout) {
     return parts.intents().unsubscribe(name, timeout);
   }
 
-  /** Withdraws a pending request for good. It is refused once the subscription has started. */
+  /**
+   * Withdraws a pending request for good. Once the subscription has started, this is refused with
+   * {@code SUBSCRIPTION_CONFLICT}.
+   */
   public Subscription cancel(String name) {
     return parts.intents().cancel(name);
   }
 
   /**
    * Starts a new generation with a newly sealed schema and an initial load, and returns once its
-   * start boundary is durable. A consumer that has stopped goes on from there.
+   * start boundary is durable. A consumer that has stopped goes on from there. A call that finds a
+   * reload pending waits for that one; any other call makes one more.
    */
   public Subscription reload(String name, Duration timeout) {
     return parts.intents().reload(name, timeout);
   }
 
-  /** Removes a subscription with all that it has not read, and frees its room. Needs no reader. */
+  /**
+   * Removes every subscription of a name, if there is any, with all that it has not read, and frees
+   * its room. It needs no reader. A consumer of it stops with {@code UNKNOWN_SUBSCRIPTION}.
+   */
   public void drop(String name) {
     parts.intents().drop(name);
     new Pruner(parts).pruneStreams(() -> false);
@@ -105,7 +141,7 @@ public final class CaptureStore implements AutoCloseable {
     new Pruner(parts).pruneStreams(() -> false);
   }
 
-  /** Returns the newest subscription of this name. */
+  /** Returns the newest subscription of this name, if there is one. */
   public Optional<Subscription> subscription(String name) {
     return parts.intents().find(name).map(Registration::toSubscription);
   }
@@ -123,7 +159,11 @@ public final class CaptureStore implements AutoCloseable {
     new ConsumerCommands(parts).resume(name);
   }
 
-  /** Has the consumer read again from a cursor, which must lie within what is kept. */
+  /**
+   * Has the consumer read again what follows a cursor. That must still be kept, or the call fails
+   * with {@code CURSOR_PRUNED}, and must not lie ahead of the consumer. Even a JDBC sink then gets
+   * those changes a second time.
+   */
   public void rewind(String name, Cursor cursor) {
     new ConsumerCommands(parts).rewind(name, cursor);
   }
@@ -136,7 +176,12 @@ public final class CaptureStore implements AutoCloseable {
     new ConsumerCommands(parts).rewind(name, storedSince);
   }
 
-  /** Keeps one change from a subscription's sink for good, records that, and resumes it. */
+  /**
+   * Keeps one change from a subscription's sink for good, records that, and resumes it.
+   *
+   * @param version that of a change which the subscription has not released
+   * @param note why, for the record
+   */
   public void skip(String name, long version, String note) {
     new ConsumerCommands(parts).skip(name, version, note);
   }
@@ -146,6 +191,7 @@ public final class CaptureStore implements AutoCloseable {
     return new ConsumerCommands(parts).skipped();
   }
 
+  /** Returns the log's and every subscription's status, as of one snapshot. */
   public StoreStatus status() {
     return new StatusQuery(parts).read();
   }
@@ -166,11 +212,6 @@ public final class CaptureStore implements AutoCloseable {
    */
   public Verification verify(Function<String, Optional<Cursor>> target) {
     return new Verifier(parts).verify(target);
-  }
-
-  /** For the library's other modules. Not API: it changes without notice. */
-  public StoreParts internal() {
-    return parts;
   }
 
   /** Closes the store's own pool. Close its capture and consumers first. */

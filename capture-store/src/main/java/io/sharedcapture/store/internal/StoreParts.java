@@ -27,7 +27,13 @@ public final class StoreParts implements AutoCloseable {
   private final StoreConnections connections;
   private final String name;
   private final String database;
+
+  /**
+   * The number under which the capture's rows are stored. It follows from the name, so a capture
+   * that has lost its root row is still told from a new one.
+   */
   private final long key;
+
   private final Signals signals = new Signals();
   private final Presence presence;
 
@@ -39,7 +45,35 @@ public final class StoreParts implements AutoCloseable {
     this.presence = new Presence(connections);
   }
 
+  /** Opens a capture, and creates the store's tables if they are missing. */
   public static StoreParts open(Supplier<StoreConnections> opener, String name) {
+    return open(opener, name, StoreFormat::prepare);
+  }
+
+  /** Opens a capture that has been started before. */
+  public static StoreParts openExisting(Supplier<StoreConnections> opener, String name) {
+    return open(
+        opener,
+        name,
+        sql -> {
+          StoreFormat.requireStore(sql);
+          String database = StoreFormat.prepare(sql);
+          if (StoreFormat.lacksCapture(sql, hash(name))) {
+            throw new CaptureException(
+                Reason.UNKNOWN_CAPTURE,
+                "No capture named " + name + " has been started in the store " + database + ".",
+                "Check the capture's name and its letter case.");
+          }
+          return database;
+        });
+  }
+
+  public static StoreParts behind(StoreFront store) {
+    return store.parts;
+  }
+
+  private static StoreParts open(
+      Supplier<StoreConnections> opener, String name, Sql.Work<String> prepareDatabase) {
     if (name.isBlank() || name.length() > MAX_NAME_LENGTH) {
       throw new CaptureException(
           Reason.INVALID_ARGUMENT,
@@ -48,7 +82,7 @@ public final class StoreParts implements AutoCloseable {
     }
     StoreConnections connections = opener.get();
     try {
-      return new StoreParts(connections, name, connections.use(StoreFormat::prepare));
+      return new StoreParts(connections, name, connections.use(prepareDatabase));
     } catch (RuntimeException e) {
       connections.close();
       throw e;
@@ -59,17 +93,14 @@ public final class StoreParts implements AutoCloseable {
     return name;
   }
 
-  /**
-   * Returns the number under which the capture's rows are stored. It follows from the name, so a
-   * capture that has lost its root row is still told from a new one.
-   */
-  public long key() {
-    return key;
-  }
-
   /** Returns the name of the server-wide lock that the capture's owner holds. */
   public String ownerLock() {
     return "shared_capture.owner." + Long.toHexString(hash(database + "\0" + name));
+  }
+
+  /** Returns whether a reader in any process holds the capture now. */
+  public boolean isOwned(Sql sql) throws SQLException {
+    return sql.number("SELECT IS_FREE_LOCK(?)", ownerLock()) == 0;
   }
 
   public StoreConnections connections() {

@@ -60,7 +60,7 @@ public final class JdbcUrl {
         .anyMatch(
             setting ->
                 !setting.getKey().matches("(?i).*password.*")
-                    && setting.getValue().matches("(?is).*(password|pwd)\\s*=.*"))) {
+                    && setting.getValue().matches("(?is).*(password\\d?|pwd)\\s*=.*"))) {
       throw invalid("A JDBC URL has its password inside another setting: a ? or an & is missing.");
     }
     // A connection that reconnects by itself loses its locks and its transaction unnoticed.

@@ -40,8 +40,27 @@ public final class StoreConnections implements AutoCloseable {
     return new StoreConnections(dataSource, null);
   }
 
+  /** Opens a pool on the URL's database, which is created if it is missing. */
   public static StoreConnections pooled(JdbcUrl url) {
-    createDatabaseIfMissing(url);
+    if (lacksDatabase(url)) {
+      try (Connection connection = url.with("dbname", "").connect()) {
+        new Sql(connection)
+            .execute("CREATE DATABASE IF NOT EXISTS " + TableName.quote(url.database()));
+      } catch (SQLException e) {
+        throw failure(e);
+      }
+    }
+    return pool(url);
+  }
+
+  public static StoreConnections pooledOnExisting(JdbcUrl url) {
+    if (lacksDatabase(url)) {
+      throw StoreFormat.noStore(url.database());
+    }
+    return pool(url);
+  }
+
+  private static StoreConnections pool(JdbcUrl url) {
     HikariConfig config = new HikariConfig();
     config.setPoolName("shared-capture-store");
     config.setDriverClassName(com.mysql.cj.jdbc.Driver.class.getName());
@@ -155,19 +174,15 @@ public final class StoreConnections implements AutoCloseable {
     }
   }
 
-  private static void createDatabaseIfMissing(JdbcUrl url) {
+  private static boolean lacksDatabase(JdbcUrl url) {
     try {
       url.connect().close();
+      return false;
     } catch (SQLException e) {
       if (e.getErrorCode() != UNKNOWN_DATABASE) {
         throw failure(e);
       }
-      try (Connection connection = url.with("dbname", "").connect()) {
-        new Sql(connection)
-            .execute("CREATE DATABASE IF NOT EXISTS " + TableName.quote(url.database()));
-      } catch (SQLException notCreated) {
-        throw failure(notCreated);
-      }
+      return true;
     }
   }
 }

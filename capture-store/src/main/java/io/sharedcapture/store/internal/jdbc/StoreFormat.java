@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 
@@ -19,12 +20,73 @@ import java.util.Objects;
  */
 public final class StoreFormat {
   /** The format that this version of the library writes. */
-  public static final int VERSION = 1;
+  private static final int VERSION = 1;
+
+  private static final List<String> TABLES_OF_EVERY_CAPTURE =
+      List.of("capture_root", "capture_stream", "capture_frame");
 
   private StoreFormat() {}
 
   /** Migrates the connection's database as needed, and returns its name. */
   public static String prepare(Sql sql) throws SQLException {
+    String database = database(sql);
+    long found =
+        tables(sql).contains("capture_format")
+            ? sql.number("SELECT MAX(version) FROM capture_format")
+            : 0;
+    if (found > VERSION) {
+      throw new CaptureException(
+          Reason.STORE_FORMAT_NEWER,
+          "The store has format " + found + ", and this library knows up to " + VERSION + ".",
+          "Upgrade the library.");
+    }
+    migrateFrom(sql, found);
+    return database;
+  }
+
+  /** Creates any of the store's tables that has been lost, empty. */
+  public static int recreateLostTables(Sql sql) throws SQLException {
+    migrateFrom(sql, 0);
+    return VERSION;
+  }
+
+  /** Refuses a database that has no trace of a store. */
+  public static void requireStore(Sql sql) throws SQLException {
+    String database = database(sql);
+    if (Collections.disjoint(tables(sql), TABLES_OF_EVERY_CAPTURE)) {
+      throw noStore(database);
+    }
+  }
+
+  /** Returns whether the store has no trace of a capture, not even a damaged one. */
+  public static boolean lacksCapture(Sql sql, long capture) throws SQLException {
+    List<String> present = tables(sql);
+    for (String table : TABLES_OF_EVERY_CAPTURE) {
+      if (present.contains(table)
+          && sql.number("SELECT 1 FROM " + table + " WHERE capture = ? LIMIT 1", capture) == 1) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static CaptureException noStore(String database) {
+    return new CaptureException(
+        Reason.UNKNOWN_CAPTURE,
+        "The database " + database + " holds no store.",
+        "Check the URL. A store is created by the process that runs its capture.");
+  }
+
+  private static void migrateFrom(Sql sql, long found) throws SQLException {
+    for (long version = found + 1; version <= VERSION; version++) {
+      for (String statement : script(version)) {
+        sql.execute(statement);
+      }
+      sql.update("INSERT IGNORE INTO capture_format (version) VALUES (?)", version);
+    }
+  }
+
+  private static String database(Sql sql) throws SQLException {
     String database =
         sql.first("SELECT IFNULL(DATABASE(), '')", row -> row.getString(1)).orElse("");
     if (database.isEmpty()) {
@@ -33,39 +95,15 @@ public final class StoreFormat {
           "The store's URL or data source names no database.",
           "Name one after the port, as in jdbc:mysql://HOST:3306/capture_state.");
     }
-    long found = storedVersion(sql);
-    if (found > VERSION) {
-      throw new CaptureException(
-          Reason.STORE_FORMAT_NEWER,
-          "The store has format " + found + ", and this library knows up to " + VERSION + ".",
-          "Upgrade the library.");
-    }
-    for (long version = found + 1; version <= VERSION; version++) {
-      for (String statement : script(version)) {
-        sql.execute(statement);
-      }
-      sql.update("INSERT IGNORE INTO capture_format (version) VALUES (?)", version);
-    }
     return database;
   }
 
-  /** Creates any of the store's tables that has been lost, empty. */
-  public static int recreateLostTables(Sql sql) throws SQLException {
-    for (long version = 1; version <= VERSION; version++) {
-      for (String statement : script(version)) {
-        sql.execute(statement);
-      }
-    }
-    return VERSION;
-  }
-
-  private static long storedVersion(Sql sql) throws SQLException {
-    long tables =
-        sql.number(
-            """
-            SELECT COUNT(*) FROM information_schema.tables
-            WHERE table_schema = DATABASE() AND table_name = 'capture_format'""");
-    return tables == 0 ? 0 : sql.number("SELECT MAX(version) FROM capture_format");
+  private static List<String> tables(Sql sql) throws SQLException {
+    return sql.list(
+        """
+        SELECT table_name FROM information_schema.tables
+        WHERE table_schema = DATABASE() AND table_name LIKE 'capture%'""",
+        row -> row.getString(1));
   }
 
   private static List<String> script(long version) {

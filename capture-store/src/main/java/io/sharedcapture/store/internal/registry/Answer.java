@@ -1,34 +1,38 @@
 package io.sharedcapture.store.internal.registry;
 
 import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.Signals;
 import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.log.Root;
 import io.sharedcapture.store.internal.registry.Registration.Operation;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 
-/** One caller's wait for the reader, within one timeout. */
+/** One caller's wait for the reader to answer its intents. */
 final class Answer {
-  private static final Duration POLL = Duration.ofMillis(50);
+  private static final String REQUEST_STANDS =
+      "The request stands: repeat the call to go on waiting.";
+
+  /** A reader that has found no room for this long is not just being paced by its consumers. */
+  private static final Duration STALL = Duration.ofSeconds(3);
 
   private final StoreParts store;
-  private final Duration timeout;
-  private final long began = System.nanoTime();
+  private final ReaderWait wait;
+  private long headAtLastLook = -1;
+  private long nextLook = System.nanoTime();
 
   Answer(StoreParts store, Duration timeout) {
     this.store = store;
-    this.timeout = timeout;
+    this.wait = new ReaderWait(store, timeout);
   }
 
   /** A resume point exists before the first subscription does. */
   void awaitFirstStart() {
-    if (!until(() -> store.use(tables -> tables.root().find()).isPresent())) {
+    if (!wait.until(Set.of(), () -> store.use(tables -> tables.root().find()).isPresent())) {
       throw new CaptureException(
           Reason.TIMEOUT,
           "Capture " + store.name() + " has never been started, so nothing was saved.",
@@ -36,58 +40,63 @@ final class Answer {
     }
   }
 
-  /** Waits until the rows' intents of the given kinds are answered, and returns the rows then. */
-  List<Registration> await(Intents.Saved saved, Set<Operation.Kind> kinds) {
+  /** Waits until the rows' intents of a kind are answered, and returns the rows then. */
+  List<Registration> await(Intents.Saved saved, Operation.Kind kind) {
     Map<Long, Registration> rows = new LinkedHashMap<>();
-    Map<Long, Long> open = new HashMap<>();
+    Map<Long, Registration> open = new LinkedHashMap<>();
     for (Registration row : saved.rows()) {
       rows.put(row.id(), row);
-      if (kinds.contains(row.operation().kind())) {
-        open.put(row.id(), row.operation().id());
+      if (row.operation().kind() == kind) {
+        open.put(row.id(), row);
       }
     }
     RegistryFeed feed = new RegistryFeed(store, saved.version());
     boolean answered =
-        until(
-            () -> {
-              for (Registration row : open.isEmpty() ? List.<Registration>of() : feed.poll()) {
-                Long operation = open.get(row.id());
-                if (operation != null && !row.awaits(operation)) {
-                  open.remove(row.id());
-                  rows.put(row.id(), row);
-                }
-              }
-              return open.isEmpty();
-            });
+        open.isEmpty()
+            || wait.until(
+                Set.of(),
+                () -> {
+                  for (Registration row : feed.poll()) {
+                    Registration asked = open.get(row.id());
+                    if (asked != null && !row.awaits(asked.operation().id())) {
+                      open.remove(row.id());
+                      rows.put(row.id(), row);
+                    }
+                  }
+                  if (!open.isEmpty()) {
+                    failIfOutOfRoom(open);
+                  }
+                  return open.isEmpty();
+                });
     if (!answered) {
-      throw timedOut(rows.values().stream().filter(row -> open.containsKey(row.id())).toList());
+      throw wait.timedOut(
+          boundaryOf(open), "It is behind, or DDL holds the table's lock.", REQUEST_STANDS);
     }
     return List.copyOf(rows.values());
   }
 
-  private boolean until(BooleanSupplier condition) {
-    try (Signals.Waiter waiter = store.signals().newWaiter()) {
-      while (!condition.getAsBoolean()) {
-        Duration left = timeout.minusNanos(System.nanoTime() - began);
-        if (left.isNegative()) {
-          return false;
-        }
-        waiter.await(left.compareTo(POLL) < 0 ? left : POLL);
-      }
-      return true;
+  /** The caller may be the very one who must make room, so it does not wait out its timeout. */
+  private void failIfOutOfRoom(Map<Long, Registration> open) {
+    if (System.nanoTime() - nextLook < 0) {
+      return;
     }
+    nextLook = System.nanoTime() + STALL.toNanos();
+    Root root = store.use(tables -> tables.root().read());
+    Problem problem = root.readerProblem();
+    if (root.headFrame() == headAtLastLook
+        && root.logBytes() >= root.budgetBytes()
+        && problem != null
+        && problem.reason() == Reason.BUDGET_SPENT) {
+      throw new CaptureException(
+          Reason.BUDGET_SPENT,
+          "The reader cannot reach " + boundaryOf(open) + ". " + problem.detail(),
+          problem.remedy() + " " + REQUEST_STANDS);
+    }
+    headAtLastLook = root.headFrame();
   }
 
-  private CaptureException timedOut(List<Registration> open) {
+  private static String boundaryOf(Map<Long, Registration> open) {
     String others = open.size() == 1 ? "" : " and " + (open.size() - 1) + " more";
-    return new CaptureException(
-        Reason.TIMEOUT,
-        "The reader did not reach the boundary of "
-            + open.get(0).name()
-            + others
-            + " in "
-            + timeout.toMillis()
-            + " ms. It may be stopped or behind, or DDL may hold the table's lock.",
-        "The request stands: repeat the call to go on waiting, and see the status for the cause.");
+    return "the boundary of " + open.values().iterator().next().name() + others;
   }
 }

@@ -41,7 +41,7 @@ public record Intents(StoreParts store) {
     Answer answer = new Answer(store, timeout);
     answer.awaitFirstStart();
     Saved saved = commit(tables -> saveStarts(tables, byName));
-    List<Registration> rows = answer.await(saved, Set.of(Operation.Kind.START));
+    List<Registration> rows = answer.await(saved, Operation.Kind.START);
     List<Registration> failed =
         rows.stream().filter(row -> !row.isLive() && !row.hasStarted()).toList();
     if (!failed.isEmpty()) {
@@ -62,10 +62,7 @@ public record Intents(StoreParts store) {
                   ? row.intending(Operation.Kind.STOP)
                   : row.closed(Phase.CANCELLED);
             });
-    return new Answer(store, timeout)
-        .await(saved, Set.of(Operation.Kind.STOP))
-        .get(0)
-        .toSubscription();
+    return new Answer(store, timeout).await(saved, Operation.Kind.STOP).get(0).toSubscription();
   }
 
   public Subscription cancel(String name) {
@@ -101,8 +98,7 @@ public record Intents(StoreParts store) {
               }
               return row.intending(Operation.Kind.RELOAD);
             });
-    Registration row =
-        new Answer(store, timeout).await(saved, Set.of(Operation.Kind.RELOAD)).get(0);
+    Registration row = new Answer(store, timeout).await(saved, Operation.Kind.RELOAD).get(0);
     if (row.generation() == saved.rows().get(0).generation()) {
       throw refusal(List.of(row));
     }

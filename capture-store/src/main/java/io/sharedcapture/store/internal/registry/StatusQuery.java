@@ -25,7 +25,7 @@ public record StatusQuery(StoreParts store) {
   public StoreStatus read() {
     return store.snapshot(
         tables -> {
-          boolean owned = tables.sql().number("SELECT IS_FREE_LOCK(?)", store.ownerLock()) == 0;
+          boolean owned = store.isOwned(tables.sql());
           Optional<Root> found = tables.root().find();
           if (found.isEmpty()) {
             return new StoreStatus(owned, Optional.empty(), Optional.empty(), 0, 0, List.of());
