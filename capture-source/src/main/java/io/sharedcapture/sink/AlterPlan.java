@@ -102,7 +102,10 @@ final class AlterPlan {
   }
 
   private boolean differs(Column column, String origin) {
-    return !before.findColumn(origin).equals(Optional.of(column))
+    return !before
+            .findColumn(origin)
+            .map(AlterPlan::unnumbered)
+            .equals(Optional.of(unnumbered(column)))
         || Fit.columnFault(column, table).isPresent();
   }
 
@@ -169,6 +172,11 @@ final class AlterPlan {
 
   private static boolean names(List<Index> indexes, Index index) {
     return indexes.stream().anyMatch(other -> other.name().equalsIgnoreCase(index.name()));
+  }
+
+  /** Whether a column is AUTO_INCREMENT is each table's own affair. */
+  private static Column unnumbered(Column column) {
+    return column.toBuilder().autoIncrement(false).build();
   }
 
   private static boolean isVirtual(Column column) {

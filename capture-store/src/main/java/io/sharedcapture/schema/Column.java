@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param srid the spatial reference system to which a spatial column is restricted
  * @param defaultValue the default, unless there is none or it is NULL
  * @param generation how a generated column is computed
+ * @param autoIncrement whether the column is AUTO_INCREMENT
  * @param invisible whether {@code SELECT *} leaves the column out; it is captured all the same
  */
 public record Column(
@@ -46,6 +47,7 @@ public record Column(
     @Nullable Long srid,
     @Nullable ColumnDefault defaultValue,
     @Nullable Generation generation,
+    boolean autoIncrement,
     boolean invisible) {
 
   /**
@@ -83,6 +85,7 @@ public record Column(
         .srid(srid)
         .defaultValue(defaultValue)
         .generation(generation)
+        .autoIncrement(autoIncrement)
         .invisible(invisible);
   }
 
@@ -93,7 +96,7 @@ public record Column(
 
   /**
    * Returns whether both columns store values in the same bytes with the same meaning. Name,
-   * nullability, collation, display, default, generation and visibility play no part.
+   * nullability, collation, display, default, generation, numbering and visibility play no part.
    */
   public boolean hasSameEncoding(Column other) {
     return type == other.type
@@ -122,6 +125,7 @@ public record Column(
     private @Nullable Long srid;
     private @Nullable ColumnDefault defaultValue;
     private @Nullable Generation generation;
+    private boolean autoIncrement;
     private boolean invisible;
 
     private Builder(String name, ColumnType type) {
@@ -198,6 +202,11 @@ public record Column(
       return this;
     }
 
+    public Builder autoIncrement(boolean autoIncrement) {
+      this.autoIncrement = autoIncrement;
+      return this;
+    }
+
     public Builder invisible(boolean invisible) {
       this.invisible = invisible;
       return this;
@@ -223,6 +232,7 @@ public record Column(
           spatial ? srid : null,
           defaultValue,
           generation,
+          autoIncrement,
           invisible);
     }
 

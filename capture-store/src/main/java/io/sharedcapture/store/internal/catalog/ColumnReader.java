@@ -56,6 +56,7 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
             .zerofill(attributes.contains("zerofill"))
             .geometryType(row.dataType())
             .srid(srid == null ? null : Long.valueOf(srid))
+            .autoIncrement(row.extra().contains("auto_increment"))
             .invisible(row.extra().contains("INVISIBLE"));
     MySqlCharset charset = charset();
     if (type == ColumnType.ENUM || type == ColumnType.SET) {

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** The stored form of a sealed schema. Equal schemas have equal bytes. */
 public final class SchemaCodec {
   private static final int VERSION = 1;
+  private static final int INVISIBLE = 1;
+  private static final int AUTO_INCREMENT = 2;
 
   private SchemaCodec() {}
 
@@ -68,10 +70,11 @@ public final class SchemaCodec {
     if (generation != null) {
       out.text(generation.expression()).bool(generation.stored());
     }
-    out.bool(column.invisible());
+    out.u8((column.invisible() ? INVISIBLE : 0) | (column.autoIncrement() ? AUTO_INCREMENT : 0));
   }
 
   private static Column readColumn(ByteReader in) {
+    int flags;
     Column column =
         new Column(
             name(in),
@@ -89,8 +92,9 @@ public final class SchemaCodec {
             in.bool() ? Long.valueOf(in.varint()) : null,
             in.bool() ? new ColumnDefault(in.constant(ColumnDefault.Kind.class), in.text()) : null,
             in.bool() ? new Column.Generation(in.text(), in.bool()) : null,
-            in.bool());
-    require(Storage.isPossible(column), "column");
+            ((flags = in.u8()) & AUTO_INCREMENT) != 0,
+            (flags & INVISIBLE) != 0);
+    require(flags <= (INVISIBLE | AUTO_INCREMENT) && Storage.isPossible(column), "column");
     return column;
   }
 

@@ -77,20 +77,14 @@ final class ColumnChanges {
         slots.add(new Slot(column, old.name()));
       }
     }
-    Set<String> numbered = new HashSet<>();
-    for (Defined change : defined) {
-      place(change, tableCollation, slots);
-      if (change.definition().isAutoIncrement()) {
-        numbered.add(change.definition().name());
-      }
-    }
+    defined.forEach(change -> place(change, tableCollation, slots));
     Map<String, String> origins = new HashMap<>();
     for (Slot slot : slots) {
       if (slot.origin() != null) {
         origins.put(slot.name(), slot.origin());
       }
     }
-    return new Draft(slots.stream().map(Slot::column).toList(), origins, numbered);
+    return new Draft(slots.stream().map(Slot::column).toList(), origins);
   }
 
   private Column inPlace(Column old, String tableCollation) {

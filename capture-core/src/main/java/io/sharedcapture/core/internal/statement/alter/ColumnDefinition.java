@@ -43,10 +43,6 @@ final class ColumnDefinition {
     return name;
   }
 
-  boolean isAutoIncrement() {
-    return autoIncrement;
-  }
-
   /** Returns the indexes that the attributes ask for. */
   List<NewIndex> indexes() {
     List<NewIndex> indexes = new ArrayList<>();
@@ -65,6 +61,7 @@ final class ColumnDefinition {
         type.column(name, collation, tableCollation)
             .nullable(nullable)
             .srid(srid)
+            .autoIncrement(autoIncrement)
             .invisible(invisible)
             .build();
     DataType.requireAsDeclared(column);

@@ -45,7 +45,7 @@ record RowSurvival(TableSchema before, TableSchema after, Draft draft, Session s
 
   private void checkNew(Column column) {
     ColumnDefault initial = column.defaultValue();
-    if (draft.numbered().contains(column.name())) {
+    if (column.autoIncrement()) {
       throw new UnreadableException("it numbers the existing rows");
     }
     if (initial != null && !initial.isConstant()) {
@@ -65,14 +65,18 @@ record RowSurvival(TableSchema before, TableSchema after, Draft draft, Session s
   }
 
   private void checkKept(Column old, Column column) {
-    if (draft.numbered().contains(column.name())
+    // The server keeps the zeros of a column that was AUTO_INCREMENT before.
+    if (column.autoIncrement()
+        && !old.autoIncrement()
         && (old.nullable() || !session.mode().keepsZeroInAutoIncrement())) {
       throw new UnreadableException("AUTO_INCREMENT may have renumbered a row that held zero");
     }
-    // NULL becomes the present time in a TIMESTAMP, even in strict mode.
+    // Even in strict mode, NULL becomes a number under AUTO_INCREMENT and the time in a TIMESTAMP.
     if (old.nullable()
         && !column.nullable()
-        && (!session.mode().strict() || column.type() == ColumnType.TIMESTAMP)) {
+        && (!session.mode().strict()
+            || column.autoIncrement()
+            || column.type() == ColumnType.TIMESTAMP)) {
       throw new UnreadableException("NULL may have been replaced");
     }
     if (!new Retype(old, column, session).keepsValues()) {
