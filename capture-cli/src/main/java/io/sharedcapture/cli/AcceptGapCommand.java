@@ -14,14 +14,12 @@ import picocli.CommandLine.Mixin;
           + " was refused goes on by itself; one that is reading must be stopped first."
     })
 final class AcceptGapCommand implements Action {
-  @Mixin SourceOptions source = new SourceOptions();
-  @Mixin StateOptions state = new StateOptions();
   @Mixin ReaderOptions reader = new ReaderOptions();
 
   @Override
   public ExitCode run(Console console) {
-    CaptureBuilder builder = reader.builder(source.url(console));
-    try (CaptureStore store = state.open(console)) {
+    CaptureBuilder builder = reader.builder(console);
+    try (CaptureStore store = reader.state.open(console)) {
       List<String> reloaded = builder.store(store).acceptGap();
       console.say("Capture " + store.captureName() + " will resume from the source's present.");
       reloaded.forEach(name -> console.say(name + " will be reloaded"));

@@ -1,39 +1,41 @@
 package io.sharedcapture.cli;
 
 import io.sharedcapture.compare.TableComparer;
+import io.sharedcapture.core.CaptureBuilder;
+import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.CaptureStore;
-import io.sharedcapture.store.StoreStatus;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionStatus;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Optional;
 
-/** Has a comparison wait for the consumer that a mirror runs for a table, in any process. */
+/** Has a comparison wait for a mirror in another process: for its reader, then its consumer. */
 final class Backlog implements TableComparer.CatchUp {
   private static final Duration POLL = Duration.ofMillis(100);
 
+  private final CaptureBuilder reader;
   private final CaptureStore store;
   private final String name;
-  private final Duration readerLag;
+
   private final Console console;
 
-  /** The store does not show how far the reader is behind, so the settle time stands in for it. */
-  Backlog(CaptureStore store, TableName table, Duration settleTime, Console console) {
+  Backlog(ServerUrl source, CaptureStore store, TableName table, Console console) {
+    this.reader = SharedCapture.builder().source(source.text()).store(store);
     this.store = store;
     this.name = table.toString();
-    this.readerLag = settleTime.dividedBy(3);
+
     this.console = console;
   }
 
   /** Returns a comparer that waits, unless no mirror has anything on its way to the table. */
   TableComparer guard(TableComparer comparer) {
     boolean isFed =
-        own(StateOptions.status(store))
+        own()
             .filter(SubscriptionStatus::consumed)
             .filter(status -> status.subscription().problem().isEmpty())
             .filter(status -> status.consumerProblem().map(Backlog::passes).orElse(true))
@@ -46,9 +48,10 @@ final class Backlog implements TableComparer.CatchUp {
 
   @Override
   public void await(Duration timeout) {
-    console.awaitStop(readerLag);
     long began = System.nanoTime();
-    while (!hasReleasedAllOlderThan(Duration.ofNanos(System.nanoTime() - began))) {
+    reader.awaitCaughtUp(timeout);
+    long stored = System.nanoTime();
+    while (!hasReleasedAllOlderThan(Duration.ofNanos(System.nanoTime() - stored))) {
       if (System.nanoTime() - began > timeout.toNanos() || console.awaitStop(POLL)) {
         throw new CaptureException(
             Reason.TIMEOUT, "The mirror of " + name + " has not caught up.", "See its status.");
@@ -57,17 +60,14 @@ final class Backlog implements TableComparer.CatchUp {
   }
 
   private boolean hasReleasedAllOlderThan(Duration age) {
-    StoreStatus status = store.status();
-    return status.owned()
-        && status.readerProblem().isEmpty()
-        && own(status)
-            .filter(each -> each.subscription().state() == Subscription.State.STREAMING)
-            .filter(each -> each.lag().compareTo(age) <= 0)
-            .isPresent();
+    return own()
+        .filter(each -> each.subscription().state() == Subscription.State.STREAMING)
+        .filter(each -> each.lag().compareTo(age) <= 0)
+        .isPresent();
   }
 
-  private Optional<SubscriptionStatus> own(StoreStatus status) {
-    return status.subscriptions().stream()
+  private Optional<SubscriptionStatus> own() {
+    return store.status().subscriptions().stream()
         .filter(each -> each.subscription().name().equals(name))
         .max(Comparator.comparing(each -> each.subscription().generation()));
   }

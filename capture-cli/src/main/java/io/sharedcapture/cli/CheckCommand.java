@@ -14,14 +14,12 @@ import picocli.CommandLine.Mixin;
           + " the capture could not start."
     })
 final class CheckCommand implements Action {
-  @Mixin SourceOptions source = new SourceOptions();
-  @Mixin StateOptions state = new StateOptions();
   @Mixin ReaderOptions reader = new ReaderOptions();
 
   @Override
   public ExitCode run(Console console) {
-    CaptureBuilder builder = reader.builder(source.url(console));
-    try (CaptureStore store = state.create(console)) {
+    CaptureBuilder builder = reader.builder(console);
+    try (CaptureStore store = reader.state.create(console)) {
       CheckResult result = builder.store(store).check();
       result.refusals().forEach(problem -> console.say("refused: " + Wording.of(problem)));
       result.warnings().forEach(problem -> console.say("warning: " + Wording.of(problem)));

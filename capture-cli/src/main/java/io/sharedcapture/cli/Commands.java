@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,36 +34,65 @@ final class Commands {
       description = "Show this help.")
   boolean help;
 
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
   static int run(Console console, String... arguments) {
+    ExitCode status = execute(console, withHelpAsAnOption(arguments));
+    if (console.out().checkError()) {
+      status = ExitCode.OUTPUT_LOST;
+      console.note(status.meaning());
+    }
+    return status.number();
+  }
+
+  /** Turns {@code help mirror} into {@code --help mirror}. */
+  private static String[] withHelpAsAnOption(String[] arguments) {
+    String[] changed = arguments.clone();
+    if (changed.length > 0 && changed[0].equals("help")) {
+      changed[0] = "--help";
+    }
+    return changed;
+  }
+
+  private static ExitCode execute(Console console, String[] arguments) {
     try {
       ParseResult parsed = commandLine().parseArgs(arguments);
+      if (parsed.isVersionHelpRequested()) {
+        String built = Commands.class.getPackage().getImplementationVersion();
+        console.say("Shared Capture " + Objects.requireNonNullElse(built, "(not from a jar)"));
+        return ExitCode.OK;
+      }
       List<CommandLine> path = parsed.asCommandLineList();
       CommandLine chosen = path.get(path.size() - 1);
       boolean asked = path.stream().anyMatch(CommandLine::isUsageHelpRequested);
       Object command = chosen.getCommand();
       if (!asked && command instanceof Action action) {
-        return action.run(console).number();
+        return action.run(console);
       }
       String usage = chosen.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing();
       if (asked) {
         console.say(usage);
-        return ExitCode.OK.number();
+        return ExitCode.OK;
       }
       console.note(usage);
-      return ExitCode.USAGE.number();
+      return ExitCode.USAGE;
     } catch (ParameterException e) {
       console.note(UsageErrors.describe(e, List.of(arguments)));
-      return ExitCode.USAGE.number();
+      return ExitCode.USAGE;
     } catch (CaptureException e) {
       if (e.reason() == Reason.INTERNAL) {
         console.bug(e);
       } else {
         console.note(Wording.of(e.problem()));
       }
-      return ExitCode.of(e.reason()).number();
+      return ExitCode.of(e.reason());
     } catch (RuntimeException e) {
       console.bug(e);
-      return ExitCode.BUG.number();
+      return ExitCode.BUG;
     }
   }
 
@@ -97,6 +127,9 @@ final class Commands {
         .registerConverter(Path.class, text -> Path.of(Passwords.refuseUrl(text)))
         .registerConverter(TableName.class, text -> TableName.parse(Passwords.refuseUrl(text)))
         .registerConverter(ServerUrl.class, ServerUrl::new)
+        .registerConverter(long.class, Amounts::count)
+        .registerConverter(Long.class, Amounts::count)
+        .registerConverter(int.class, text -> Math.toIntExact(Amounts.count(text)))
         .registerConverter(Duration.class, Times::duration)
         .registerConverter(Instant.class, Times::instant)
         .setExpandAtFiles(false)

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,7 +26,7 @@ import picocli.CommandLine.Option;
     name = "compare",
     description = {
       "Compare source tables with their copies, and name the keys that differ.",
-      "It only reads, and may run while both are written: a row that differs is read again until"
+      "It may run while both sides are written: a row that differs is read again until"
           + " it agrees or stays different. With --state it also waits for the mirror's backlog."
           + " Exits with 1 for a difference, and with 5 if rows stay undecided."
     })
@@ -39,15 +38,9 @@ final class CompareCommand implements Action {
   private static final Set<Reason> OF_ONE_TABLE =
       Set.of(Reason.TABLE_NOT_FOUND, Reason.TABLE_UNSUPPORTED, Reason.TARGET_UNFIT);
 
+  @Mixin TableOptions tables = new TableOptions();
   @Mixin SourceOptions source = new SourceOptions();
   @Mixin TargetOptions target = new TargetOptions();
-
-  @Option(
-      names = "--table",
-      required = true,
-      paramLabel = "DB.TABLE",
-      description = "A source table, whose copy has its name in the target's database. Repeatable.")
-  List<TableName> tables = new ArrayList<>();
 
   @Option(
       names = "--target-table",
@@ -57,7 +50,8 @@ final class CompareCommand implements Action {
 
   @Option(
       names = "--columns",
-      split = ",",
+      split = "\\s*,\\s*",
+      splitSynopsisLabel = ",",
       paramLabel = "COLUMN",
       description = "Compare only these and the key.")
   List<String> columns = new ArrayList<>();
@@ -90,23 +84,25 @@ final class CompareCommand implements Action {
 
   @Override
   public ExitCode run(Console console) {
-    if (targetTable != null && tables.size() > 1) {
+    List<TableName> names = tables.names();
+    if (targetTable != null && names.size() > 1) {
       throw UsageErrors.invalid(
           "--target-table names the copy of one table.", "Give a single --table with it.");
     }
+    ServerUrl origin = source.url(console);
     ServerUrl copies = target.url(console);
     TableComparer comparer =
-        TableComparer.between(source.url(console).text(), copies.text())
+        TableComparer.between(origin.text(), copies.text())
             .withKeyLimit(maxKeys)
             .withSettleTime(settle)
             .withTimeout(timeout);
     Set<ExitCode> outcomes = new HashSet<>();
     try (CaptureStore store = state.isNamed(console) ? state.open(console) : null) {
-      for (TableName table : new LinkedHashSet<>(tables)) {
+      for (TableName table : names) {
         TableName copy =
             targetTable != null ? targetTable : new TableName(copies.database(), table.table());
         TableComparer chosen =
-            store == null ? comparer : new Backlog(store, table, settle, console).guard(comparer);
+            store == null ? comparer : new Backlog(origin, store, table, console).guard(comparer);
         outcomes.add(compare(chosen, new TablePair(table, copy, columns, targetColumns), console));
       }
     }

@@ -10,7 +10,8 @@ enum ExitCode {
   REFUSED(3, "The request was refused. The message has the remedy."),
   UNAVAILABLE(4, "A server cannot be reached, or time ran out. Repeating is safe."),
   UNDECIDED(5, "compare found no difference, but could not settle every row."),
-  BUG(70, "An unexpected failure.");
+  BUG(70, "An unexpected failure."),
+  OUTPUT_LOST(74, "The output was closed or its disk is full, so it is incomplete.");
 
   private final int number;
   private final String meaning;
@@ -22,7 +23,7 @@ enum ExitCode {
 
   static ExitCode of(Reason reason) {
     return switch (reason) {
-      case INVALID_ARGUMENT -> USAGE;
+      case INVALID_ARGUMENT, UNKNOWN_CAPTURE -> USAGE;
       case TIMEOUT, SOURCE_UNAVAILABLE, STORE_UNAVAILABLE, TARGET_UNAVAILABLE -> UNAVAILABLE;
       case INTERNAL -> BUG;
       default -> REFUSED;

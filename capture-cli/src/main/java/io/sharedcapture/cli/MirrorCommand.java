@@ -6,12 +6,9 @@ import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.sink.MySqlTableSink;
 import io.sharedcapture.source.CapturedLogSource;
-import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
-import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,23 +23,16 @@ import picocli.CommandLine.Option;
     description = {
       "Copy tables to another MySQL server, and keep the copies equal.",
       "It creates what is missing, loads the existing rows, and streams until it is ended. The same"
-          + " command resumes after any kill. It prints 'DB.TABLE streaming' once a table is"
-          + " loaded, and 'DB.TABLE stopped: REASON' if one needs a person; the others go on."
+          + " command resumes after any kill. It prints a table's name with 'streaming' once that"
+          + " is loaded, and with 'stopped: REASON' if it needs a person; the others go on. A table"
+          + " that the source lacks, or that has no key, is taken up as soon as that is mended."
     })
 final class MirrorCommand implements Action {
   private static final Duration PROGRESS_EVERY = Duration.ofMillis(500);
 
-  @Mixin SourceOptions source = new SourceOptions();
-  @Mixin StateOptions state = new StateOptions();
+  @Mixin TableOptions tables = new TableOptions();
+  @Mixin ReaderOptions reader = new ReaderOptions();
   @Mixin TargetOptions target = new TargetOptions();
-
-  @Option(
-      names = "--table",
-      required = true,
-      paramLabel = "DB.TABLE",
-      description =
-          "A source table, whose copy gets its name in the target's database. Repeatable.")
-  List<TableName> tables = new ArrayList<>();
 
   @Option(
       names = "--follow-schema",
@@ -66,37 +56,37 @@ final class MirrorCommand implements Action {
 
   @Option(
       names = "--log-budget",
-      paramLabel = "MIB",
-      description = "The log's size, in MiB, at which the reader waits. Default: 4096.")
-  @Nullable Integer logBudget;
-
-  @Mixin ReaderOptions reader = new ReaderOptions();
+      paramLabel = "SIZE",
+      converter = Amounts.Bytes.class,
+      description = "The log's size at which the reader waits, such as 512M. Default: 4G.")
+  @Nullable Long logBudget;
 
   @Override
   public ExitCode run(Console console) {
     List<SubscriptionRequest> requests = requests();
-    ServerUrl origin = source.url(console);
+    ServerUrl origin = reader.source.url(console);
     ServerUrl copies = target.url(console);
     MirrorReport report = new MirrorReport(console);
     CaptureBuilder builder =
-        reader.builder(origin).loadRate(loadRate).listener(report::readerChanged);
+        reader.builder(console).loadRate(loadRate).listener(report::readerChanged);
     if (logBudget != null) {
-      builder.logBudget((long) logBudget << 20);
+      builder.logBudget(logBudget);
     }
     console.stopCleanly();
-    try (CaptureStore store = state.create(console);
+    try (CaptureStore store = reader.state.create(console);
         SharedCapture capture = builder.store(store).start();
-        HikariDataSource pool = new Target(copies).poolForCopiesOf(origin, tables)) {
-      List<Subscription> subscriptions =
-          new MirrorSubscriptions(store, report, console).ensure(requests);
-      LogConsumer consumer =
-          CapturedLogSource.of(store, subscriptions)
-              .withListener(report::consumerChanged)
-              .consume(sink(pool));
-      try (consumer) {
-        while (!console.awaitStop(PROGRESS_EVERY)) {
+        HikariDataSource pool = new Target(copies).poolForCopiesOf(origin, tables.names())) {
+      MirrorSubscriptions subscriptions = new MirrorSubscriptions(store, report, requests);
+      try (MirrorConsumer consumer =
+          new MirrorConsumer(
+              started ->
+                  CapturedLogSource.of(store, started)
+                      .withListener(report::consumerChanged)
+                      .consume(sink(pool)))) {
+        do {
+          consumer.add(subscriptions.newlyStarted());
           report.showProgress(store);
-        }
+        } while (!console.awaitStop(PROGRESS_EVERY));
       }
       console.note(
           "Ended, with "
@@ -113,7 +103,7 @@ final class MirrorCommand implements Action {
           "Add --initialized-target if they already equal their sources.");
     }
     Map<String, TableName> byCopy = new LinkedHashMap<>();
-    for (TableName table : tables) {
+    for (TableName table : tables.names()) {
       TableName first = byCopy.computeIfAbsent(table.table(), name -> table);
       if (!first.equals(table)) {
         throw UsageErrors.invalid(

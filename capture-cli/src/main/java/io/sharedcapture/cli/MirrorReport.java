@@ -35,7 +35,7 @@ final class MirrorReport {
     }
     switch (status.state()) {
       case STREAMING -> print(table, "streaming");
-      case ENDED -> print(table, "ended: it was unsubscribed");
+      case ENDED -> ended(table);
       case STOPPED -> stopped(table, status.problem().orElseThrow());
       case RETRYING -> status.problem().ifPresent(this::retrying);
       case LOADING -> {
@@ -54,6 +54,10 @@ final class MirrorReport {
 
   void stopped(String table, Problem problem) {
     print(table, "stopped: " + Wording.of(problem));
+  }
+
+  void ended(String table) {
+    print(table, "ended: it was unsubscribed");
   }
 
   void showProgress(CaptureStore store) {

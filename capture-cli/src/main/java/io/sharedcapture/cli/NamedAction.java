@@ -17,7 +17,6 @@ abstract class NamedAction implements Action {
   @Override
   public final ExitCode run(Console console) {
     try (CaptureStore store = state.open(console)) {
-      StateOptions.requireCapture(store, name);
       console.say(name + " " + apply(store));
       return ExitCode.OK;
     }

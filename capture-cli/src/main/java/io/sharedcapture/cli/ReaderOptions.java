@@ -4,14 +4,19 @@ import io.sharedcapture.core.CaptureBuilder;
 import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.schema.TableName;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every command that runs the start-up checks. */
 final class ReaderOptions {
+  @Mixin SourceOptions source = new SourceOptions();
+  @Mixin StateOptions state = new StateOptions();
+
   @Option(
       names = "--control-table",
       paramLabel = "DB.TABLE",
-      description = "The one table written on the source. Default: shared_capture.markers.")
+      description =
+          "The one table that is written on the source.%nDefault: shared_capture.markers.")
   @Nullable TableName controlTable;
 
   @Option(
@@ -27,8 +32,9 @@ final class ReaderOptions {
               + " lose both.")
   boolean allowSameServer;
 
-  CaptureBuilder builder(ServerUrl source) {
-    CaptureBuilder builder = SharedCapture.builder().source(source.text());
+  /** Returns a builder that lacks only its store. */
+  CaptureBuilder builder(Console console) {
+    CaptureBuilder builder = SharedCapture.builder().source(source.url(console).text());
     if (controlTable != null) {
       builder.controlTable(controlTable.quoted());
     }

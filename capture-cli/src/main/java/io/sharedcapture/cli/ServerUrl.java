@@ -2,39 +2,28 @@ package io.sharedcapture.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.mysql.cj.jdbc.MysqlDataSource;
-import java.net.URLDecoder;
+import com.mysql.cj.conf.ConnectionUrl;
+import com.mysql.cj.conf.HostInfo;
+import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.error.CaptureException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import javax.sql.DataSource;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server's JDBC URL, perhaps with a password in it.
+ * A server's JDBC URL that the library accepts, perhaps with a password in it.
  *
- * @param text what is given to the library, and to nothing else
+ * @param text what is given to the library and the driver, and to nothing else
  */
 record ServerUrl(String text) {
-  static final String FORM =
-      "Write it as jdbc:mysql://HOST:PORT/DATABASE?user=NAME, in quotes, with & between its"
-          + " properties and special characters percent-encoded.";
-  private static final Pattern HAS_PASSWORD =
-      Pattern.compile("(?i)[?&(,]\\s*password=|^[^?]*//[^/?]*:[^/?]*@");
-
-  /** After a wrong separator a password is part of a name, which the server would quote. */
-  private static final Pattern STRAY_PASSWORD =
-      Pattern.compile(
-          "(?i)^[^?]*//[^/?]*/[^?]*password=|[?&](?![^&=]*password\\d?=)[^&=]*=[^&]*password=");
-
   ServerUrl {
+    // This connects to nothing. It puts a target's URL through the checks that the others get.
+    SharedCapture.builder().source(text);
     text = text.strip().replaceFirst("(?i)^(jdbc:)?mysql:", "jdbc:mysql:");
-    if (!text.startsWith("jdbc:mysql://") || STRAY_PASSWORD.matcher(text).find()) {
-      throw UsageErrors.invalid("A server's URL is not a MySQL JDBC URL.", FORM);
-    }
   }
 
   /**
@@ -47,13 +36,13 @@ record ServerUrl(String text) {
     String variable = "SHARED_CAPTURE_" + role.toUpperCase(Locale.ROOT);
     ServerUrl url =
         Optional.ofNullable(given)
-            .or(() -> console.variable(variable).map(ServerUrl::new))
+            .or(() -> console.variable(variable).map(text -> from(variable, text)))
             .orElseThrow(
                 () ->
                     UsageErrors.invalid(
                         "The " + role + " server is not named.",
                         "Give --" + role + " JDBC_URL, or set " + variable + "."));
-    boolean hasPassword = HAS_PASSWORD.matcher(url.text).find();
+    boolean hasPassword = !Objects.requireNonNullElse(url.server().getPassword(), "").isEmpty();
     if (passwordFile == null) {
       return hasPassword
           ? url
@@ -69,19 +58,16 @@ record ServerUrl(String text) {
 
   /** Returns the database that the URL names, or the empty string. */
   String database() {
-    Matcher path = Pattern.compile("^[^?]*?//[^/?]*/([^?]*)").matcher(text);
-    try {
-      return path.find() ? URLDecoder.decode(path.group(1), UTF_8) : "";
-    } catch (IllegalArgumentException e) {
-      throw UsageErrors.invalid("A URL's database has a bare % in its name.", FORM);
-    }
+    return server().getDatabase();
   }
 
-  /** Returns a source of unpooled connections. */
-  DataSource dataSource() {
-    MysqlDataSource source = new MysqlDataSource();
-    source.setUrl(text.contains("connectTimeout=") ? text : with("connectTimeout", "10000").text);
-    return source;
+  Optional<String> property(String name) {
+    return Optional.ofNullable(server().getProperty(name));
+  }
+
+  ServerUrl with(String property, String value) {
+    String encoded = URLEncoder.encode(value, UTF_8).replace("+", "%20");
+    return new ServerUrl(text + (text.contains("?") ? "&" : "?") + property + "=" + encoded);
   }
 
   @Override
@@ -89,12 +75,21 @@ record ServerUrl(String text) {
     return "(a JDBC URL)";
   }
 
+  private static ServerUrl from(String variable, String text) {
+    try {
+      return new ServerUrl(text);
+    } catch (CaptureException e) {
+      throw UsageErrors.invalid(
+          "The value of " + variable + " is not valid. " + e.problem().detail(),
+          e.problem().remedy());
+    }
+  }
+
   private ServerUrl withPassword(String password) {
     return with("password", password);
   }
 
-  ServerUrl with(String property, String value) {
-    String encoded = URLEncoder.encode(value, UTF_8).replace("+", "%20");
-    return new ServerUrl(text + (text.contains("?") ? "&" : "?") + property + "=" + encoded);
+  private HostInfo server() {
+    return ConnectionUrl.getConnectionUrlInstance(text, new Properties()).getMainHost();
   }
 }

@@ -18,7 +18,13 @@ final class SourceOptions {
       description = "Holds its password. Default: $SHARED_CAPTURE_SOURCE_PASSWORD.")
   @Nullable Path passwordFile;
 
+  /** Kept, because a password file may be a pipe, which can be read only once. */
+  private @Nullable ServerUrl resolved;
+
   ServerUrl url(Console console) {
-    return ServerUrl.resolve("source", url, passwordFile, console);
+    if (resolved == null) {
+      resolved = ServerUrl.resolve("source", url, passwordFile, console);
+    }
+    return resolved;
   }
 }

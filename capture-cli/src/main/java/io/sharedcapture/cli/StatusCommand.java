@@ -26,7 +26,7 @@ final class StatusCommand implements Action {
   @Override
   public ExitCode run(Console console) {
     try (CaptureStore store = state.open(console)) {
-      StoreStatus status = StateOptions.status(store);
+      StoreStatus status = store.status();
       List<SkippedChange> skipped = store.skippedChanges();
       if (json) {
         new JsonLines(console.out()).write(new StatusJson(store.captureName(), status, skipped));

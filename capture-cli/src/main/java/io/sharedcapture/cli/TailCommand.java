@@ -49,7 +49,6 @@ final class TailCommand implements Action {
     }
     console.stopCleanly();
     try (CaptureStore store = state.open(console)) {
-      StateOptions.requireCapture(store, name);
       Tail tail = new Tail(store, name, console, !noFollow);
       if (consume) {
         tail.consume();

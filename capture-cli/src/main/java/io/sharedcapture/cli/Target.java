@@ -20,8 +20,8 @@ record Target(ServerUrl url) {
 
   DataSource existing() {
     try {
-      url.dataSource().getConnection().close();
-      return url.dataSource();
+      new Connections(url).getConnection().close();
+      return new Connections(url);
     } catch (SQLException | RuntimeException e) {
       throw failure(e);
     }
@@ -42,7 +42,7 @@ record Target(ServerUrl url) {
           "Name another server or database as --target.");
     }
     HikariDataSource pool = new HikariDataSource();
-    pool.setDataSource(url.dataSource());
+    pool.setDataSource(new Connections(url));
     pool.setMaximumPoolSize(CONNECTIONS);
     pool.setMinimumIdle(1);
     pool.setConnectionTimeout(CONNECTION_WAIT.toMillis());
@@ -71,9 +71,10 @@ record Target(ServerUrl url) {
   }
 
   private static String uuid(ServerUrl server) throws SQLException {
-    try (Connection connection = server.dataSource().getConnection();
-        Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery("SELECT @@server_uuid")) {
+    try (Connection connection = new Connections(server).getConnection();
+        Statement statement = connection.createStatement()) {
+      connection.setNetworkTimeout(Runnable::run, (int) CONNECTION_WAIT.toMillis());
+      ResultSet row = statement.executeQuery("SELECT @@server_uuid");
       row.next();
       return row.getString(1);
     }
@@ -93,6 +94,7 @@ record Target(ServerUrl url) {
           "The target refused: " + said + ".",
           "Check the database, the user and the password.");
     }
-    return UsageErrors.invalid("The driver cannot connect with the target's URL.", ServerUrl.FORM);
+    return UsageErrors.invalid(
+        "The driver cannot connect with the target's URL.", "Check the values of its properties.");
   }
 }

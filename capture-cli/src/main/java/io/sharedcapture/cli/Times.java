@@ -3,7 +3,11 @@ package io.sharedcapture.cli;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -31,13 +35,19 @@ final class Times {
     };
   }
 
-  /** Reads a time with its offset, or a duration as that long ago. */
+  /** Reads a date or a time, in this machine's zone unless it has an offset, or a duration ago. */
   static Instant instant(String text) {
     if (DURATION.matcher(text.strip()).matches()) {
       return Instant.now().minus(duration(text));
     }
     try {
-      return OffsetDateTime.parse(text.strip()).toInstant();
+      String iso = text.strip().toUpperCase(Locale.ROOT).replaceFirst(" ", "T").replace(" ", "");
+      TemporalAccessor time =
+          DateTimeFormatter.ISO_DATE_TIME.parseBest(
+              iso.contains("T") ? iso : iso + "T00:00", OffsetDateTime::from, LocalDateTime::from);
+      return time instanceof LocalDateTime local
+          ? local.atZone(ZoneId.systemDefault()).toInstant()
+          : Instant.from(time);
     } catch (DateTimeException e) {
       throw UsageErrors.invalid(
           "It is not a time.", "Write it as 2025-06-01T12:00:00Z, or as 10m for that long ago.");

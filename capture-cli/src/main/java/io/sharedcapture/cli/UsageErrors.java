@@ -70,7 +70,7 @@ final class UsageErrors {
 
   private static String label(ArgSpec argument) {
     if (argument instanceof OptionSpec option) {
-      return option.longestName() + (option.arity().max() == 0 ? "" : " " + option.paramLabel());
+      return option.names()[0] + (option.arity().max() == 0 ? "" : " " + option.paramLabel());
     }
     return argument.paramLabel();
   }

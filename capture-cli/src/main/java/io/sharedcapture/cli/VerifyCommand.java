@@ -30,9 +30,6 @@ final class VerifyCommand implements Action {
       Set<String> inTarget = new HashSet<>();
       Verification result =
           ledger == null ? store.verify() : store.verify(cursors(ledger, store, inTarget));
-      if (result.isSound() && result.frames() == 0) {
-        StateOptions.status(store); // A mistyped name has no damage either.
-      }
       for (Verification.Damage damage : result.damage()) {
         String frame = damage.frame().isPresent() ? " frame " + damage.frame().getAsLong() : "";
         console.say("damaged" + frame + ": " + damage.detail());

@@ -3,7 +3,10 @@ package io.sharedcapture.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.testkit.internal.Await;
+import io.sharedcapture.testkit.internal.fault.BinlogEvent;
 import io.sharedcapture.testkit.internal.fault.ChildJvm;
+import io.sharedcapture.testkit.internal.fault.Fault;
+import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
@@ -47,6 +50,49 @@ class MirrorIT {
   }
 
   @Test
+  void aRefusedTableIsTakenUpOnceItIsMendedEvenAfterTheOthersHaveEnded() {
+    work.source("CREATE TABLE keyless (v INT)", "INSERT INTO keyless VALUES (1)");
+    try (Invocation mirror = work.run("mirror --table $.t,$.keyless $.late")) {
+      mirror.prints(".t streaming").prints(".keyless stopped: ").prints(".late stopped: ");
+
+      work.source("ALTER TABLE keyless ADD PRIMARY KEY (v)");
+      mirror.prints(".keyless streaming");
+      work.source("INSERT INTO keyless VALUES (2)");
+      work.awaitCopy("keyless", 2);
+      work.run("unsubscribe $.t").exits(0);
+      work.run("unsubscribe $.keyless").exits(0);
+      mirror.prints(" ended: ", 2);
+      work.source("CREATE TABLE late (id INT PRIMARY KEY) SELECT 1 AS id");
+      mirror.prints(".late streaming");
+
+      work.awaitCopy("late", 1);
+      assertThat(mirror.all()).hasLineCount(7);
+    }
+  }
+
+  @Test
+  void withoutALoadARefusedTableIsNotTakenUpLaterSinceItWouldMissChanges() {
+    String changesOnly = "mirror --table $.late --changes-only --initialized-target";
+    try (Invocation unloaded = work.run(changesOnly).prints(".late stopped: ");
+        Invocation loaded =
+            work.run("mirror --table $.late $.later --capture other --target " + secondTarget())) {
+      // Two rounds of the other mirror's retries show that this one has had its turn.
+      loaded.prints(" stopped: ", 2);
+      work.source("CREATE TABLE late LIKE t");
+      loaded.prints(".late streaming");
+      work.source("CREATE TABLE later LIKE t");
+      loaded.prints(".later streaming");
+
+      assertThat(unloaded.out()).hasLineCount(1);
+      assertThat(work.run("status").exits(0).out()).containsPattern("\\.late +refused");
+    }
+  }
+
+  private String secondTarget() {
+    return work.servers.state().url(work.copies + "_2");
+  }
+
+  @Test
   void driftIsNamedByCompareStopsTheTableAndIsMendedByAReload() {
     try (Invocation mirror = work.run("mirror --table $.t").prints(".t streaming")) {
       work.target("DELETE FROM t WHERE id = 1", "UPDATE t SET v = 9");
@@ -59,6 +105,21 @@ class MirrorIT {
       mirror.prints(".t streaming", 2);
 
       work.run("compare --table $.t --table $.absent").exits(3).prints(".t equal");
+    }
+  }
+
+  @Test
+  void aChangeThatTheReaderHasYetToSeeIsNoDifference() {
+    try (FaultProxy proxy = FaultProxy.to(work.servers.source());
+        Invocation mirror = work.run("mirror --table $.t --source " + proxy.url())) {
+      mirror.prints(".t streaming");
+      try (Fault behind = proxy.holdBefore(BinlogEvent.containing(work.shop))) {
+        work.source("UPDATE t SET v = 7 WHERE id = 1");
+        behind.awaitFired();
+
+        work.run("compare --table $.t --settle 100ms --timeout 1s").exits(5);
+      }
+      work.run("compare --table $.t --settle 100ms").exits(0);
     }
   }
 
