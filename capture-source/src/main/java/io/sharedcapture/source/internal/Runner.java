@@ -49,6 +49,7 @@ public final class Runner implements LogConsumer {
   private final Backoff storeBackoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2));
   private long failures;
   private int ledgerSurprises;
+  private boolean atHead;
   private long nextRefresh = System.nanoTime();
   private @Nullable Reason logged;
 
@@ -205,8 +206,11 @@ public final class Runner implements LogConsumer {
 
   private void round() {
     long ticket = milestones.asked();
+    // A refresh costs a commit and a pass over all members, so a backlog is read without them.
     boolean refresh =
-        !requests.isEmpty() || milestones.isWanted() || System.nanoTime() - nextRefresh >= 0;
+        !requests.isEmpty()
+            || (atHead && milestones.isWanted())
+            || System.nanoTime() - nextRefresh >= 0;
     if (refresh) {
       releases.flush(); // Before any member finds its place again, or is let go.
     }
@@ -224,7 +228,8 @@ public final class Runner implements LogConsumer {
     }
     roster.publish();
     roster.record(store, id);
-    if (outcome == Merge.Outcome.MORE) {
+    atHead = outcome != Merge.Outcome.MORE;
+    if (!atHead || (!refresh && milestones.isWanted())) {
       return;
     }
     if (refresh && milestones.isWanted() && membership.isSettled()) {
