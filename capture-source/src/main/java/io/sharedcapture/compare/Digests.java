@@ -3,7 +3,9 @@ package io.sharedcapture.compare;
 import static java.util.stream.Collectors.joining;
 
 import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.row.SqlValues;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -33,6 +35,9 @@ final class Digests {
       present = "CONCAT('H', SHA2(" + (isString ? value : binary(value)) + ", 256))";
     } else {
       present = "CONCAT('V', LENGTH(" + binary(value) + "), ':', " + binary(value) + ")";
+    }
+    if (column.type() == ColumnType.JSON && other.type() == ColumnType.JSON) {
+      present = "CONCAT(" + present + ", SHA2(" + SqlValues.jsonTypes(column) + ", 256))";
     }
     return "IF(" + name + " IS NULL, _binary'N', " + binary(present) + ")";
   }

@@ -59,7 +59,7 @@ final class KeyFilter {
 
   void bind(PreparedStatement statement) throws SQLException {
     for (int i = 0; i < parameters.size(); i++) {
-      SqlValues.bindToCompare(statement, i + 1, parameters.get(i).key(), parameters.get(i).part());
+      SqlValues.bind(statement, i + 1, parameters.get(i).key(), parameters.get(i).part());
     }
   }
 

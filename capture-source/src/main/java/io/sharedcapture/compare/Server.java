@@ -21,12 +21,16 @@ final class Server implements AutoCloseable {
       """
       SET @compare_zone = @@time_zone, @compare_results = @@character_set_results,
           @compare_mode = @@sql_mode, @compare_defaults = @@explicit_defaults_for_timestamp,
-          @compare_null = @@sql_auto_is_null, @compare_big = @@sql_big_selects""";
+          @compare_null = @@sql_auto_is_null, @compare_big = @@sql_big_selects,
+          @compare_concat = @@group_concat_max_len
+          /*!80030 , @compare_gipk = @@show_gipk_in_create_table_and_information_schema */""";
   private static final String RESTORE =
       """
       SET SESSION time_zone = @compare_zone, character_set_results = @compare_results,
           sql_mode = @compare_mode, explicit_defaults_for_timestamp = @compare_defaults,
-          sql_auto_is_null = @compare_null, sql_big_selects = @compare_big""";
+          sql_auto_is_null = @compare_null, sql_big_selects = @compare_big,
+          group_concat_max_len = @compare_concat
+          /*!80030 , show_gipk_in_create_table_and_information_schema = @compare_gipk */""";
 
   /** Errors that name accounts, tables or columns. Others can quote a statement, with its keys. */
   private static final Set<Integer> REFUSALS = Set.of(1044, 1045, 1049, 1054, 1142, 1143, 1146);

@@ -48,7 +48,7 @@ final class Side {
     keySchema =
         new TableSchema(table, schema.keyColumns(), schema.key(), List.of(), schema.collation());
     keyLayout = RowLayout.of(keySchema);
-    keyReader = SqlValues.reader(keySchema);
+    keyReader = new RowReader(keyLayout);
     keyList = SqlValues.selectList(keySchema);
     keyDigest = Digests.of(schema.keyColumns(), other.keyColumns());
     rowDigest = Digests.of(schema.columns(), other.columns());
@@ -82,7 +82,7 @@ final class Side {
 
   /** Returns up to {@code limit} rows of the range, by the digests of their keys. */
   Map<String, Fingerprint> fingerprints(Range range, int limit) {
-    return fingerprints(new KeyFilter(keySchema).within(range, true), " LIMIT " + limit);
+    return fingerprints(new KeyFilter(keySchema).within(range, true), limit);
   }
 
   /** Returns those of the keys' rows that exist. */
@@ -90,17 +90,17 @@ final class Side {
     Map<String, Fingerprint> found = new HashMap<>();
     for (int i = 0; i < keys.size(); i += KEYS_PER_STATEMENT) {
       List<Row> some = keys.subList(i, Math.min(keys.size(), i + KEYS_PER_STATEMENT));
-      found.putAll(fingerprints(new KeyFilter(keySchema).anyOf(some), ""));
+      found.putAll(fingerprints(new KeyFilter(keySchema).anyOf(some), some.size()));
     }
     return found;
   }
 
-  private Map<String, Fingerprint> fingerprints(KeyFilter where, String limit) {
+  private Map<String, Fingerprint> fingerprints(KeyFilter where, int limit) {
     String query = "SELECT " + keyList + ", " + keyDigest + ", " + rowDigest + from + where.sql();
     int width = keySchema.columns().size();
     Map<String, Fingerprint> found = new LinkedHashMap<>();
     list(
-            query + limit,
+            query + " LIMIT " + limit,
             where,
             row ->
                 Map.entry(

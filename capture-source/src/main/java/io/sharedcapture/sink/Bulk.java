@@ -1,6 +1,7 @@
 package io.sharedcapture.sink;
 
 import io.sharedcapture.change.Row;
+import io.sharedcapture.store.internal.row.SqlLiterals;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -11,6 +12,8 @@ record Bulk(String head, String between, String tail) {
 
   /** With many more keys, the server's range optimizer runs out of memory and scans the table. */
   private static final int MAX_ROWS = 2000;
+
+  private static final int MAX_COSTLY_ROWS = 8;
 
   /** Runs a statement and returns its count. */
   interface Runner {
@@ -23,10 +26,14 @@ record Bulk(String head, String between, String tail) {
     for (int next = 0; next < rows.size(); ) {
       StringBuilder sql = new StringBuilder(head);
       int end = Math.min(rows.size(), next + MAX_ROWS);
-      item.accept(sql, rows.get(next++));
-      while (next < end && sql.length() < MAX_BYTES) {
-        item.accept(sql.append(between), rows.get(next++));
-      }
+      int first = next;
+      int costly = 0;
+      do {
+        int from = sql.length();
+        item.accept(next == first ? sql : sql.append(between), rows.get(next));
+        next++;
+        costly += SqlLiterals.takesTemporaryTables(sql, from) ? 1 : 0;
+      } while (next < end && sql.length() < MAX_BYTES && costly < MAX_COSTLY_ROWS);
       count += runner.run(sql.append(tail));
     }
     return count;

@@ -78,6 +78,10 @@ class TableComparerIT {
           a SET('', 'b')                  | 0                             | 1
           a JSON                          | 'null'                        | NULL
           a JSON                          | '[1]'                         | '[1.0]'
+          a JSON                          | JSON_ARRAY(1.5)               | '[1.5]'
+          a JSON                          | CAST(DATE '2020-01-02' AS JSON) | JSON_QUOTE('2020-01-02')
+          a JSON                          | JSON_ARRAY(1.5, 1.5e0)        | JSON_ARRAY(1.5e0, 1.5)
+          a JSON | JSON_ARRAY_APPEND(CONCAT('[', REPEAT('1,', 2000), '1]'), '$', 1.5) | CONCAT('[', REPEAT('1,', 2001), '1.5]')
           a GEOMETRY                      | POINT(1, 2)                   | ST_SRID(POINT(1, 2), 4326)
           """)
   void valuesThatLookAlikeAreToldApart(String columns, String one, String other) {
@@ -234,7 +238,7 @@ class TableComparerIT {
         Statement statement = connection.createStatement();
         ResultSet row =
             statement.executeQuery(
-                "SELECT CONCAT_WS(' ', @@time_zone, @@sql_mode, @@character_set_results)")) {
+                "SELECT CONCAT_WS(' ', @@time_zone, @@sql_mode, @@character_set_results, @@group_concat_max_len)")) {
       row.next();
       return row.getString(1);
     }

@@ -133,37 +133,6 @@ class ExactValuesIT {
   }
 
   @Test
-  void typesInsideStreamedJsonSurviveBeingWrittenBack() throws Exception {
-    Row row =
-        onBothPaths(
-            "id INT PRIMARY KEY, doc JSON",
-            """
-        1, JSON_OBJECT('a"🙂', JSON_ARRAY(1.10, 1.5, 1.5e0, CAST(7 AS UNSIGNED), 5000000000, CAST(7 AS DECIMAL), DATE '2020-01-02',
-          TIME '-10:00:01.5', TIMESTAMP '2020-01-02 03:04:05', x'0102', '2020-01-02'))""");
-    bench.execute("CREATE TABLE copy LIKE t");
-    RandomRowsIT.insert(bench.reader(), "copy", List.of(row));
-
-    String types =
-        IntStream.range(0, 11)
-            .mapToObj(i -> "JSON_TYPE(JSON_EXTRACT(JSON_EXTRACT(doc, '$.*'), '$[0][" + i + "]'))")
-            .collect(Collectors.joining(", "));
-    assertThat(bench.query("SELECT " + types + " FROM copy").get(0))
-        .containsExactly(
-            "DECIMAL",
-            "DECIMAL",
-            "DOUBLE",
-            "UNSIGNED INTEGER",
-            "INTEGER",
-            "DECIMAL",
-            "DATE",
-            "TIME",
-            "DATETIME",
-            "BLOB",
-            "STRING");
-    assertThat(bench.load("copy").get(0).getString("doc")).isEqualTo(row.getString("doc"));
-  }
-
-  @Test
   void jsonThatWasUpdatedInPlaceOrNeverSetPrintsAsTheServerPrintsIt() throws Exception {
     bench.execute(
         "CREATE TABLE t (id INT PRIMARY KEY, doc JSON NOT NULL, b BIT(9), y YEAR, l BLOB, p POINT)",

@@ -7,6 +7,7 @@ import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.store.internal.frame.Payloads;
 import io.sharedcapture.store.internal.row.Projection;
 import io.sharedcapture.store.internal.row.RowLayout;
 import io.sharedcapture.store.internal.row.RowReader;
@@ -15,8 +16,10 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -41,8 +44,8 @@ final class ChunkQueries {
     RowLayout layout = RowLayout.of(selected);
     keySchema = selected.select(selected.key().columnNames());
     keyLayout = RowLayout.of(keySchema);
-    keyReader = SqlValues.reader(keySchema);
-    rowReader = SqlValues.reader(selected);
+    keyReader = new RowReader(keyLayout);
+    rowReader = new RowReader(layout);
     toKey = layout.onto(keySchema);
     maxImageBytes = layout.maxImageBytes();
     parts = selected.key().parts();
@@ -59,16 +62,23 @@ final class ChunkQueries {
             .filter(ChunkQueries::isLarge)
             .map(ChunkQueries::size)
             .collect(Collectors.joining(" + "));
-    String oversize = size + " > " + ChunkRows.MAX_IMAGE_BYTES;
-    oversizeColumn = size.isEmpty() ? 0 : selected.columns().size() + 1;
-    rowList =
-        list(
-                selected,
-                column ->
-                    isLarge(column)
-                        ? "IF(" + oversize + ", NULL, " + name(column) + ")"
-                        : name(column))
-            + (size.isEmpty() ? "" : ", " + oversize);
+    String oversize = size + " > " + Payloads.MAX_ROW_BYTES;
+    UnaryOperator<String> guard = value -> "IF(" + oversize + ", NULL, " + value + ")";
+    List<String> items = new ArrayList<>();
+    for (Column column : selected.columns()) {
+      items.add(
+          SqlValues.select(column, isLarge(column) ? guard.apply(name(column)) : name(column)));
+    }
+    for (Column column : selected.columns()) {
+      if (column.type() == ColumnType.JSON) {
+        items.add(guard.apply(SqlValues.jsonTypes(column)));
+      }
+    }
+    if (!size.isEmpty()) {
+      items.add(oversize);
+    }
+    oversizeColumn = size.isEmpty() ? 0 : items.size();
+    rowList = String.join(", ", items);
   }
 
   RowLayout keyLayout() {

@@ -4,6 +4,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.store.internal.frame.Payloads;
 import io.sharedcapture.store.internal.row.RowReader;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,7 +12,6 @@ import java.util.Arrays;
 
 /** The rows of a chunk that is being read, kept within its bounds. The first row always fits. */
 final class ChunkRows {
-  static final int MAX_IMAGE_BYTES = 16 << 20;
 
   private static final int FIRST_BATCH = 8;
   private static final int MAX_BATCH = 4096;
@@ -64,7 +64,7 @@ final class ChunkRows {
   boolean add(RowReader reader, ResultSet result) throws SQLException {
     int start = images.size();
     reader.append(result, images);
-    if (images.size() - start > MAX_IMAGE_BYTES) {
+    if (images.size() - start > Payloads.MAX_ROW_BYTES) {
       throw tooLarge();
     }
     if (count > 0 && (count >= maxRows || images.size() > maxBytes)) {

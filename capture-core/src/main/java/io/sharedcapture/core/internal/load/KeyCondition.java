@@ -90,8 +90,7 @@ final class KeyCondition {
 
   void bind(PreparedStatement statement) throws SQLException {
     for (int i = 0; i < parameters.size(); i++) {
-      SqlValues.bindToCompare(
-          statement, i + 1, parameters.get(i).key(), parameters.get(i).column());
+      SqlValues.bind(statement, i + 1, parameters.get(i).key(), parameters.get(i).column());
     }
   }
 

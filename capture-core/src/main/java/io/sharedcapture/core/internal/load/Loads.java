@@ -46,7 +46,7 @@ public final class Loads {
   /** Begins an attempt at the oldest load that nobody is reading, waiting a while for one. */
   public synchronized Optional<Attempt> begin(Duration limit) throws InterruptedException {
     Optional<Load> next = next();
-    if (next.isEmpty() && !closed && !limit.isZero()) {
+    if (next.isEmpty() && !closed) {
       TimeUnit.NANOSECONDS.timedWait(this, limit.toNanos());
       next = next();
     }

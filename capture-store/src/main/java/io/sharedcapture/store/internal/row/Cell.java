@@ -94,7 +94,7 @@ record Cell(Column column, MySqlCharset charset, byte[] image, int from, int to)
   /** Returns the bytes as the server would send them: BINARY padded, and JSON printed. */
   byte[] bytes() {
     if (column.type() == ColumnType.JSON) {
-      return JsonPrinter.print(image, from, to);
+      return JsonDocument.text(image, from, to);
     }
     byte[] bytes =
         new byte
@@ -106,7 +106,7 @@ record Cell(Column column, MySqlCharset charset, byte[] image, int from, int to)
   /** Returns whether both hold the same value, given that their columns have the same encoding. */
   boolean isIdenticalTo(Cell other) {
     return Arrays.equals(image, from, to, other.image, other.from, other.to)
-        || (column.type() == ColumnType.JSON && Arrays.equals(bytes(), other.bytes()));
+        || (column.type() == ColumnType.JSON && JsonDocument.areIdentical(this, other));
   }
 
   int valueHash() {

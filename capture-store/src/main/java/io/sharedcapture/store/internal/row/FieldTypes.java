@@ -9,9 +9,14 @@ final class FieldTypes {
   static final int OLD_TIME = 11;
   static final int OLD_DATETIME = 12;
   static final int VARCHAR = 15;
+  static final int BIT = 16;
   static final int NEW_DECIMAL = 246;
   static final int ENUM = 247;
   static final int SET = 248;
+  static final int TINY_BLOB = 249;
+  static final int MEDIUM_BLOB = 250;
+  static final int LONG_BLOB = 251;
+  static final int BLOB = 252;
   static final int VAR_STRING = 253;
   static final int STRING = 254;
 
@@ -30,14 +35,14 @@ final class FieldTypes {
       case DATE -> DATE;
       case YEAR -> 13;
       case VARCHAR, VARBINARY -> VARCHAR;
-      case BIT -> 16;
+      case BIT -> BIT;
       case TIMESTAMP -> 17;
       case DATETIME -> 18;
       case TIME -> 19;
       case VECTOR -> 242;
       case JSON -> 245;
       case DECIMAL -> NEW_DECIMAL;
-      case TINYTEXT, TEXT, MEDIUMTEXT, LONGTEXT, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB -> 252;
+      case TINYTEXT, TEXT, MEDIUMTEXT, LONGTEXT, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB -> BLOB;
       case CHAR, BINARY, ENUM, SET -> STRING;
       case GEOMETRY -> 255;
     };

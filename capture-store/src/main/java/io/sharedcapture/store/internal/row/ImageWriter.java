@@ -49,14 +49,17 @@ final class ImageWriter {
     }
   }
 
-  /** Writes any other type, from the bytes that the server sends for it as text. */
+  /**
+   * Writes any other type, from the bytes that the server sends for it as text, or from the stored
+   * form of JSON.
+   */
   static void bytes(RowLayout layout, int index, byte[] value, ByteWriter out) {
     Column column = layout.column(index);
     int lengthBytes = layout.lengthBytes(index);
     switch (column.type()) {
       case DECIMAL -> Decimals.write(value, column.length(), column.scale(), out);
       case DATE, TIME, DATETIME, TIMESTAMP -> Moment.parse(column.type(), value).write(column, out);
-      case JSON -> out.littleEndian(value.length + 1L, lengthBytes).u8(JsonPrinter.TEXT).raw(value);
+
       default -> {
         int length = layout.unpaddedEnd(index, value, 0, value.length);
         require(length < 1L << (8 * lengthBytes));

@@ -6,15 +6,12 @@ import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** Turns MySQL's binary JSON into the text that the server prints for it, in UTF-8. */
 final class JsonPrinter {
-  /** Not a type of MySQL's: the document was loaded, and its text follows. */
-  static final int TEXT = 0xFF;
-
   private static final int SMALL_OBJECT = 0;
   private static final int LARGE_OBJECT = 1;
   private static final int SMALL_ARRAY = 2;
@@ -34,40 +31,27 @@ final class JsonPrinter {
 
   private final byte[] bytes;
   private final ByteWriter out;
-  private final JsonPatches patches;
+  private final @Nullable ByteWriter types;
 
   /** Values of a sound document never overlap. Counting their bytes bounds the output. */
   private long unread;
 
-  private JsonPrinter(byte[] bytes, int size, JsonPatches patches) {
+  private JsonPrinter(byte[] bytes, int size, @Nullable ByteWriter types) {
     this.bytes = bytes;
-    this.patches = patches;
+    this.types = types;
     out = new ByteWriter(size + 16);
     unread = size;
   }
 
-  static byte[] print(byte[] bytes, int from, int to) {
-    return print(bytes, from, to, new JsonPatches(false));
-  }
-
-  /** Also tells {@code patches} of the values whose type the text does not show. */
-  static byte[] print(byte[] bytes, int from, int to, JsonPatches patches) {
+  /** Returns the text, and adds a {@link JsonType}'s letter for each number and string. */
+  static byte[] print(byte[] bytes, int from, int to, @Nullable ByteWriter types) {
     if (from == to) {
       // What a NOT NULL column holds when no value was given.
       return "null".getBytes(US_ASCII);
     }
-    int type = bytes[from] & 0xFF;
-    if (type == TEXT) {
-      return Arrays.copyOfRange(bytes, from + 1, to);
-    }
-    JsonPrinter printer = new JsonPrinter(bytes, to - from, patches);
-    printer.value(type, new ByteReader(bytes, from + 1, to), 0);
+    JsonPrinter printer = new JsonPrinter(bytes, to - from, types);
+    printer.value(bytes[from] & 0xFF, new ByteReader(bytes, from + 1, to), 0);
     return printer.out.toByteArray();
-  }
-
-  static String number(double value) {
-    String text = Doubles.format(value);
-    return text.contains(".") || text.contains("e") ? text : text + ".0";
   }
 
   private void value(int type, ByteReader in, int depth) {
@@ -82,12 +66,11 @@ final class JsonPrinter {
       case UINT32 -> integer(in.littleEndian(4), true);
       case INT64 -> integer(in.littleEndian(8), false);
       case UINT64 -> integer(in.littleEndian(8), true);
-      case DOUBLE -> {
-        double value = Double.longBitsToDouble(in.littleEndian(8));
-        require(Double.isFinite(value), "a number that is not finite");
-        ascii(number(value));
+      case DOUBLE -> real(Double.longBitsToDouble(in.littleEndian(8)));
+      case STRING -> {
+        note(JsonType.STRING);
+        string(take(in, in.count()));
       }
-      case STRING -> string(take(in, in.count()));
       case OPAQUE -> opaque(in.u8(), take(in, in.count()));
       default -> throw new MalformedBytesException("JSON has a value of unknown type");
     }
@@ -121,8 +104,15 @@ final class JsonPrinter {
   }
 
   private void integer(long value, boolean unsigned) {
-    patches.integer(out.size(), value, unsigned);
+    note(unsigned ? JsonType.UNSIGNED : JsonType.INTEGER);
     ascii(unsigned ? Long.toUnsignedString(value) : Long.toString(value));
+  }
+
+  private void real(double value) {
+    require(Double.isFinite(value), "a number that is not finite");
+    note(JsonType.DOUBLE);
+    String text = Doubles.format(value);
+    ascii(text.contains(".") || text.contains("e") ? text : text + ".0");
   }
 
   private void string(ByteReader in) {
@@ -149,17 +139,20 @@ final class JsonPrinter {
         int precision = in.u8();
         int scale = in.u8();
         require(scale <= precision, "an impossible DECIMAL");
-        String digits = Decimals.read(in, precision, scale).toPlainString();
-        patches.decimal(out.size(), digits);
-        ascii(digits);
+        note(JsonType.DECIMAL);
+        ascii(Decimals.read(in, precision, scale).toPlainString());
       }
-      case FieldTypes.DATE -> moment(ColumnType.DATE, in);
-      case FieldTypes.OLD_TIME -> moment(ColumnType.TIME, in);
-      case FieldTypes.OLD_DATETIME, FieldTypes.OLD_TIMESTAMP -> moment(ColumnType.DATETIME, in);
-      case FieldTypes.VAR_STRING -> string(in);
+      case FieldTypes.DATE -> moment(JsonType.DATE, ColumnType.DATE, in);
+      case FieldTypes.OLD_TIME -> moment(JsonType.TIME, ColumnType.TIME, in);
+      case FieldTypes.OLD_DATETIME -> moment(JsonType.DATETIME, ColumnType.DATETIME, in);
+      case FieldTypes.OLD_TIMESTAMP -> moment(JsonType.TIMESTAMP, ColumnType.DATETIME, in);
+      case FieldTypes.VAR_STRING -> {
+        note(JsonType.OPAQUE);
+        string(in);
+      }
       default -> {
+        note(JsonType.OPAQUE);
         byte[] content = in.raw(in.remaining());
-        patches.opaque(out.size(), fieldType, content);
         String lines =
             Base64.getMimeEncoder(BASE64_LINE, new byte[] {'\n'}).encodeToString(content);
         ascii("\"base64:type" + fieldType + ":" + lines.replace("\n", "\\n") + '"');
@@ -167,11 +160,15 @@ final class JsonPrinter {
     }
   }
 
-  private void moment(ColumnType type, ByteReader in) {
-    Moment moment = Moment.ofPacked(type, in.littleEndian(8));
-    String text = moment.format(type, 6);
-    patches.moment(out.size(), type, moment.hour(), text);
-    ascii('"' + text + '"');
+  private void moment(JsonType type, ColumnType form, ByteReader in) {
+    note(type);
+    ascii('"' + Moment.ofPacked(form, in.littleEndian(8)).format(form, 6) + '"');
+  }
+
+  private void note(JsonType type) {
+    if (types != null) {
+      types.u8(type.letter);
+    }
   }
 
   private static String literal(int code) {

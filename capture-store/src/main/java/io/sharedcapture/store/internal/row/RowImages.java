@@ -110,7 +110,8 @@ public final class RowImages {
       default -> {
         byte[] bytes = content(column, value);
         require(bytes.length <= Storage.maxBytes(column));
-        ImageWriter.bytes(layout, index, bytes, out);
+        boolean isJson = column.type() == ColumnType.JSON;
+        ImageWriter.bytes(layout, index, isJson ? JsonDocument.stored(bytes) : bytes, out);
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.row;
 
 import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import java.sql.ResultSet;
@@ -8,12 +9,25 @@ import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.time.DateTimeException;
 
-/** Makes row images of results that begin with the columns of {@link SqlValues#selectList}. */
+/**
+ * Makes row images of results that begin with a {@link SqlValues#select} of each column, and then
+ * the {@link SqlValues#jsonTypes} of each JSON column.
+ */
 public final class RowReader {
   private final RowLayout layout;
 
-  RowReader(RowLayout layout) {
+  /** For each JSON column, where the result has its types. */
+  private final int[] typesAt;
+
+  public RowReader(RowLayout layout) {
     this.layout = layout;
+    typesAt = new int[layout.columnCount()];
+    int next = typesAt.length + 1;
+    for (int i = 0; i < typesAt.length; i++) {
+      if (layout.column(i).type() == ColumnType.JSON) {
+        typesAt[i] = next++;
+      }
+    }
   }
 
   /**
@@ -66,6 +80,9 @@ public final class RowReader {
         byte[] value = result.getBytes(index + 1);
         if (value == null) {
           return false;
+        }
+        if (typesAt[index] > 0) {
+          value = JsonDocument.stored(value, result.getBytes(typesAt[index]));
         }
         ImageWriter.bytes(layout, index, value, out);
       }

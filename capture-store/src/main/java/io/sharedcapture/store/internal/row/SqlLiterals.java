@@ -31,7 +31,7 @@ public final class SqlLiterals {
       sql.append(
           cell.charset().minBytesPerCharacter() > 1
               ? "_binary'0000'"
-              : "'" + SqlValues.zerosThatAreNoLabel(cell.column()) + "'");
+              : "'" + zerosThatAreNoLabel(cell.column()) + "'");
     } else if (SqlValues.isAboveDeclaredRange(cell)) {
       real(sql, Math.copySign(SqlValues.declaredMaximum(cell.column()), cell.real()));
     } else {
@@ -62,6 +62,14 @@ public final class SqlLiterals {
     appendCompared(sql.append('='), row, column);
   }
 
+  /**
+   * Returns whether the values from an offset on take temporary tables. Those cost the server some
+   * megabytes until the statement ends, so one statement should have few such rows.
+   */
+  public static boolean takesTemporaryTables(StringBuilder sql, int from) {
+    return sql.indexOf(JsonColumnValues.START, from) >= 0;
+  }
+
   private static void append(StringBuilder sql, Cell cell) {
     Column column = cell.column();
     switch (column.type()) {
@@ -79,11 +87,22 @@ public final class SqlLiterals {
       case TIME -> moment(sql.append("CAST("), cell).append(" AS TIME(6))");
       case CHAR, VARCHAR, TINYTEXT, TEXT, MEDIUMTEXT, LONGTEXT -> text(sql, cell);
       case JSON -> {
-        StringBuilder parsed = bytes(new StringBuilder("CAST(CONVERT("), cell.bytes());
-        sql.append(JsonPatches.exact(cell, parsed.append(" USING utf8mb4) AS JSON)").toString()));
+        JsonDocument document = JsonDocument.of(cell);
+        StringBuilder parsed = bytes(new StringBuilder("CAST(CONVERT("), document.text());
+        parsed.append(" USING utf8mb4) AS JSON)");
+        sql.append(JsonPatches.exact(document, parsed.toString()));
       }
       default -> bytes(sql, cell.bytes());
     }
+  }
+
+  /** Strict mode refuses an ENUM's number 0, but takes it as ASCII digits that are no label. */
+  private static String zerosThatAreNoLabel(Column column) {
+    String zeros = "0";
+    while (column.labels().contains(zeros)) {
+      zeros += "0";
+    }
+    return zeros;
   }
 
   private static void real(StringBuilder sql, double value) {

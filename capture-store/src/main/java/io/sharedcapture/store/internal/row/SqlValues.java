@@ -5,7 +5,6 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
-import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -26,11 +25,12 @@ public final class SqlValues {
       """
       SET SESSION time_zone = '+00:00', character_set_results = NULL, \
       sql_mode = 'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', \
-      explicit_defaults_for_timestamp = ON, sql_auto_is_null = OFF, sql_big_selects = ON""";
+      explicit_defaults_for_timestamp = ON, sql_auto_is_null = OFF, sql_big_selects = ON, \
+      group_concat_max_len = 1073741824""";
 
   private SqlValues() {}
 
-  /** Returns the expressions that {@link #reader} reads, with commas between. */
+  /** Returns the expressions that a {@link RowReader} reads for a key's columns. */
   public static String selectList(TableSchema schema) {
     return schema.columns().stream()
         .map(column -> select(column, TableName.quote(column.name())))
@@ -49,14 +49,12 @@ public final class SqlValues {
     };
   }
 
-  public static RowReader reader(TableSchema schema) {
-    return new RowReader(RowLayout.of(schema));
+  /** Returns SQL for bytes that tell the types within a JSON column, which its text does not. */
+  public static String jsonTypes(Column column) {
+    return "CAST(" + JsonType.lettersSql(TableName.quote(column.name())) + " AS BINARY)";
   }
 
-  /**
-   * Returns SQL with one parameter that stands for a value of the column. For JSON it parses the
-   * document's text, which {@link #placeholder(Row, int)} improves on.
-   */
+  /** Returns SQL with one parameter that stands for a value of a key's column. */
   public static String placeholder(Column column) {
     return switch (column.type()) {
       case TINYINT,
@@ -82,44 +80,12 @@ public final class SqlValues {
               + MySqlCharset.of(column).sqlName()
               + ") COLLATE "
               + TableName.quote(String.valueOf(column.collation()));
-      case BINARY, VARBINARY, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB, GEOMETRY, VECTOR ->
-          "FROM_BASE64(?)";
-      case JSON -> "CAST(CONVERT(FROM_BASE64(?) USING utf8mb4) AS JSON)";
+      default -> "FROM_BASE64(?)";
     };
   }
 
-  /**
-   * Returns SQL with one parameter that stands for exactly this value. It is the column's usual
-   * placeholder, except for a JSON document that would not survive being parsed from its text.
-   */
-  public static String placeholder(Row row, int column) {
-    Column definition = row.schema().columns().get(column);
-    Cell json = definition.type() == ColumnType.JSON ? ImageRow.of(row).cell(column) : null;
-    return json == null
-        ? placeholder(definition)
-        : JsonPatches.exact(json, placeholder(definition));
-  }
-
-  /** Sets the parameter of a placeholder whose value is to be stored. */
+  /** Sets the parameter of a placeholder that a column is compared with. */
   public static void bind(PreparedStatement statement, int index, Row row, int column)
-      throws SQLException {
-    Cell cell = ImageRow.of(row).cell(column);
-    ColumnType type = row.schema().columns().get(column).type();
-    if (cell != null && type == ColumnType.ENUM && cell.bits() == 0) {
-      bindEnumZero(statement, index, cell);
-    } else if (cell != null && isAboveDeclaredRange(cell)) {
-      statement.setString(
-          index, Double.toString(Math.copySign(declaredMaximum(cell.column()), cell.real())));
-    } else {
-      bindToCompare(statement, index, row, column);
-    }
-  }
-
-  /**
-   * Sets the parameter of a placeholder that a column is compared with. This differs from {@link
-   * #bind} only for ENUM number 0 and the largest FLOAT(M,D).
-   */
-  public static void bindToCompare(PreparedStatement statement, int index, Row row, int column)
       throws SQLException {
     Cell cell = ImageRow.of(row).cell(column);
     if (cell == null) {
@@ -154,24 +120,6 @@ public final class SqlValues {
     return cell == null
         || !(isAboveDeclaredRange(cell)
             || (cell.column().type() == ColumnType.SET && cell.bits() < 0));
-  }
-
-  /** Strict mode refuses the number 0, but takes it as ASCII digits that are no label. */
-  private static void bindEnumZero(PreparedStatement statement, int index, Cell cell)
-      throws SQLException {
-    if (cell.charset().minBytesPerCharacter() > 1) {
-      statement.setBlob(index, new ByteArrayInputStream(new byte[] {'0', '0', '0', '0'}));
-      return;
-    }
-    statement.setString(index, zerosThatAreNoLabel(cell.column()));
-  }
-
-  static String zerosThatAreNoLabel(Column column) {
-    String zeros = "0";
-    while (column.labels().contains(zeros)) {
-      zeros += "0";
-    }
-    return zeros;
   }
 
   /** FLOAT(10,2) stores 99999999.99 as the nearest float, which is 100000000. */

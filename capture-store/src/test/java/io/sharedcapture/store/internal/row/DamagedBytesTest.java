@@ -41,7 +41,9 @@ class DamagedBytesTest {
           Row row = LAYOUT.row(bytes, 0, bytes.length);
           assertThat(row.toMap()).hasSize(17);
           assertThat(row.key()).hasSize(2);
-          assertThat(SqlValues.placeholder(row, 14)).contains("?");
+          StringBuilder sql = new StringBuilder();
+          SqlLiterals.appendStored(sql, row, 14);
+          assertThat(sql).isNotEmpty();
         });
   }
 
@@ -81,11 +83,11 @@ class DamagedBytesTest {
                     + "0000000000449519"
                     + "000000000000");
 
-    assertThat(new String(JsonPrinter.print(document, 0, document.length), UTF_8))
+    assertThat(new String(JsonDocument.text(document, 0, document.length), UTF_8))
         .isEqualTo("{\"a\": [7, 1.5, 1.10, \"2015-02-02\"]}");
     assertOnlyMalformed(
         document,
-        bytes -> assertThat(JsonPrinter.print(bytes, 0, bytes.length).length).isLessThan(1000));
+        bytes -> assertThat(JsonDocument.text(bytes, 0, bytes.length).length).isLessThan(1000));
   }
 
   @Test
@@ -106,7 +108,7 @@ class DamagedBytesTest {
     byte[] document = new ByteWriter().u8(2).raw(nested).toByteArray();
 
     assertThatExceptionOfType(MalformedBytesException.class)
-        .isThrownBy(() -> JsonPrinter.print(document, 0, document.length))
+        .isThrownBy(() -> JsonDocument.text(document, 0, document.length))
         .withMessageContaining("overlap");
   }
 
