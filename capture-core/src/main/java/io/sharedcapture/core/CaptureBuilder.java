@@ -13,10 +13,15 @@ import io.sharedcapture.store.internal.Tokens;
 import io.sharedcapture.store.internal.jdbc.JdbcUrl;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A capture's settings. Only the source and the store are required. A bad value is refused. */
+/**
+ * A capture's settings. Only the source and the store are required, and a bad value is refused with
+ * {@code INVALID_ARGUMENT}. It is for one thread. It can be used again: a capture keeps the
+ * settings that it was started with.
+ */
 public final class CaptureBuilder {
   private static final long MIB = 1 << 20;
   private static final long FIRST_DEFAULT_SERVER_ID = 1L << 30;
@@ -57,6 +62,7 @@ public final class CaptureBuilder {
     return this;
   }
 
+  /** Names the store, which the caller closes after the capture. */
   public CaptureBuilder store(CaptureStore captureStore) {
     store = captureStore;
     return this;
@@ -78,7 +84,7 @@ public final class CaptureBuilder {
 
   /** Sets how long subscribe, unsubscribe and reload wait; one minute by default. */
   public CaptureBuilder timeout(Duration time) {
-    within("timeout, in milliseconds,", time.toMillis(), 0, Long.MAX_VALUE);
+    within("timeout, in milliseconds,", TimeUnit.MILLISECONDS.convert(time), 0, Long.MAX_VALUE);
     timeout = time;
     return this;
   }
@@ -121,7 +127,8 @@ public final class CaptureBuilder {
 
   /** Sets how long released frames are kept for a rewind; ten minutes by default. */
   public CaptureBuilder replayWindow(Duration time) {
-    within("replayWindow, in milliseconds,", time.toMillis(), 0, Long.MAX_VALUE);
+    within(
+        "replayWindow, in milliseconds,", TimeUnit.MILLISECONDS.convert(time), 0, Long.MAX_VALUE);
     replayWindow = time;
     return this;
   }
@@ -152,7 +159,9 @@ public final class CaptureBuilder {
   }
 
   /**
-   * Reports each change of the reader's health or problem. It is called on the reader's threads.
+   * Reports each change of the reader's health or problem. It is called on the reader's threads,
+   * which wait for it, so it must not wait for them. It may close the capture. What it throws is
+   * logged.
    */
   public CaptureBuilder listener(Consumer<ReaderStatus> statusListener) {
     listener = statusListener;
@@ -179,6 +188,8 @@ public final class CaptureBuilder {
 
   /**
    * Runs the start-up checks alone. If they pass, the control table is created if it is missing.
+   *
+   * @throws CaptureException if a server cannot be reached, or refuses the account
    */
   public CheckResult check() {
     return startUp().check();
@@ -187,7 +198,8 @@ public final class CaptureBuilder {
   /**
    * Gives up on what cannot be read any more, after a purged binlog or damage to the store. The
    * capture then resumes from the source's present, and reloads every subscription. Readers that
-   * were refused go on by themselves; one that is reading must be closed first.
+   * were refused go on by themselves; one that is reading must be closed first. An ended
+   * subscription whose frames are damaged is dropped.
    *
    * @return the names of the subscriptions that will be reloaded
    */

@@ -28,9 +28,10 @@ public final class CaptureMetrics implements MeterBinder {
   private Map<String, SubscriptionStatus> subscriptions = Map.of();
   private long staleAt = System.nanoTime();
 
-  public CaptureMetrics(SharedCapture capture, CaptureStore store) {
+  /** Makes the meters of a capture's reader in this process, and of its store. */
+  public CaptureMetrics(SharedCapture capture) {
     this.capture = capture;
-    this.store = store;
+    this.store = capture.store();
     this.tags = Tags.of("capture", store.captureName());
   }
 

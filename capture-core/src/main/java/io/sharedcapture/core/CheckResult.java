@@ -10,6 +10,7 @@ import java.util.List;
  * @param warnings what puts it at risk without stopping it
  */
 public record CheckResult(List<Problem> refusals, List<Problem> warnings) {
+  /** Returns whether nothing was found that keeps the capture from starting. */
   public boolean isFit() {
     return refusals.isEmpty();
   }

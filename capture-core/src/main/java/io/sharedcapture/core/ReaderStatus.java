@@ -31,9 +31,11 @@ public record ReaderStatus(
 
   /** What a reader is doing. From every state but the last, it goes on by itself when it can. */
   public enum Health {
+    /** It has yet to read or to stand by. */
     STARTING,
     /** Another process reads. This one takes over when that one goes. */
     STANDBY,
+    /** It holds the capture and reads the binlog. */
     READING,
     /** The log's budget is spent. The problem names who holds it. */
     WAITING_FOR_ROOM,
@@ -41,6 +43,7 @@ public record ReaderStatus(
     RECONNECTING,
     /** Reading on would not be safe. It needs a person. */
     REFUSED,
+    /** The capture or its store was closed. */
     CLOSED
   }
 }

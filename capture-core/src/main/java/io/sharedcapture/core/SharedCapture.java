@@ -21,7 +21,9 @@ import java.util.List;
  *
  * <p>Any thread may call any method. A call that waits for a boundary does so for the builder's
  * {@link CaptureBuilder#timeout timeout}; the same methods of {@link CaptureStore} take one of
- * their own. They are idempotent, so a call that timed out or was cut off is simply made again.
+ * their own, and have the full contracts. A call that timed out or was cut off is simply made
+ * again. Every failure is a {@link CaptureException}. Once it is closed, it can still be asked for
+ * its status and its subscriptions.
  */
 public final class SharedCapture implements AutoCloseable {
   private final CaptureStore store;
@@ -34,6 +36,7 @@ public final class SharedCapture implements AutoCloseable {
     this.supervisor = supervisor;
   }
 
+  /** Returns a builder with the default settings. */
   public static CaptureBuilder builder() {
     return new CaptureBuilder();
   }
@@ -48,6 +51,7 @@ public final class SharedCapture implements AutoCloseable {
     return subscribe(SubscriptionRequest.of(name, table));
   }
 
+  /** Subscribes as the request says, and returns once the start boundary is durable. */
   public Subscription subscribe(SubscriptionRequest request) {
     return subscribe(List.of(request)).get(0);
   }
@@ -97,10 +101,18 @@ public final class SharedCapture implements AutoCloseable {
     return supervisor.status();
   }
 
-  /** Stops reading and hands over to a standby at once. The store stays open. */
+  /**
+   * Stops reading and hands over to a standby at once. On return it has let go of both servers,
+   * unless its own listener is the caller. The store and the subscriptions stay as they are.
+   * Closing it again does nothing.
+   */
   @Override
   public void close() {
     supervisor.close();
+  }
+
+  CaptureStore store() {
+    return store;
   }
 
   private CaptureStore openStore() {

@@ -2,7 +2,10 @@ package io.sharedcapture.error;
 
 import org.jspecify.annotations.Nullable;
 
-/** A refusal or failure, with a reason code and a remedy. */
+/**
+ * A refusal or failure, with a reason code and a remedy. Act on the {@link #reason}, which is
+ * stable; the message is for people, and its words can change.
+ */
 public final class CaptureException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

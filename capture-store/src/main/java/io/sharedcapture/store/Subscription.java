@@ -47,10 +47,12 @@ public record Subscription(
     CANCELLED
   }
 
+  /** Returns the request's name. */
   public String name() {
     return request.name();
   }
 
+  /** Returns the table, spelled as in the request. */
   public TableName table() {
     return request.table();
   }

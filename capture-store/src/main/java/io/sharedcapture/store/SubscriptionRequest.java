@@ -41,6 +41,7 @@ public record SubscriptionRequest(
     return of(name, TableName.parse(table));
   }
 
+  /** Asks for a table's existing rows and then its every change, in all columns. */
   public static SubscriptionRequest of(String name, TableName table) {
     return new SubscriptionRequest(name, table, List.of(), true, false);
   }

@@ -20,6 +20,7 @@ public record Verification(long frames, long changes, List<Damage> damage) {
    */
   public record Damage(OptionalLong frame, String detail) {}
 
+  /** Returns whether it found no damage. */
   public boolean isSound() {
     return damage.isEmpty();
   }

@@ -66,6 +66,45 @@ class OperationsIT {
   }
 
   @Test
+  void aListenerThatThrowsAnErrorDoesNotEndTheReader() {
+    rig.start(
+        builder ->
+            builder.listener(
+                status -> {
+                  if (status.health() == Health.RECONNECTING) {
+                    throw new AssertionError("The host's listener is broken");
+                  }
+                }));
+    LogConsumer consumer = rig.consume(sink, rig.changesOf("a"));
+    rig.storeSql("UPDATE capture_root SET epoch = epoch + 1");
+    rig.sql("INSERT INTO a VALUES (1, '')");
+    rig.settle(consumer);
+
+    assertThat(sink.lines()).containsExactly("INSERT a 1");
+  }
+
+  @Test
+  void aListenerCanCloseTheCapture() {
+    rig.start(
+        builder ->
+            builder
+                .logBudget(100_000)
+                .listener(
+                    status -> {
+                      if (status.health() == Health.WAITING_FOR_ROOM) {
+                        rig.capture.close();
+                      }
+                    }));
+    rig.changesOf("a");
+    rig.fill("a", 1, 2000);
+    await("the budget is spent", () -> rig.store.status().logBytes() > 100_000);
+    rig.sql("INSERT INTO a VALUES (0, '')");
+
+    await("it is closed", () -> rig.capture.readerStatus().health() == Health.CLOSED);
+    assertThat(rig.store.status().owned()).isFalse();
+  }
+
+  @Test
   void aReaderWhoseEpochHasPassedCommitsNothingUnderIt() {
     LogConsumer consumer = rig.start().consume(sink, rig.changesOf("a"));
     rig.storeSql("UPDATE capture_root SET epoch = epoch + 1");
@@ -232,7 +271,7 @@ class OperationsIT {
     await("the changes are stored", () -> rig.capture.readerStatus().storedChanges() == 5);
     SimpleMeterRegistry registry = new SimpleMeterRegistry();
 
-    new CaptureMetrics(rig.capture, rig.store).bindTo(registry);
+    new CaptureMetrics(rig.capture).bindTo(registry);
 
     assertThat(
             registry.get("shared.capture.reader.health").tag("health", "READING").gauge().value())

@@ -6,6 +6,7 @@ import static io.sharedcapture.capture.Rig.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.core.ReaderStatus.Health;
+import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.ConsumerStatus;
@@ -18,6 +19,8 @@ import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -90,6 +93,21 @@ class RetentionIT {
   }
 
   @Test
+  void timesWithoutEndAreAccepted() {
+    Duration forever = ChronoUnit.FOREVER.getDuration();
+    rig.start(builder -> builder.replayWindow(forever).timeout(forever).logBudget(100_000));
+    LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
+    for (int round = 1; round <= 5; round++) {
+      rig.fill("busy", round * 1000, 500);
+    }
+    rig.settle(consumer);
+
+    assertThat(sink.changes()).hasSize(2500);
+    assertThat(rig.capture.readerStatus().lastError().map(Problem::reason))
+        .isNotEqualTo(Optional.of(Reason.INTERNAL));
+  }
+
+  @Test
   void aQuietTableThatWasPrunedToItsHeadCanBeRewoundOverItsNewChanges() {
     rig.start(builder -> builder.replayWindow(Duration.ZERO));
     LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
@@ -147,6 +165,77 @@ class RetentionIT {
   }
 
   @Test
+  void aRequestBehindASpentBudgetFailsAtOnceAndStandsUntilThereIsRoom() {
+    rig.start(builder -> builder.logBudget(100_000));
+    Subscription stuck = rig.changesOf("stuck");
+    rig.changesOf("busy");
+    spendTheBudgetOn("stuck");
+    rig.sql("INSERT INTO stuck VALUES (0, '')");
+
+    long began = System.nanoTime();
+    Problem problem = refusal(() -> rig.capture.unsubscribe("stuck"));
+    assertThat(Duration.ofNanos(System.nanoTime() - began)).isLessThan(Duration.ofSeconds(20));
+    assertThat(problem.reason()).isEqualTo(Reason.BUDGET_SPENT);
+    assertThat(problem.detail()).containsPattern("stuck \\(\\d+ bytes, no consumer\\)");
+
+    rig.consume(sink, stuck).awaitEnd(PATIENCE);
+    assertThat(sink.changes()).hasSize(2001);
+  }
+
+  @Test
+  void aBoundaryThatNoRowsComeBeforeNeedsNoRoom() {
+    rig.start(builder -> builder.logBudget(100_000)).changesOf("stuck");
+    spendTheBudgetOn("stuck");
+
+    assertThat(rig.capture.unsubscribe("stuck").state()).isEqualTo(Subscription.State.ENDED);
+  }
+
+  @Test
+  void aSubscriptionThatHasReadUpToItsGapDoesNotStallTheOthersOnItsStream() {
+    Recorder late = new Recorder();
+    rig.start(builder -> builder.logBudget(100_000));
+    LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
+    LogConsumer stopped = rig.consume(late, anotherOnBusy());
+    gapOnBusy();
+    assertThat(Rig.stopOf(stopped, "late").reason()).isEqualTo(Reason.GAP);
+
+    rig.capture.reload("busy");
+    await("it is loaded", () -> sink.lines().contains("LoadEnded busy"));
+    for (int round = 1; round <= 5; round++) {
+      rig.fill("busy", round * 1000, 500);
+    }
+    rig.settle(consumer);
+    assertThat(sink.lines()).filteredOn(line -> line.startsWith("INSERT")).hasSize(2501);
+    rig.assertSound();
+
+    stopped.close();
+    LogConsumer restarted = rig.closing(CapturedLogSource.named(rig.store, "late").consume(late));
+    assertThat(Rig.stopOf(restarted, "late").remedy()).contains("Reload");
+    rig.capture.reload("late");
+    await("the other is loaded", () -> late.lines().contains("LoadEnded late"));
+    assertThat(late.lines()).startsWith("INSERT late 1", "LoadBegan late").hasSize(2505);
+    rig.assertSound();
+  }
+
+  @Test
+  void aSubscriptionKeepsWhatItHasNotReadBeforeItsGapWhenTheBudgetIsSpent() {
+    Recorder late = new Recorder();
+    rig.start(builder -> builder.logBudget(100_000));
+    rig.consume(sink, rig.changesOf("busy"));
+    Subscription unread = anotherOnBusy();
+    gapOnBusy();
+    rig.capture.reload("busy");
+    spendTheBudgetOn("busy");
+    rig.sql("INSERT INTO busy VALUES (0, '')");
+    await("the reader waits", () -> rig.capture.readerStatus().health() == Health.WAITING_FOR_ROOM);
+
+    rig.consume(late, unread);
+
+    await("capture goes on", () -> sink.lines().contains("INSERT busy 0"));
+    assertThat(late.lines()).containsExactly("INSERT late 1");
+  }
+
+  @Test
   void subscriptionsThatComeAndGoLeaveNoRowsBehind() {
     rig.start(builder -> builder.replayWindow(Duration.ZERO));
     for (int round = 0; round < 5; round++) {
@@ -193,5 +282,22 @@ class RetentionIT {
 
       assertThat(sink.lines()).containsExactly("INSERT quiet 1");
     }
+  }
+
+  private void spendTheBudgetOn(String table) {
+    rig.fill(table, 100, 2000);
+    await("the budget is spent", () -> rig.store.status().logBytes() > 100_000);
+  }
+
+  private Subscription anotherOnBusy() {
+    return rig.capture.subscribe(SubscriptionRequest.of("late", rig.db + ".busy").changesOnly());
+  }
+
+  /** Inserts one row that is captured, and one that is logged as a statement. */
+  private void gapOnBusy() {
+    rig.sql(
+        "INSERT INTO busy VALUES (1, '')",
+        "SET SESSION binlog_format = 'STATEMENT'",
+        "INSERT INTO busy VALUES (2, '')");
   }
 }

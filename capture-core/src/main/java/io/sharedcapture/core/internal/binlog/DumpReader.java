@@ -25,7 +25,12 @@ public final class DumpReader {
   private @Nullable ResumePoint unproven;
 
   private boolean resumed;
-  private boolean checksums;
+
+  /**
+   * The connection asks for them, so events carry one until a file's first event says otherwise.
+   */
+  private boolean checksums = true;
+
   private String file = "";
   private long offset;
 
@@ -42,10 +47,8 @@ public final class DumpReader {
    * Reads until the connection or the handler fails.
    *
    * @param socket stands at the first byte of the dump's first event
-   * @param withChecksums whether events carry one until a file's first event says otherwise
    */
-  public void read(InputStream socket, boolean withChecksums) throws IOException {
-    checksums = withChecksums;
+  public void read(InputStream socket) throws IOException {
     PacketStream in = new PacketStream(socket);
     while (true) {
       EventBodies.Header header = bodies.header(in);
@@ -84,6 +87,9 @@ public final class DumpReader {
     if (unproven != null && !file.isEmpty()) {
       throw notTheSame(unproven);
     } else if (header.type() == EventType.ROTATE) {
+      if (header.next() != 0) { // It is 0 in one that the dump makes up, and no file holds.
+        advance(header);
+      }
       offset = body.littleEndian(8);
       file = body.text(body.remaining());
     } else if (contiguous || header.next() == (offset & WIRE_OFFSET_MASK)) {

@@ -5,65 +5,100 @@ import io.debezium.embedded.async.AsyncEmbeddedEngine;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.StopEngineException;
+import io.sharedcapture.store.internal.Worker;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a pipeline in Debezium's embedded engine, on the calling thread, until the pipeline ends.
+ * Debezium's embedded engine, which runs one pipeline after another. It outlasts them because it
+ * logs its settings and its every step each time it starts, and nothing can tell it not to.
  *
- * <p>The engine never retries or restarts anything by itself, and is never closed from outside,
- * which would interrupt a commit: the task sends a last record, at which the handler stops it.
+ * <p>It never retries or restarts anything by itself, and is never closed from outside, which would
+ * interrupt a commit: the task sends a last record, at which the handler stops it.
  */
-public final class BinlogEngine<B> {
-  private final Dump dump;
-  private final Pipeline<B> pipeline;
-  private final Class<B> batchType;
+public final class BinlogEngine implements AutoCloseable {
+  /** What the task reads next; an empty one ends it. */
+  private final BlockingQueue<Optional<Reading>> readings = new LinkedBlockingQueue<>();
+
+  private final CompletableFuture<Throwable> stopped = new CompletableFuture<>();
+  private final Worker worker = new Worker("engine", true, this::run);
+  private final long serverId;
   private @Nullable AsyncEmbeddedEngine<?> engine;
 
-  public BinlogEngine(Dump dump, Pipeline<B> pipeline, Class<B> batchType) {
-    this.dump = dump;
-    this.pipeline = pipeline;
-    this.batchType = batchType;
+  private BinlogEngine(long serverId) {
+    this.serverId = serverId;
   }
 
-  public void run() {
-    DebeziumEngine<ChangeEvent<SourceRecord, SourceRecord>> built =
-        DebeziumEngine.create(Connect.class)
-            .using(ConnectorSettings.forEngine(dump))
-            .using(BinlogEngine.class.getClassLoader())
-            .using(new Attacher())
-            .using((DebeziumEngine.CompletionCallback) this::completed)
-            .notifying(this::handle)
-            .build();
-    engine = (AsyncEmbeddedEngine<?>) built;
-    built.run();
+  /** Starts an engine that the source will know as the replica with this id. */
+  public static BinlogEngine start(long serverId) {
+    BinlogEngine started = new BinlogEngine(serverId);
+    started.worker.start();
+    return started;
+  }
+
+  public boolean hasStopped() {
+    return stopped.isDone();
+  }
+
+  /** Returns once the pipeline has failed, and nothing is being read into it or stored from it. */
+  public void read(Dump dump, Pipeline pipeline) {
+    try (Reading reading = new Reading(dump, pipeline)) {
+      readings.add(Optional.of(reading));
+      CompletableFuture.anyOf(reading.drained(), stopped).join();
+      if (hasStopped()) {
+        pipeline.fail(stopped.join());
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    readings.add(Optional.empty());
+    worker.stop();
+  }
+
+  private void run() {
+    try {
+      DebeziumEngine<ChangeEvent<SourceRecord, SourceRecord>> built =
+          DebeziumEngine.create(Connect.class)
+              .using(ConnectorSettings.forEngine(serverId))
+              .using(BinlogEngine.class.getClassLoader())
+              .using(new Attacher())
+              .using((DebeziumEngine.CompletionCallback) this::completed)
+              .notifying(BinlogEngine::handle)
+              .build();
+      engine = (AsyncEmbeddedEngine<?>) built;
+      built.run();
+    } catch (RuntimeException | Error e) {
+      stopped.complete(e);
+    }
   }
 
   /** Debezium hears last: a record is acknowledged only when its batch is durable. */
-  private void handle(
+  private static void handle(
       List<ChangeEvent<SourceRecord, SourceRecord>> records,
       DebeziumEngine.RecordCommitter<ChangeEvent<SourceRecord, SourceRecord>> committer)
       throws InterruptedException {
     for (ChangeEvent<SourceRecord, SourceRecord> record : records) {
-      Object batch = record.value().value();
-      if (batch == null) {
-        throw new StopEngineException("The pipeline has ended");
+      if (!(record.value().value() instanceof Reading.Parcel parcel)) {
+        throw new StopEngineException("The capture is closed");
       }
-      try {
-        pipeline.store(batchType.cast(batch));
-      } catch (RuntimeException | Error e) {
-        pipeline.fail(e);
-        throw new StopEngineException("A batch was not stored");
+      if (!parcel.from().store(parcel.batch())) {
+        return;
       }
       committer.markProcessed(record);
-      pipeline.midAcknowledgement();
+      parcel.from().midAcknowledgement();
     }
     committer.markBatchFinished();
   }
 
   private void completed(boolean success, @Nullable String message, @Nullable Throwable error) {
-    pipeline.fail(
+    stopped.complete(
         error != null ? error : new IllegalStateException("The engine stopped: " + message));
   }
 
@@ -72,7 +107,7 @@ public final class BinlogEngine<B> {
     @Override
     public void taskStarted() {
       if (engine != null) {
-        engine.runWithTask(task -> ((CaptureTask) task).attach(dump, pipeline));
+        engine.runWithTask(task -> ((CaptureTask) task).attach(readings));
       }
     }
   }

@@ -1,86 +1,70 @@
 package io.sharedcapture.core.internal.debezium;
 
 import io.debezium.config.Configuration;
-import io.debezium.connector.mysql.MySqlConnectorConfig;
-import io.debezium.connector.mysql.MySqlConnectorTask;
-import io.debezium.connector.mysql.MySqlOffsetContext;
-import io.debezium.connector.mysql.MySqlPartition;
-import io.debezium.pipeline.ChangeEventSourceCoordinator;
-import io.sharedcapture.store.internal.Worker;
-import java.sql.SQLException;
-import java.time.Duration;
+import io.debezium.connector.mysql.Module;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The connector's task, with its streaming source alone: no snapshot, no schema history and no
- * query of the catalog. Each record that it hands to the engine is a whole batch. The engine
- * creates it.
+ * query of the catalog. Each record that it hands to the engine is a whole batch, and the engine
+ * handles it before it polls again. The engine creates it.
  */
-public final class CaptureTask extends MySqlConnectorTask {
+public final class CaptureTask extends SourceTask {
   private static final Schema BATCH =
       SchemaBuilder.struct().name("io.sharedcapture.Batch").optional().build();
   private static final Map<String, String> PARTITION = Map.of("server", "source");
 
-  private final Worker binlogThread = new Worker("binlog", true, this::stream);
-  private volatile @Nullable Configuration engineSettings;
-  private volatile @Nullable Dump dump;
-  private volatile @Nullable Pipeline<?> pipeline;
-  private volatile @Nullable RawEventSource source;
+  private volatile Configuration engineSettings = Configuration.empty();
+  private volatile @Nullable BlockingQueue<Optional<Reading>> readings;
+  private @Nullable Reading current;
   private long batches;
 
-  /** There is no coordinator, since there is no snapshot to run before the stream. */
   @Override
-  public @Nullable ChangeEventSourceCoordinator<MySqlPartition, MySqlOffsetContext> start(
-      Configuration settings) {
-    engineSettings = settings;
-    return null;
-  }
-
-  void attach(Dump wanted, Pipeline<?> into) {
-    dump = wanted;
-    pipeline = into;
-    binlogThread.start();
+  public String version() {
+    return Module.version();
   }
 
   @Override
-  public List<SourceRecord> doPoll() {
-    Object batch = Objects.requireNonNull(pipeline).next().orElse(null);
-    return List.of(
-        new SourceRecord(PARTITION, Map.of("batch", ++batches), "batches", BATCH, batch));
+  public void start(Map<String, String> settings) {
+    engineSettings = Configuration.from(settings);
+  }
+
+  void attach(BlockingQueue<Optional<Reading>> queue) {
+    readings = queue;
   }
 
   @Override
-  protected void doStop() {
-    binlogThread.requestStop();
-    do {
-      RawEventSource streaming = source;
-      if (streaming != null) {
-        streaming.cut();
+  public List<SourceRecord> poll() throws InterruptedException {
+    if (current == null) {
+      current = Objects.requireNonNull(readings).take().orElse(null);
+      if (current == null) {
+        return record(null);
       }
-    } while (!binlogThread.join(Duration.ofMillis(50)) && !Thread.currentThread().isInterrupted());
-  }
-
-  private void stream() {
-    Pipeline<?> into = Objects.requireNonNull(pipeline);
-    try {
-      Dump wanted = Objects.requireNonNull(dump);
-      Configuration settings =
-          ConnectorSettings.forBinlog(Objects.requireNonNull(engineSettings), wanted.url());
-      MySqlConnectorConfig config = new MySqlConnectorConfig(settings);
-      registerServiceProviders(config.getServiceRegistry());
-      RawEventSource streaming = RawEventSource.create(settings, config, wanted, into);
-      source = streaming;
-      if (!binlogThread.isStopping()) {
-        streaming.stream();
-      }
-    } catch (SQLException | RuntimeException | Error e) {
-      into.fail(e);
+      current.start(engineSettings);
     }
+    Optional<Reading.Parcel> parcel = current.next();
+    if (parcel.isEmpty()) {
+      current = null;
+      return List.of();
+    }
+    return record(parcel.get());
+  }
+
+  /** A reading is closed by whoever asked for it, so the task holds nothing. */
+  @Override
+  public void stop() {}
+
+  private List<SourceRecord> record(Reading.@Nullable Parcel parcel) {
+    return List.of(
+        new SourceRecord(PARTITION, Map.of("batch", ++batches), "batches", BATCH, parcel));
   }
 }

@@ -16,7 +16,7 @@ final class ConnectorSettings {
   private ConnectorSettings() {}
 
   /** The engine logs its settings, so they hold no secret. */
-  static Properties forEngine(Dump dump) {
+  static Properties forEngine(long serverId) {
     Properties settings = new Properties();
     settings.setProperty("name", "shared-capture");
     settings.setProperty("topic.prefix", "shared-capture");
@@ -26,7 +26,7 @@ final class ConnectorSettings {
     settings.setProperty("record.processing.threads", "1");
     settings.setProperty("database.hostname", "given-to-the-task");
     settings.setProperty("database.user", "given-to-the-task");
-    settings.setProperty("database.server.id", Long.toString(dump.serverId()));
+    settings.setProperty("database.server.id", Long.toString(serverId));
     return settings;
   }
 

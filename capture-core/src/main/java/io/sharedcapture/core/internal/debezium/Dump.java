@@ -7,6 +7,5 @@ import io.sharedcapture.store.internal.jdbc.JdbcUrl;
  * The binlog dump to ask for.
  *
  * @param serverUuid the server that was checked; the connection must reach the same one
- * @param serverId this client's id as a replica
  */
-public record Dump(JdbcUrl url, String serverUuid, long serverId, DumpStart start) {}
+public record Dump(JdbcUrl url, String serverUuid, DumpStart start) {}

@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.debezium;
 
+import io.sharedcapture.core.internal.reader.Batch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -7,10 +8,8 @@ import java.util.Optional;
 /**
  * What runs inside the engine. Debezium's binlog thread fills it with events; its task thread takes
  * batches out and has them stored.
- *
- * @param <B> a batch, which travels through the engine as the value of one record
  */
-public interface Pipeline<B> {
+public interface Pipeline {
   /** Reads the dump's events from their connection until that, or the reading, fails. */
   void read(InputStream events) throws IOException;
 
@@ -18,10 +17,10 @@ public interface Pipeline<B> {
   void fail(Throwable failure);
 
   /** Waits for the next batch; empty once the pipeline has ended. */
-  Optional<B> next();
+  Optional<Batch> next();
 
   /** Returns once the batch is durable, and throws otherwise. */
-  void store(B batch);
+  void store(Batch batch);
 
   /** Runs between the two steps of acknowledging a stored batch. */
   void midAcknowledgement();

@@ -4,7 +4,10 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import io.debezium.config.Configuration;
+import io.debezium.connector.AbstractSourceInfo;
+import io.debezium.connector.SourceInfoStructMaker;
 import io.debezium.connector.mysql.MySqlConnectorConfig;
+import io.debezium.connector.mysql.MySqlSourceInfoStructMaker;
 import io.debezium.connector.mysql.MySqlStreamingChangeEventSource;
 import io.debezium.connector.mysql.MySqlTaskContext;
 import io.debezium.connector.mysql.jdbc.MySqlConnection;
@@ -12,8 +15,10 @@ import io.debezium.connector.mysql.jdbc.MySqlConnectionConfiguration;
 import io.debezium.connector.mysql.jdbc.MySqlFieldReaderResolver;
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.util.Clock;
+import io.sharedcapture.core.internal.server.Source;
 import java.io.EOFException;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 
 /**
@@ -22,14 +27,14 @@ import java.sql.SQLException;
  */
 final class RawEventSource extends MySqlStreamingChangeEventSource {
   private final DumpClient client;
-  private final Pipeline<?> pipeline;
+  private final Pipeline pipeline;
 
   private RawEventSource(
       Configuration settings,
       MySqlConnectorConfig config,
       MySqlConnection connection,
       DumpClient client,
-      Pipeline<?> pipeline) {
+      Pipeline pipeline) {
     super(
         config,
         connection,
@@ -44,20 +49,24 @@ final class RawEventSource extends MySqlStreamingChangeEventSource {
     this.client = client;
     this.pipeline = pipeline;
     client.setEventDeserializer(new Handover());
+    // Debezium's factory logs each thread. The only one watches over the connect timeout.
+    client.setThreadFactory(Thread::new);
   }
 
-  static RawEventSource create(
-      Configuration settings, MySqlConnectorConfig config, Dump dump, Pipeline<?> pipeline)
+  static RawEventSource create(Configuration settings, Dump dump, Pipeline pipeline)
       throws SQLException {
-    MySqlConnectionConfiguration fromUrl =
-        new MySqlConnectionConfiguration(settings) {
-          @Override
-          public JdbcConnection.ConnectionFactory factory() {
-            return ignored -> dump.url().with("dbname", "").connect();
-          }
-        };
-    try (MySqlConnection connection =
-        new MySqlConnection(fromUrl, MySqlFieldReaderResolver.resolve(config))) {
+    MySqlConnectorConfig config = new QuietConfig(settings);
+    // Debezium's wrapper would close the connection on a new thread, and log each step of that.
+    try (Connection jdbc = new Source(dump.url()).connect()) {
+      MySqlConnectionConfiguration borrowed =
+          new MySqlConnectionConfiguration(settings) {
+            @Override
+            public JdbcConnection.ConnectionFactory factory() {
+              return ignored -> jdbc;
+            }
+          };
+      MySqlConnection connection =
+          new MySqlConnection(borrowed, MySqlFieldReaderResolver.resolve(config));
       return new RawEventSource(settings, config, connection, new DumpClient(dump), pipeline);
     }
   }
@@ -70,6 +79,19 @@ final class RawEventSource extends MySqlStreamingChangeEventSource {
   /** Ends {@link #stream} from another thread. */
   void cut() {
     client.cut();
+  }
+
+  /** Leaves out the step that logs the name of a plugin which is never called. */
+  private static final class QuietConfig extends MySqlConnectorConfig {
+    QuietConfig(Configuration settings) {
+      super(settings);
+    }
+
+    @Override
+    protected SourceInfoStructMaker<? extends AbstractSourceInfo> getSourceInfoStructMaker(
+        Version version) {
+      return new MySqlSourceInfoStructMaker();
+    }
   }
 
   /**

@@ -42,7 +42,7 @@ final class BudgetNotice {
                         .thenComparing(SubscriptionStatus::lag)
                         .reversed())
                 .limit(HOLDERS_NAMED)
-                .map(status -> status.subscription().name() + " (" + status.heldBytes() + " bytes)")
+                .map(BudgetNotice::describe)
                 .collect(Collectors.joining(", "));
     if (holders.equals(named)) {
       return Optional.empty();
@@ -55,6 +55,18 @@ final class BudgetNotice {
                 + budget
                 + " bytes is spent"
                 + (holders.isEmpty() ? "." : ", most of it unread by " + holders + "."),
-            "Capture goes on when there is room. Run those consumers, drop those subscriptions, or raise logBudget."));
+            "Capture goes on when there is room, with nothing lost. Run or resume those consumers, start"
+                + " the capture with a larger logBudget, or drop those subscriptions with all that they have not read."));
+  }
+
+  private static String describe(SubscriptionStatus holder) {
+    String consumer =
+        holder.consumed()
+            ? holder
+                .consumerProblem()
+                .map(problem -> "held by " + problem.reason())
+                .orElse("being read")
+            : "no consumer";
+    return holder.subscription().name() + " (" + holder.heldBytes() + " bytes, " + consumer + ")";
   }
 }

@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +22,7 @@ final class HealthBoard {
   private final String capture;
   private final CaptureSettings settings;
   private final Runnable changed;
+  private final Set<Thread> inListener = ConcurrentHashMap.newKeySet();
   private Health health = Health.STARTING;
   private @Nullable Problem problem;
   private @Nullable Problem lastError;
@@ -74,11 +77,19 @@ final class HealthBoard {
       lastError = why == null ? lastError : why;
     }
     changed.run();
+    inListener.add(Thread.currentThread());
     try {
       settings.listener().accept(status());
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       LOG.warn("The capture's listener failed", e);
+    } finally {
+      inListener.remove(Thread.currentThread());
     }
+  }
+
+  /** Returns whether the calling thread is one of the reader's, and is in the host's listener. */
+  boolean isInListener() {
+    return inListener.contains(Thread.currentThread());
   }
 
   synchronized void warn(List<Problem> found) {

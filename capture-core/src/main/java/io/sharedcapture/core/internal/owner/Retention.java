@@ -6,6 +6,7 @@ import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.log.Pruner;
 import io.sharedcapture.store.internal.log.Sweeper;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
@@ -22,6 +23,7 @@ final class Retention implements AutoCloseable {
   private final Duration replayWindow;
   private final LongSupplier seenVersion;
   private final LongConsumer logBytes;
+  private final Consumer<Throwable> failed;
   private final Worker worker = new Worker("retention", true, this::run);
   private volatile boolean hurried;
   private long passes;
@@ -31,13 +33,19 @@ final class Retention implements AutoCloseable {
    *
    * @param seenVersion gives the registry version up to which the reader knows of drops
    * @param logBytes is told the log's size after each pass
+   * @param failed is told of a failure that must end the owner's term
    */
   Retention(
-      StoreParts store, Duration replayWindow, LongSupplier seenVersion, LongConsumer logBytes) {
+      StoreParts store,
+      Duration replayWindow,
+      LongSupplier seenVersion,
+      LongConsumer logBytes,
+      Consumer<Throwable> failed) {
     this.store = store;
     this.replayWindow = replayWindow;
     this.seenVersion = seenVersion;
     this.logBytes = logBytes;
+    this.failed = failed;
   }
 
   void start() {
@@ -67,6 +75,9 @@ final class Retention implements AutoCloseable {
             LOG.warn("The log could not be pruned, and will be again: {}", e.getMessage());
           }
           failing = true;
+        } catch (RuntimeException | Error e) {
+          failed.accept(e);
+          return;
         }
       }
     }

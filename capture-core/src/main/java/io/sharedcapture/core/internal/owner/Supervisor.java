@@ -3,6 +3,7 @@ package io.sharedcapture.core.internal.owner;
 import io.sharedcapture.core.ReaderStatus;
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.internal.CaptureSettings;
+import io.sharedcapture.core.internal.debezium.BinlogEngine;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
@@ -39,6 +40,7 @@ public final class Supervisor implements AutoCloseable {
   private @Nullable Term lastOwner;
 
   private @Nullable Problem recorded;
+  private @Nullable BinlogEngine engine;
 
   private Supervisor(StoreParts store, CaptureSettings settings) {
     this.startUp = new StartUp(store, settings);
@@ -71,7 +73,9 @@ public final class Supervisor implements AutoCloseable {
     if (term != null) {
       term.fail(closed());
     }
-    worker.stop();
+    if (!health.isInListener()) { // The term cannot end before its listener has returned.
+      worker.stop();
+    }
   }
 
   private void healthChanged() {
@@ -98,6 +102,9 @@ public final class Supervisor implements AutoCloseable {
         worker.pause(backoff.next());
       }
     }
+    if (engine != null) {
+      engine.close();
+    }
     if (!started.completeExceptionally(closed()) && !started.isCompletedExceptionally()) {
       health.set(Health.CLOSED, null);
     }
@@ -123,7 +130,7 @@ public final class Supervisor implements AutoCloseable {
       if (worker.isStopping()) {
         term.fail(closed());
       }
-      Throwable end = term.run();
+      Throwable end = term.run(engine());
       running = null;
       if (term.hasRead()) {
         lastOwner = term;
@@ -131,6 +138,14 @@ public final class Supervisor implements AutoCloseable {
       }
       return new Endings(startUp).explain(end, term.hasRead());
     }
+  }
+
+  /** A process that only ever stands by starts no engine. */
+  private BinlogEngine engine() {
+    if (engine == null || engine.hasStopped()) {
+      engine = BinlogEngine.start(startUp.settings().serverId());
+    }
+    return engine;
   }
 
   private Optional<Lease> standBy() {

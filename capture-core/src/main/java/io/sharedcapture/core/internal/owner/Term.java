@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * One run of the reader under one lease and epoch, from the resume point to the first failure. No
  * failure is mended in place: the next term starts from what the store holds.
  */
-final class Term implements Pipeline<Batch> {
+final class Term implements Pipeline {
   private static final int COMMIT_BYTES = 8 << 20;
   private static final Duration POLL = Duration.ofMillis(200);
   private static final Duration ROOM_POLL = Duration.ofMillis(50);
@@ -72,7 +72,7 @@ final class Term implements Pipeline<Batch> {
     LogState loaded = startUp.load(lease, facts);
     this.state = loaded;
     DumpStart start = source.use(sql -> Resumption.decide(sql, facts.uuid(), loaded.resumePoint()));
-    this.dump = new Dump(settings.source(), facts.uuid(), settings.serverId(), start);
+    this.dump = new Dump(settings.source(), facts.uuid(), start);
 
     ControlTable control = new ControlTable(settings.controlTable(), loaded.root().token());
     // A small budget needs small commits, since it is tested only between them.
@@ -116,15 +116,16 @@ final class Term implements Pipeline<Batch> {
                     SqlValues.SESSION),
             this::fail);
     this.retention =
-        new Retention(store, settings.replayWindow(), markers::seenVersion, health::logBytes);
+        new Retention(
+            store, settings.replayWindow(), markers::seenVersion, health::logBytes, this::fail);
   }
 
   /** Reads until something fails or {@link #fail} is called, and returns what that was. */
-  Throwable run() {
+  Throwable run(BinlogEngine engine) {
     try (markers;
         loaders;
         retention) {
-      new BinlogEngine<>(dump, this, Batch.class).run();
+      engine.read(dump, this);
     } catch (RuntimeException | Error e) {
       fail(e);
     }
@@ -146,7 +147,7 @@ final class Term implements Pipeline<Batch> {
 
   @Override
   public void read(InputStream events) throws IOException {
-    reader.read(events, true);
+    reader.read(events);
   }
 
   @Override

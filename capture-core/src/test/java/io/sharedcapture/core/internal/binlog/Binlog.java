@@ -60,7 +60,7 @@ public final class Binlog {
 
   /** Returns what a dump sends before the event at a place in the middle of a file. */
   public static List<byte[]> opening(BinlogPlace at, boolean checksums) {
-    return List.of(event(rotation(at), 0, 0, checksums), event(format(checksums), 0, 0, true));
+    return List.of(event(rotation(at), 0, 0, true), event(format(checksums), 0, 0, true));
   }
 
   /** Returns the event that holds a whole compressed transaction. */

@@ -101,9 +101,7 @@ class DumpReaderTest {
   void ofALargeEventThatIsNotNeededOnlyTheStartIsKept() {
     notes.wantsLargeEvents = false;
 
-    assertThat(
-            read(
-                at(100), Binlog.wire(dump(100, body(EventType.WRITE_ROWS, 1 << 20), COMMIT)), true))
+    assertThat(read(at(100), Binlog.wire(dump(100, body(EventType.WRITE_ROWS, 1 << 20), COMMIT))))
         .isInstanceOf(EOFException.class);
 
     assertThat(notes.events).extracting(Event::whole).containsExactly(false, true);
@@ -164,6 +162,18 @@ class DumpReaderTest {
   }
 
   @Test
+  void anEventThatIsLeftOutAtTheEndOfAFileEndsTheDump() {
+    Body rotation =
+        new Body(
+            EventType.ROTATE, new ByteWriter().littleEndian(4, 8).raw("binlog.2".getBytes(UTF_8)));
+    List<byte[]> dump = dump(100, COMMIT, COMMIT, rotation);
+    assertThat(read(at(100), dump)).isInstanceOf(EOFException.class);
+    dump.remove(3);
+
+    assertThat(read(at(100), dump)).hasMessage("The event after binlog.1:131 did not arrive");
+  }
+
+  @Test
   void aDumpByGtidsMayLeaveEventsOut() {
     List<byte[]> dump = dump(100, COMMIT, COMMIT, COMMIT);
     dump.remove(3);
@@ -192,7 +202,7 @@ class DumpReaderTest {
     dump.add(Binlog.event(COMMIT, 96 + SIZE, 0, false));
     dump.add(Binlog.event(COMMIT, 92 + 2L * SIZE, 0, false));
 
-    read(at(100), Binlog.wire(dump), false);
+    read(at(100), Binlog.wire(dump));
 
     assertThat(notes.events).extracting(Event::length).containsExactly(8, 8);
     assertThat(notes.ends).extracting(EventEnd::fingerprint).doesNotHaveDuplicates();
@@ -233,7 +243,7 @@ class DumpReaderTest {
             .littleEndian(1236, 2)
             .raw(text);
 
-    assertThat(read(at(100), new ByteArrayInputStream(wire.toByteArray()), true))
+    assertThat(read(at(100), new ByteArrayInputStream(wire.toByteArray())))
         .hasMessage("Could not find the log")
         .isInstanceOfSatisfying(
             DumpException.class, e -> assertThat(e.isUnreadableBinlog()).isTrue());
@@ -255,18 +265,18 @@ class DumpReaderTest {
             new Outbox(limits, start.resumePoint(), "", start));
 
     assertThatExceptionOfType(MalformedBytesException.class)
-        .isThrownBy(() -> new DumpReader(start, assembler).read(Binlog.wire(dump), true))
+        .isThrownBy(() -> new DumpReader(start, assembler).read(Binlog.wire(dump)))
         .withMessage("an event has the unknown type 98");
   }
 
   /** Reads a dump into fresh notes, and returns what ended it. */
   private Throwable read(DumpStart start, List<byte[]> dump) {
     notes = new Notes();
-    return read(start, Binlog.wire(dump), true);
+    return read(start, Binlog.wire(dump));
   }
 
-  private Throwable read(DumpStart start, InputStream wire, boolean checksums) {
-    return catchThrowable(() -> new DumpReader(start, notes).read(wire, checksums));
+  private Throwable read(DumpStart start, InputStream wire) {
+    return catchThrowable(() -> new DumpReader(start, notes).read(wire));
   }
 
   private static List<byte[]> dump(long from, Body... bodies) {

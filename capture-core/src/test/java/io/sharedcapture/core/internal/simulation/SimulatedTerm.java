@@ -98,7 +98,7 @@ final class SimulatedTerm {
 
   private void readAll(List<byte[]> events) {
     try {
-      reader.read(Binlog.wire(events), true);
+      reader.read(Binlog.wire(events));
     } catch (EOFException allRead) {
       // The reader keeps its place for the next events.
     } catch (IOException e) {

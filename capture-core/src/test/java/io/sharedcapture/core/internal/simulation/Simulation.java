@@ -254,7 +254,7 @@ final class Simulation {
     reached.addIf(unknown, Branch.UNKNOWN_COMMIT_STORED);
     term.outbox.stored(batch);
     model.follow();
-    if (batch.commit().publishes()) {
+    if (batch.commit().advance() != null && !batch.commit().advance().drafts().isEmpty()) {
       for (Draft draft : batch.commit().advance().drafts()) {
         if (draft.content() instanceof Draft.Chunk chunk) {
           loaders.stored(chunk);

@@ -1,5 +1,7 @@
 package io.sharedcapture.store.internal.check;
 
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Verification;
 import io.sharedcapture.store.internal.StoreParts;
@@ -73,9 +75,16 @@ public record Verifier(StoreParts store) {
       // A cursor of an earlier generation gives way to the reload if it cannot be used.
       if (released.generation() == row.generation()) {
         CursorCheck.one(tables, row, released)
+            .filter(problem -> isDamage(row, problem))
             .ifPresent(problem -> findings.other(problem.detail()));
       }
     }
+  }
+
+  /** What follows a gap is pruned when the budget is spent. */
+  private static boolean isDamage(Registration row, Problem withCursor) {
+    return withCursor.reason() != Reason.CURSOR_PRUNED
+        || row.phase() != Registration.Phase.SUSPENDED;
   }
 
   private void checkTarget(Findings findings, Checkpoint checkpoint, Bookmark target) {
@@ -101,6 +110,7 @@ public record Verifier(StoreParts store) {
               && !overtaken
               && target.generation() >= checkpoint.released().generation()) {
             CursorCheck.one(tables, row.get(), target)
+                .filter(problem -> isDamage(row.get(), problem))
                 .ifPresent(problem -> findings.other("In the target: " + problem.detail()));
           }
           return row;

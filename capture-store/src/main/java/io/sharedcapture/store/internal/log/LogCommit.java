@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.log;
 
 import io.sharedcapture.store.internal.frame.Draft;
+import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.Prepared;
 import io.sharedcapture.store.internal.frame.ResumePoint;
@@ -39,7 +40,12 @@ public record LogCommit(List<Piece> staged, @Nullable Advance advance) {
     }
   }
 
-  public boolean publishes() {
-    return advance != null && !advance.drafts().isEmpty();
+  /** Returns whether it waits while the budget is spent. A boundary without rows does not. */
+  boolean needsRoom() {
+    List<FrameKind> kinds =
+        advance == null ? List.of() : advance.drafts().stream().map(Draft::kind).toList();
+    return kinds.contains(FrameKind.GROUP)
+        || kinds.contains(FrameKind.SNAPSHOT)
+        || (!kinds.isEmpty() && !kinds.contains(FrameKind.BARRIER));
   }
 }

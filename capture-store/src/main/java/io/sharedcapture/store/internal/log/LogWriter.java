@@ -81,7 +81,7 @@ public final class LogWriter {
                 throw replaced();
               }
               logBytes = root.logBytes();
-              if (commit.publishes() && root.logBytes() >= budgetBytes) {
+              if (root.logBytes() >= budgetBytes && commit.needsRoom()) {
                 return new Outcome(false, Optional.empty());
               }
               tables.staging().stage(commit.staged());

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -24,18 +25,37 @@ public final class Pruner {
   private static final int STEP_STREAMS = 20;
   private static final long STEP_BYTES = 16 << 20;
 
+  /** Subscription {@code u} has released its whole range. */
+  private static final String DRAINED = "u.stop_frame > 0 AND c.released_frame >= u.stop_frame";
+
+  /**
+   * Subscription {@code u} has released all before its gap, and its reload will start past what
+   * follows. The gap's frame tells its consumer why it stopped, so that goes only when the budget
+   * is spent and others have gone on with the stream. Its cursor is below the floor from then on.
+   */
+  private static final String AT_GAP =
+      """
+      u.phase = 'SUSPENDED' AND c.released_frame >= u.start_frame
+      AND (c.released_frame < s.floor_frame
+           OR (SELECT r.log_bytes >= r.budget_bytes FROM capture_root r WHERE r.capture = u.capture)
+              AND (SELECT g.kind = 'GAP' AND g.changes < s.changes
+                   FROM capture_frame g FORCE INDEX (by_stream)
+                   WHERE g.capture = u.capture AND g.stream = u.stream
+                     AND g.number > c.released_frame
+                   ORDER BY g.number LIMIT 1))""";
+
   /** The last frame of stream {@code s} that may go; takes the edge of the replay window. */
   private static final String LIMIT =
       """
-      IFNULL((SELECT LEAST(?, MIN(IF(u.stop_frame > 0 AND c.rewind IS NULL
-                                         AND c.released_frame >= u.stop_frame,
+      IFNULL((SELECT LEAST(?, MIN(IF(c.rewind IS NULL AND ((%s) OR (%s)),
                                      s.head_frame,
                                      LEAST(IFNULL(c.released_frame, 0),
                                            IFNULL(c.rewind_frame, s.head_frame)))))
               FROM capture_subscription u FORCE INDEX (by_stream)
               LEFT JOIN capture_cursor c ON c.capture = u.capture AND c.subscription = u.id
               WHERE u.capture = s.capture AND u.stream = s.id AND u.phase <> 'DROPPED'),
-             s.head_frame)""";
+             s.head_frame)"""
+          .formatted(DRAINED, AT_GAP);
 
   private final StoreParts store;
 
@@ -71,7 +91,9 @@ public final class Pruner {
     Root root = tables.root().read();
     // The window yields when half of the budget is used.
     long cutoff =
-        root.logBytes() > root.budgetBytes() / 2 ? Long.MAX_VALUE : root.now() - window.toMillis();
+        root.logBytes() > root.budgetBytes() / 2
+            ? Long.MAX_VALUE
+            : root.now() - TimeUnit.MILLISECONDS.convert(window);
     long floor = windowEdge(tables);
     List<Link> oldest = tables.frames().linksOf(Chain.ACKS, floor, Long.MAX_VALUE, 1);
     if (oldest.isEmpty() || oldest.get(0).header().storedAt() > cutoff) {

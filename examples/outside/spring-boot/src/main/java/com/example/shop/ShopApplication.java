@@ -47,8 +47,8 @@ public class ShopApplication {
   }
 
   @Bean
-  CaptureMetrics captureMetrics(SharedCapture capture, CaptureStore store) {
-    return new CaptureMetrics(capture, store);
+  CaptureMetrics captureMetrics(SharedCapture capture) {
+    return new CaptureMetrics(capture);
   }
 
   @Bean

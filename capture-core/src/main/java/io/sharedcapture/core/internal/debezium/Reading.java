@@ -1,0 +1,90 @@
+package io.sharedcapture.core.internal.debezium;
+
+import io.debezium.config.Configuration;
+import io.sharedcapture.core.internal.reader.Batch;
+import io.sharedcapture.store.internal.Worker;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One pipeline in the engine: a thread streams a dump into it, and the task takes its batches. */
+final class Reading implements AutoCloseable {
+  /** The value of a record. */
+  record Parcel(Reading from, Batch batch) {}
+
+  private final Dump dump;
+  private final Pipeline pipeline;
+  private final Worker binlogThread = new Worker("binlog", true, this::stream);
+  private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
+  private volatile Configuration engineSettings = Configuration.empty();
+  private volatile @Nullable RawEventSource source;
+  private boolean hasHole;
+
+  Reading(Dump dump, Pipeline pipeline) {
+    this.dump = dump;
+    this.pipeline = pipeline;
+  }
+
+  /** Completes once the task has taken its last batch and is done with it. */
+  CompletableFuture<Boolean> drained() {
+    return drained;
+  }
+
+  void start(Configuration settings) {
+    engineSettings = settings;
+    binlogThread.start();
+  }
+
+  /** Waits for the next batch. None follows one that was not stored. */
+  Optional<Parcel> next() {
+    Optional<Batch> batch = hasHole ? Optional.empty() : pipeline.next();
+    if (batch.isEmpty()) {
+      drained.complete(true);
+    }
+    return batch.map(next -> new Parcel(this, next));
+  }
+
+  /** Returns whether the batch is durable. */
+  boolean store(Batch batch) {
+    try {
+      pipeline.store(batch);
+      return true;
+    } catch (RuntimeException | Error e) {
+      hasHole = true;
+      pipeline.fail(e);
+      return false;
+    }
+  }
+
+  void midAcknowledgement() {
+    pipeline.midAcknowledgement();
+  }
+
+  /** Cuts the dump's connection, and waits for its thread. */
+  @Override
+  public void close() {
+    binlogThread.requestStop();
+    do {
+      RawEventSource streaming = source;
+      if (streaming != null) {
+        streaming.cut();
+      }
+    } while (!binlogThread.join(Duration.ofMillis(50)) && !Thread.currentThread().isInterrupted());
+  }
+
+  private void stream() {
+    try {
+      RawEventSource streaming =
+          RawEventSource.create(
+              ConnectorSettings.forBinlog(engineSettings, dump.url()), dump, pipeline);
+      source = streaming;
+      if (!binlogThread.isStopping()) {
+        streaming.stream();
+      }
+    } catch (SQLException | RuntimeException | Error e) {
+      pipeline.fail(e);
+    }
+  }
+}
