@@ -207,6 +207,9 @@
           <version>3.5.1</version>
           <configuration>
             <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
               <manifestEntries>
                 <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
               </manifestEntries>
@@ -223,12 +226,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <!-- Puts each fault case in the XML reports under its own name. -->
-          <statelessTestsetReporter implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
-            <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
-          </statelessTestsetReporter>
-        </configuration>
         <executions>
           <execution>
             <goals>

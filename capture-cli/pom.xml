@@ -89,6 +89,7 @@
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                       <mainClass>io.sharedcapture.cli.Main</mainClass>
                       <manifestEntries>
+                        <Implementation-Version>${project.version}</Implementation-Version>
                         <Multi-Release>true</Multi-Release>
                         <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                       </manifestEntries>

@@ -42,13 +42,23 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.6.1</version>
         <configuration>
-          <test>SearchIndexMatrixIT</test>
-          <failIfNoTests>true</failIfNoTests>
           <systemPropertyVariables>
             <sharedcapture.matrix.cases>R08,R13</sharedcapture.matrix.cases>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -8,7 +8,6 @@ import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
-import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
@@ -19,6 +18,7 @@ import javax.sql.DataSource;
 /**
  * A running capture with default settings, and three empty databases: one on the source, and a
  * store and a target on the state server. {@link CaptureExtension} makes one for each test.
+ * Thread-safe.
  */
 public final class TestCapture implements AutoCloseable {
 
@@ -48,6 +48,7 @@ public final class TestCapture implements AutoCloseable {
     return new TestCapture(servers);
   }
 
+  /** Returns the two servers, which other tests may share. */
   public ServerPair servers() {
     return servers;
   }
@@ -67,15 +68,19 @@ public final class TestCapture implements AutoCloseable {
     return servers.state().dataSource(targetDatabase);
   }
 
+  /** Returns the store, which {@link #close} closes. */
   public CaptureStore store() {
     return store;
   }
 
+  /** Returns the running capture, for any subscription that {@link #subscribe} cannot make. */
   public SharedCapture capture() {
     return capture;
   }
 
-  /** Runs statements in the database on the source, in order on one connection. */
+  /**
+   * Runs statements in the database on the source, in order on one connection, in autocommit mode.
+   */
   public void execute(String... sql) {
     servers
         .source()
@@ -94,18 +99,21 @@ public final class TestCapture implements AutoCloseable {
   }
 
   /**
-   * Waits until a consumer's sink has its initial loads and all that the source has committed.
+   * Waits until a consumer's sink has all that the source has committed, and any load or reload
+   * that is due has ended.
    *
    * @throws AssertionError if one of its subscriptions has stopped, or a load takes over a minute
    * @throws io.sharedcapture.error.CaptureException with {@code TIMEOUT} if the capture or the
    *     consumer does not catch up in a minute
    */
   public void awaitDelivered(LogConsumer consumer) {
-    if (!Await.within(PATIENCE, () -> consumer.status().stream().noneMatch(this::isLoading))) {
-      throw new AssertionError("A load has not ended: " + consumer.status());
-    }
-    capture.awaitCaughtUp(PATIENCE);
-    consumer.awaitCaughtUp(PATIENCE);
+    Await.until(
+        () -> "the loads end: " + consumer.status(),
+        () -> {
+          capture.awaitCaughtUp(PATIENCE);
+          consumer.awaitCaughtUp(PATIENCE);
+          return consumer.status().stream().noneMatch(TestCapture::awaitsALoad);
+        });
     List<ConsumerStatus> stopped =
         consumer.status().stream()
             .filter(status -> status.state() == ConsumerStatus.State.STOPPED)
@@ -129,10 +137,10 @@ public final class TestCapture implements AutoCloseable {
             "DROP DATABASE IF EXISTS " + targetDatabase);
   }
 
-  private boolean isLoading(ConsumerStatus status) {
-    return store
-        .subscription(status.subscription())
-        .filter(each -> each.state() == Subscription.State.LOADING)
-        .isPresent();
+  private static boolean awaitsALoad(ConsumerStatus status) {
+    return switch (status.state()) {
+      case STARTING, LOADING, RELOADING -> true;
+      default -> false;
+    };
   }
 }

@@ -50,6 +50,7 @@ public final class TestChanges {
     return TableSchema.of(TableName.parse(name), columns, key.name());
   }
 
+  /** Adds an insert to the open source transaction. */
   public TestChanges insert(TableSchema table, Map<String, ? extends @Nullable Object> row) {
     return add(table, ChangeKind.INSERT, null, RowImages.of(table, row));
   }
@@ -65,6 +66,7 @@ public final class TestChanges {
     return add(table, ChangeKind.UPDATE, RowImages.of(table, before), RowImages.of(table, after));
   }
 
+  /** Adds a delete, which carries the whole row as it was. */
   public TestChanges delete(TableSchema table, Map<String, ? extends @Nullable Object> row) {
     return add(table, ChangeKind.DELETE, RowImages.of(table, row), null);
   }

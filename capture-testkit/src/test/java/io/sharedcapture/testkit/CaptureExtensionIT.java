@@ -9,6 +9,9 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.sink.MySqlTableSink;
 import io.sharedcapture.source.LogConsumer;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +66,22 @@ class CaptureExtensionIT {
         new TestChanges().load(orders, tea).update(orders, tea, Map.of("id", 2)).batch().changes();
     assertThat(seen.stream().map(CaptureExtensionIT::content))
         .isEqualTo(built.stream().map(CaptureExtensionIT::content).toList());
+  }
+
+  @Test
+  void theWaitCoversAReloadThatTheConsumerAsksForItself(TestCapture test) throws SQLException {
+    try (LogConsumer consumer =
+        test.subscribe("orders").consume(MySqlTableSink.into(test.target()).followingSchema())) {
+      test.awaitDelivered(consumer);
+      test.execute("SET binlog_row_image = MINIMAL", "UPDATE orders SET item = 'mug'");
+      test.awaitDelivered(consumer);
+    }
+
+    try (Connection target = test.target().getConnection();
+        ResultSet row = target.createStatement().executeQuery("SELECT item FROM orders")) {
+      assertThat(row.next()).isTrue();
+      assertThat(row.getString(1)).isEqualTo("mug");
+    }
   }
 
   @Test

@@ -17,12 +17,16 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the projects that the invoker has built, each on the class path that Maven gave it. */
 @Tag("external")
@@ -77,6 +81,32 @@ class OutsideProjectsIT {
         capture.unsubscribe("order-audit");
         consumer.awaitExit(0);
       }
+    }
+  }
+
+  @Test
+  void aSinksOwnBuildReportsEachCaseOfTheMatrixUnderItsBareName() {
+    String report = "TEST-io.sharedcapture.examples.search.SearchIndexMatrixIT.xml";
+
+    assertThat(built("own-sink").resolve("failsafe-reports").resolve(report))
+        .content()
+        .contains("<testcase name=\"R08\" ", "<testcase name=\"R13\" ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"store", "source", "core"})
+  void eachJarNamesItsModuleAndVersion(String module) throws IOException {
+    String name =
+        jarsOf("core-only").stream()
+            .filter(jar -> jar.startsWith("capture-" + module))
+            .findFirst()
+            .orElseThrow();
+    try (JarFile jar = new JarFile(built("core-only").resolve("dependency/" + name).toFile())) {
+      Attributes manifest = jar.getManifest().getMainAttributes();
+
+      assertThat(manifest.getValue("Automatic-Module-Name"))
+          .isEqualTo("io.sharedcapture." + module);
+      assertThat(name).endsWith("-" + manifest.getValue("Implementation-Version") + ".jar");
     }
   }
 

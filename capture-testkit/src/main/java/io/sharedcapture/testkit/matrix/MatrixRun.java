@@ -22,7 +22,11 @@ final class MatrixRun implements AutoCloseable {
   MatrixRun(SinkMatrix matrix, Path root) {
     this.matrix = matrix;
     this.folder = root.toAbsolutePath().resolve(matrix.getClass().getSimpleName());
-    this.report = new Report(folder.resolve("report.md"));
+    this.report = new Report(reportFile());
+  }
+
+  Path reportFile() {
+    return folder.resolve("report.md");
   }
 
   void run(Case each) throws Exception {

@@ -2,6 +2,7 @@ package io.sharedcapture.testkit.matrix;
 
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.source.Checkpoint;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,8 +50,10 @@ public abstract sealed class SinkMatrix permits CallbackSinkMatrix, JdbcSinkMatr
   public final Stream<DynamicTest> faultMatrix() {
     List<Case> selected = Case.select(cases(), System.getProperty(Case.SELECTION, "*"));
     MatrixRun run = new MatrixRun(this);
+    // Surefire names a test for its source if that is a method, and for itself if it is a file.
+    URI report = run.reportFile().toUri();
     return selected.stream()
-        .map(each -> DynamicTest.dynamicTest(each.name(), () -> run.run(each)))
+        .map(each -> DynamicTest.dynamicTest(each.name(), report, () -> run.run(each)))
         .onClose(run::close);
   }
 

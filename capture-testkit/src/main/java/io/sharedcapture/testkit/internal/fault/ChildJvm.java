@@ -39,6 +39,7 @@ public final class ChildJvm implements AutoCloseable {
           "-XX:-UsePerfData",
           "-Xshare:auto",
           "-ea",
+          "--enable-native-access=ALL-UNNAMED",
           "-Dfile.encoding=UTF-8",
           "-Dstdout.encoding=UTF-8",
           "-Dstderr.encoding=UTF-8");
