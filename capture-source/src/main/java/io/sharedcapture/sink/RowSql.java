@@ -5,6 +5,7 @@ import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.RowOrder;
 import io.sharedcapture.store.internal.row.SqlLiterals;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -86,6 +87,11 @@ final class RowSql {
       SqlLiterals.appendEquals(sql.append(i == 0 ? "(" : " AND "), row, key[i]);
     }
     sql.append(')');
+  }
+
+  /** Sorts rows about as the table does, which keeps the server on one index page for longer. */
+  List<Row> inKeyOrder(List<Row> rows) {
+    return RowOrder.by(key[0], rows);
   }
 
   /** Returns text that is equal for two rows just if their keys are identical. */

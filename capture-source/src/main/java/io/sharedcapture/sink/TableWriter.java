@@ -72,7 +72,7 @@ final class TableWriter {
     if (rows.delete(target, net.deleted) != net.deleted.size()
         || rows.count(target, net.fleeting) != 0
         || rows.count(target, net.restored) != net.restored.size()
-        || !update(target, net.updated)) {
+        || !update(target, rows.inKeyOrder(net.updated))) {
       return false;
     }
     return rows.insert(target, net.inserted) == net.inserted.size();

@@ -105,6 +105,16 @@ public final class CapturedLogSource {
   }
 
   /**
+   * Returns the cursor after all that the log now holds for the one subscription, for reading only
+   * what comes next.
+   *
+   * @throws CaptureException with {@code GAP} if the subscription is suspended
+   */
+  public Cursor head() {
+    return pages().head();
+  }
+
+  /**
    * Reads the next page of the one subscription. Reading retains nothing.
    *
    * @throws CaptureException at a gap or a damaged frame, once all before it has been read, and for

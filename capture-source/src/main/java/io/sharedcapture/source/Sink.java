@@ -7,7 +7,7 @@ import io.sharedcapture.change.TableEvent;
  * last few, so it should be idempotent: each change has a stable id, and a version that grows for
  * its key.
  *
- * <p>One thread makes all calls, and holds no store connection meanwhile.
+ * <p>One thread makes all calls. A slow call keeps no store connection in use.
  */
 @FunctionalInterface
 public interface Sink {

@@ -81,6 +81,20 @@ class ConsumingIT {
   }
 
   @Test
+  void readingFromTheHeadGivesOnlyWhatComesNextAndNeverPassesAGap() {
+    CapturedLogSource source = CapturedLogSource.of(rig.store, rig.changesOf("a"));
+    rig.fill("a", 1, 2);
+    rig.capture.awaitCaughtUp(PATIENCE);
+    Cursor head = source.head();
+    rig.fill("a", 3, 1);
+    rig.sql("RENAME TABLE a TO old, b TO a");
+    rig.capture.awaitCaughtUp(PATIENCE);
+
+    assertThat(source.read(head).changes()).extracting(Change::key).containsExactly(List.of(3));
+    assertThat(refusal(source::head).reason()).isEqualTo(Reason.GAP);
+  }
+
+  @Test
   void aCursorIsRefusedOnAnotherSubscriptionAndOnANewUseOfItsName() {
     Subscription first = rig.changesOf("a");
     Cursor cursor = CapturedLogSource.of(rig.store, first).start();

@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.source.Page;
 import io.sharedcapture.source.SchemaPolicy;
+import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
@@ -85,6 +88,32 @@ class SchemaEventsIT {
     rig.sql("CREATE TABLE fresh (id INT PRIMARY KEY) SELECT 3 AS id", "RENAME TABLE fresh TO t");
     await(consumer, "t", ConsumerStatus.State.STREAMING);
     assertThat(sink.lines()).endsWith("Dropped t", "LoadBegan t", "LOAD t 3", "LoadEnded t");
+  }
+
+  @Test
+  void aRangeWhoseTableWasDroppedEndsAtItsStopAndOneWithAnyOtherGapDoesNot() {
+    rig.tables("gone", "swapped", "spare");
+    Subscription gone = rig.changesOf("gone");
+    Recorder sink = new Recorder(SchemaPolicy.FOLLOW);
+    rig.sql("INSERT INTO gone VALUES (1, '')", "DROP TABLE gone");
+    LogConsumer consumer = rig.consume(sink, gone);
+    Rig.await("its reload is refused", () -> !rig.status("gone").consumerProblem().isEmpty());
+    Subscription swapped = rig.changesOf("swapped");
+    rig.sql("RENAME TABLE swapped TO old, spare TO swapped");
+
+    rig.capture.unsubscribe("gone");
+    rig.capture.unsubscribe("swapped");
+
+    consumer.awaitEnd(Rig.PATIENCE);
+    assertThat(sink.lines()).containsExactly("INSERT gone 1", "Dropped gone");
+    CapturedLogSource pages = CapturedLogSource.of(rig.store, gone);
+    Page page = pages.read(pages.start());
+    while (!page.ended()) {
+      page = pages.read(page.next());
+    }
+    assertThat(page.next()).isEqualTo(pages.head());
+    assertThat(Rig.stopOf(rig.consume(sink, swapped), "swapped").reason()).isEqualTo(Reason.GAP);
+    rig.assertSound();
   }
 
   @Test

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -190,6 +191,44 @@ class SubscribingIT {
   }
 
   @Test
+  void ofManyTablesInOneCallOnlyTheLockedOneWaitsAndOnlyTheHalfGrantedOneIsRefused()
+      throws SQLException {
+    List<String> names = IntStream.range(0, 60).mapToObj(number -> "t" + number).toList();
+    rig.tables(names.toArray(String[]::new));
+    String user = rig.db;
+    rig.sql(
+        "CREATE USER " + user + " IDENTIFIED BY 'secret'",
+        "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + user,
+        "GRANT ALL ON shared_capture.* TO " + user);
+    for (String name : names) {
+      rig.sql("GRANT SELECT %s ON %s TO %s".formatted(name.equals("t7") ? "(id)" : "", name, user));
+    }
+    rig.start(builder -> builder.source(rig.source.url(), user, "secret"));
+    List<SubscriptionRequest> requests =
+        names.stream().map(name -> rig.request(name).changesOnly()).toList();
+
+    try (Connection locker = rig.source.connect(rig.db);
+        Statement statement = locker.createStatement()) {
+      statement.execute("LOCK TABLES t33 WRITE");
+      assertThat(refusal(() -> rig.store.subscribe(requests, Duration.ZERO)).reason())
+          .isEqualTo(Reason.TIMEOUT);
+      await("all but one are answered", () -> named(Subscription.State.PENDING).size() <= 1);
+      assertThat(named(Subscription.State.PENDING)).containsExactly("t33");
+    }
+
+    await("that one is answered", () -> named(Subscription.State.PENDING).isEmpty());
+    assertThat(named(Subscription.State.REFUSED)).containsExactly("t7");
+    assertThat(named(Subscription.State.STREAMING)).hasSize(59);
+  }
+
+  private List<String> named(Subscription.State state) {
+    return rig.store.subscriptions().stream()
+        .filter(subscription -> subscription.state() == state)
+        .map(Subscription::name)
+        .toList();
+  }
+
+  @Test
   void twoCapturesShareAStoreDatabaseAndAControlTable() {
     rig.start();
     Recorder second = new Recorder();
@@ -222,8 +261,8 @@ class SubscribingIT {
           LogConsumer consumer =
               CapturedLogSource.of(store, capture.subscribe(rig.request("orders"))).consume(sink)) {
         await(consumer, "orders", ConsumerStatus.State.STREAMING);
-        rig.sql("INSERT INTO orders VALUES (1, '')");
-        await("the change arrives", () -> sink.lines().contains("INSERT orders 1"));
+        rig.fill("orders", 1, 5000);
+        await("the changes arrive", () -> sink.lines().contains("INSERT orders 5000"));
       }
 
       List<Connection> all = new ArrayList<>();
@@ -232,7 +271,9 @@ class SubscribingIT {
         try (Statement statement = all.get(i).createStatement();
             ResultSet row =
                 statement.executeQuery(
-                    "SELECT @@wait_timeout = @@global.wait_timeout, @@autocommit, RELEASE_ALL_LOCKS()")) {
+                    """
+                    SELECT @@wait_timeout = @@global.wait_timeout AND @@sql_mode NOT LIKE '%BACKSLASH%',
+                           @@autocommit, RELEASE_ALL_LOCKS()""")) {
           row.next();
           assertThat(List.of(row.getInt(1), row.getInt(2), row.getInt(3))).containsExactly(1, 0, 0);
         }

@@ -176,6 +176,9 @@ final class Membership {
       withdraw(member, Standing.OUTSIDE);
     }
     member.row = row;
+    if (member.isAtGap() && !row.isLive() && progress.endAfterDrop(member)) {
+      withdraw(member, Standing.ENDED);
+    }
   }
 
   private void lose(Member member) {

@@ -2,6 +2,7 @@ package io.sharedcapture.source.internal;
 
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.internal.Member.Standing;
 import io.sharedcapture.store.internal.scan.Bookmark;
@@ -10,6 +11,7 @@ import io.sharedcapture.store.internal.scan.LogView;
 import io.sharedcapture.store.internal.scan.Step;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,7 @@ final class Merge {
   private final Roster roster;
   private final Progress progress;
   private final Set<Member> members = new LinkedHashSet<>();
-  private @Nullable LogScan scan;
+  private @Nullable ReadAhead scan;
   private long frontier;
   private boolean delivered;
 
@@ -60,18 +62,23 @@ final class Merge {
 
   void add(Member member) {
     members.add(member);
-    scan = null;
+    forgetScan();
   }
 
   void remove(Member member) {
-    if (members.remove(member) && scan != null) {
+    if (!members.remove(member) || scan == null) {
+      return;
+    }
+    if (scan.isAhead() && member.standing != Standing.ENDED) {
+      forgetScan(); // What was read ahead may hold its changes.
+    } else {
       scan.remove(member.id);
     }
   }
 
   void clear() {
     members.clear();
-    scan = null;
+    forgetScan();
   }
 
   /** Delivers one event, or changes up to a point at which they are durable. */
@@ -79,7 +86,7 @@ final class Merge {
     if (members.isEmpty()) {
       return Outcome.IDLE;
     }
-    LogScan reading = scan();
+    ReadAhead reading = scan();
     Map<Long, Bookmark> uncommitted = new HashMap<>();
     Step step = reading.next(upTo);
     while (step instanceof Step.Changes changes && !progress.worker().isStopping()) {
@@ -99,7 +106,7 @@ final class Merge {
     if (!uncommitted.isEmpty() || step instanceof Step.Changes) {
       // Half of a source transaction must not be committed, so the others read it again.
       progress.delivery().abandon();
-      scan = null;
+      forgetScan();
     }
     if (step instanceof Step.Halt halt) {
       stop(halt.subscription(), halt.problem());
@@ -131,14 +138,18 @@ final class Merge {
   }
 
   private void stop(long subscription, Problem problem) {
-    roster.get(subscription).stop = problem;
-    leave(subscription, Standing.STOPPED);
+    Member member = roster.get(subscription);
+    if (problem.reason() == Reason.GAP && progress.endAfterDrop(member)) {
+      leave(subscription, Standing.ENDED);
+    } else {
+      member.stop = problem;
+      leave(subscription, Standing.STOPPED);
+    }
   }
 
   private void leave(long subscription, Standing standing) {
-    progress
-        .releases()
-        .flush(); // Whoever sees that it has stopped or ended finds its cursor there.
+    // Whoever sees that it has stopped or ended finds its cursor in the store.
+    progress.releases().flush();
     Member member = roster.get(subscription);
     member.standing = standing;
     member.merged = false;
@@ -146,16 +157,21 @@ final class Merge {
     roster.changed(member);
   }
 
-  private LogScan scan() {
+  private ReadAhead scan() {
     if (scan == null) {
-      scan =
-          new LogScan(
-              log,
-              members.stream()
-                  .map(member -> new LogScan.Member(member.row(), member.cursor(), member.skips))
-                  .toList(),
-              limits);
+      List<LogScan.Member> places =
+          members.stream()
+              .map(member -> new LogScan.Member(member.row(), member.cursor(), member.skips))
+              .toList();
+      scan = new ReadAhead(new LogScan(log, places, limits));
     }
     return scan;
+  }
+
+  private void forgetScan() {
+    if (scan != null) {
+      scan.close();
+      scan = null;
+    }
   }
 }

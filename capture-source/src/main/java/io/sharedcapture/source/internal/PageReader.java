@@ -12,6 +12,7 @@ import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.registry.Registration;
 import io.sharedcapture.store.internal.scan.Bookmark;
 import io.sharedcapture.store.internal.scan.CursorCheck;
+import io.sharedcapture.store.internal.scan.Ends;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.LogView;
 import io.sharedcapture.store.internal.scan.Step;
@@ -27,6 +28,10 @@ public record PageReader(StoreParts store, Subscription subscription) {
     return store.snapshot(tables -> CursorCheck.start(tables, started(tables))).toCursor();
   }
 
+  public Cursor head() {
+    return store.snapshot(tables -> new Ends(tables, started(tables)).head()).toCursor();
+  }
+
   public Page read(Cursor after, LogScan.Limits limits) {
     return store.snapshot(
         tables -> {
@@ -34,6 +39,10 @@ public record PageReader(StoreParts store, Subscription subscription) {
           Set<Long> skips =
               tables.cursors().skips(List.of(row.id())).getOrDefault(row.id(), Set.of());
           Bookmark from = checked(tables, row, after);
+          Optional<Bookmark> stop = new Ends(tables, row).stopAfterDrop(from);
+          if (stop.isPresent()) {
+            return page(new Step.Changes(List.of(), List.of(stop.get()), true, true), from);
+          }
           LogView.Source view = StoreView.within(tables);
           return page(
               new LogScan(view, List.of(new LogScan.Member(row, from, skips)), limits)

@@ -9,10 +9,12 @@ import io.sharedcapture.store.internal.Backoff;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.scan.Bookmark;
+import io.sharedcapture.store.internal.scan.Ends;
 import io.sharedcapture.store.internal.scan.Step;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +67,14 @@ record Progress(
       deliver(new Step.Changes(List.of(), places, true, false), places);
       releases.flush();
     }
+  }
+
+  /** Moves a member from the gap after its table's drop to its stop boundary, if it has one. */
+  boolean endAfterDrop(Member member) {
+    Optional<Bookmark> stop =
+        store.snapshot(tables -> new Ends(tables, member.row()).stopAfterDrop(member.cursor()));
+    reposition(stop.stream().toList());
+    return stop.isPresent();
   }
 
   /** Checkpoints places that are durable in the sink, and queues their release. */

@@ -124,12 +124,8 @@ final class TableCases {
     app.awaitConsumer("t1", State.ENDED);
     app.awaitConsumer("t2", State.STOPPED, Reason.SCHEMA_CHANGED);
     trial.resume("t2");
-    // Nothing can follow a drop but a reload, so what lies between it and the stop is a gap.
-    app.awaitConsumer("t2", State.STOPPED, Reason.GAP);
+    app.awaitConsumer("t2", State.ENDED);
     trial.comparison().requireAgreement(List.of("t2"));
     trial.convergesWithout("t2");
-    assertThat(app.output()).contains("the subscription has ended. Drop it.");
-    trial.stage().operator().drop("t2");
-    assertThat(trial.stage().operator().subscription("t2")).isEmpty();
   }
 }

@@ -15,20 +15,16 @@ import io.sharedcapture.store.internal.registry.Registration;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * One source transaction that answers pending intents. It holds each table's metadata lock from
  * before it reads the definition until the marker commits, so no DDL can come between them.
  */
 final class Sealing {
-  private static final int LOCK_WAIT_TIMEOUT = 1205;
-
   /**
    * What the transaction came to. The first intent that is in neither part found its table locked.
    */
@@ -37,14 +33,13 @@ final class Sealing {
   private final Sql sql;
   private final ControlTable control;
   private final SourceFacts source;
-  private final Set<TableName> locked = new HashSet<>();
-  private final Set<TableName> denied = new HashSet<>();
-  private boolean busy;
+  private final TableLocks locks;
 
   private Sealing(Sql sql, ControlTable control, SourceFacts source) {
     this.sql = sql;
     this.control = control;
     this.source = source;
+    this.locks = new TableLocks(sql);
   }
 
   static Result run(Sql sql, ControlTable control, SourceFacts source, List<Registration> intents)
@@ -96,30 +91,19 @@ final class Sealing {
     if (tables.isEmpty()) {
       return Map.of();
     }
-    // It waits for one busy table at most, since DDL on the others is waiting meanwhile.
-    List<TableName> tried = new ArrayList<>();
-    for (TableName table : tables) {
-      lock(table);
-      if (busy) {
-        break;
-      }
-      tried.add(table);
-    }
     Map<TableName, Definition> definitions = new HashMap<>();
     for (Map.Entry<TableName, Definition> entry :
-        Definitions.read(sql.connection(), tried).entrySet()) {
+        Definitions.read(sql.connection(), locks.takeUntilBusy(tables)).entrySet()) {
       TableName name = entry.getKey();
       Definition definition = entry.getValue();
       // The server spells the name differently, or the table has only just been created.
-      if (definition instanceof Definition.Found found && !locked.contains(name)) {
+      if (definition instanceof Definition.Found found && !locks.holds(name)) {
         name = found.schema().name();
-        lock(name);
+        locks.takeUntilBusy(List.of(name));
         definition =
-            locked.contains(name)
-                ? Definitions.read(sql.connection(), List.of(name)).get(name)
-                : null;
+            locks.holds(name) ? Definitions.read(sql.connection(), List.of(name)).get(name) : null;
       }
-      if (denied.contains(name)) {
+      if (locks.wasDenied(name)) {
         definition = new Definition.Refused(unreadable(name));
       }
       if (definition != null) {
@@ -127,22 +111,6 @@ final class Sealing {
       }
     }
     return definitions;
-  }
-
-  /** The query also proves that every column is granted. */
-  private void lock(TableName table) throws SQLException {
-    try {
-      sql.execute("SELECT * FROM " + table.quoted() + " LIMIT 0");
-      locked.add(table);
-    } catch (SQLException e) {
-      if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
-        busy = true;
-      } else if (Source.isDenied(e)) {
-        denied.add(table);
-      } else if (endsTransaction(e)) {
-        throw e;
-      }
-    }
   }
 
   private Optional<Problem> objection(Registration intent, Definition.Found found) {
@@ -195,15 +163,6 @@ final class Sealing {
             + " TO "
             + Source.account(sql)
             + ";");
-  }
-
-  /**
-   * A lost connection or a deadlock. Any other error is the table's own, and its definition says
-   * so.
-   */
-  private static boolean endsTransaction(SQLException e) {
-    String state = String.valueOf(e.getSQLState());
-    return state.startsWith("08") || state.startsWith("40") || state.equals("70100");
   }
 
   private static boolean isStop(Registration intent) {

@@ -2,7 +2,6 @@ package io.sharedcapture.store.internal.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import com.mysql.cj.jdbc.JdbcConnection;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -11,17 +10,13 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Statements on one connection, which the caller owns. */
 public final class Sql implements AutoCloseable {
   private static final int MAX_IDS = 1000;
-  private static final int MAX_INSERT_ROWS = 128;
-  private static final int MAX_INSERT_BYTES = 4 << 20;
 
   /** Work on a connection. */
   public interface Work<T> {
@@ -34,7 +29,7 @@ public final class Sql implements AutoCloseable {
   }
 
   private final Connection connection;
-  private final Map<String, PreparedStatement> inserts = new HashMap<>();
+  private final BulkInserts inserts = new BulkInserts(this);
 
   public Sql(Connection connection) {
     this.connection = connection;
@@ -103,22 +98,11 @@ public final class Sql implements AutoCloseable {
   }
 
   /**
-   * Inserts rows, many to a statement; {@code :rows} stands for them. The statements are prepared
-   * on the server, so that bytes travel unescaped, and hold a power of two of rows, so that a few
-   * of them serve every call.
+   * Inserts rows, many to a statement; {@code :rows} stands for them. A failure can close the
+   * connection.
    */
   public void insert(String sql, List<@Nullable Object[]> rows) throws SQLException {
-    for (int done = 0; done < rows.size(); ) {
-      int count = Integer.highestOneBit(rowsThatFit(rows, done));
-      int width = rows.get(done).length;
-      PreparedStatement statement = preparedInsert(sql, count, width);
-      for (int i = 0; i < count; i++) {
-        bind(statement, i * width, rows.get(done + i));
-      }
-      statement.executeUpdate();
-      statement.clearParameters();
-      done += count;
-    }
+    inserts.insert(sql, rows);
   }
 
   /** Runs work between {@code begin} and COMMIT, and rolls back if it fails. */
@@ -142,10 +126,7 @@ public final class Sql implements AutoCloseable {
   /** Frees the prepared statements, and leaves the connection open. */
   @Override
   public void close() throws SQLException {
-    for (PreparedStatement statement : inserts.values()) {
-      statement.close();
-    }
-    inserts.clear();
+    inserts.close();
   }
 
   /** Cuts a list into parts that one statement can name. */
@@ -170,36 +151,7 @@ public final class Sql implements AutoCloseable {
         .toList();
   }
 
-  private PreparedStatement preparedInsert(String sql, int count, int width) throws SQLException {
-    String key = count + sql;
-    PreparedStatement statement = inserts.get(key);
-    if (statement == null) {
-      String rows = String.join(",", Collections.nCopies(count, marks(width)));
-      statement =
-          connection
-              .unwrap(JdbcConnection.class)
-              .serverPrepareStatement(sql.replace(":rows", rows));
-      inserts.put(key, statement);
-    }
-    return statement;
-  }
-
-  private static int rowsThatFit(List<@Nullable Object[]> rows, int from) {
-    long bytes = 0;
-    int count = 0;
-    while (from + count < rows.size() && count < MAX_INSERT_ROWS) {
-      for (Object value : rows.get(from + count)) {
-        bytes += value instanceof byte[] blob ? blob.length : 0;
-      }
-      if (count > 0 && bytes > MAX_INSERT_BYTES) {
-        break;
-      }
-      count++;
-    }
-    return count;
-  }
-
-  private static void bind(PreparedStatement statement, int offset, @Nullable Object[] values)
+  static void bind(PreparedStatement statement, int offset, @Nullable Object[] values)
       throws SQLException {
     for (int i = 0; i < values.length; i++) {
       Object value = values[i];

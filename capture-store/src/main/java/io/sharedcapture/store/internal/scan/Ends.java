@@ -1,0 +1,68 @@
+package io.sharedcapture.store.internal.scan;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.store.internal.frame.Frame;
+import io.sharedcapture.store.internal.frame.FrameKind;
+import io.sharedcapture.store.internal.frame.Problems;
+import io.sharedcapture.store.internal.frame.SchemaSeal;
+import io.sharedcapture.store.internal.log.Chain;
+import io.sharedcapture.store.internal.log.Tables;
+import io.sharedcapture.store.internal.registry.Registration;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Finds the far end of a subscription's range without reading up to it. */
+public record Ends(Tables tables, Registration row) {
+  /** Returns the place after all that the log now holds for it. One that is suspended has none. */
+  public Bookmark head() throws SQLException {
+    if (row.range().stopFrame() != 0) {
+      return stop();
+    } else if (!row.isCapturing()) {
+      throw new CaptureException(Objects.requireNonNull(row.problem()), null);
+    }
+    Chain chain = tables.streams().find(row.range().stream()).orElseThrow(() -> missing("stream"));
+    return new Bookmark(
+        row.id(),
+        row.generation(),
+        chain.head(),
+        tables.root().read().headPosition(),
+        true,
+        chain.changes(),
+        row.phase() == Registration.Phase.LOADING,
+        false);
+  }
+
+  /**
+   * Returns the stop boundary, if the cursor stands just after its table was dropped and no reload
+   * came before the stop. The gap that follows a drop then hides nothing of that table.
+   */
+  public Optional<Bookmark> stopAfterDrop(Bookmark cursor) throws SQLException {
+    if (row.range().stopFrame() == 0 || cursor.generation() != row.generation()) {
+      return Optional.empty();
+    }
+    long number = cursor.frame().number();
+    Frame last = tables.frames().frames(List.of(number)).get(number);
+    boolean dropped =
+        last != null
+            && last.header().kind() == FrameKind.SCHEMA
+            && last.isIntact(tables.root().read().token())
+            && SchemaSeal.readCause(last.content()) == SchemaSeal.Cause.DROPPED;
+    return dropped ? Optional.of(stop()) : Optional.empty();
+  }
+
+  private Bookmark stop() throws SQLException {
+    return Bookmark.after(
+        tables.frames().link(row.range().stopFrame()).orElseThrow(() -> missing("stop boundary")),
+        row.id(),
+        row.generation(),
+        false,
+        true);
+  }
+
+  private CaptureException missing(String what) {
+    return new CaptureException(
+        Problems.damage("The " + what + " of " + row.name() + " is missing."), null);
+  }
+}
