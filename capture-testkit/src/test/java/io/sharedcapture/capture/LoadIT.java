@@ -7,6 +7,7 @@ import io.sharedcapture.change.Change;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.core.ReaderStatus;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.ConsumerStatus.State;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.Subscription;
@@ -30,6 +31,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(TestServers.class)
 class LoadIT {
+  private static final Request CHUNK = Request.matching("SELECT .*`v`.* FROM .*`big`.* ORDER BY ");
+
   private final Recorder sink = new Recorder();
   private Rig rig;
 
@@ -117,7 +120,7 @@ class LoadIT {
   void anXaCommitBetweenLowAndHighCostsTheChunkOnlyItsOwnRows() {
     rig.fill("big", 1, 3);
     try (FaultProxy proxy = FaultProxy.to(rig.source)) {
-      Fault read = proxy.holdReply(Request.matching("SELECT .*`v`.* FROM .*`big`.* ORDER BY "));
+      Fault read = proxy.holdReply(CHUNK);
       rig.start(builder -> builder.source(proxy.url()));
       LogConsumer consumer = rig.consume(sink, rig.capture.subscribe(rig.request("big")));
       read.awaitFired();
@@ -135,6 +138,72 @@ class LoadIT {
           .containsExactly(
               "LoadBegan big", "UPDATE big 2", "LOAD big 1", "LOAD big 3", "LoadEnded big");
     }
+  }
+
+  @Test
+  void aHugeTransactionBetweenLowAndHighCostsTheChunkOnlyItsOwnRows() {
+    rig.fill("big", 1, 3);
+    try (FaultProxy proxy = FaultProxy.to(rig.source)) {
+      Fault read = proxy.holdReply(CHUNK);
+      rig.start(builder -> builder.source(proxy.url()).lease(Rig.PATIENCE));
+      LogConsumer consumer = rig.consume(sink, rig.capture.subscribe(rig.request("big")));
+      read.awaitFired();
+      try (Fault high = proxy.hold(Request.matching("INSERT INTO .*markers"))) {
+        read.release();
+        high.awaitFired();
+        rig.sql(
+            "SET cte_max_recursion_depth = 200000",
+            "BEGIN",
+            "UPDATE big SET v = 'first' WHERE id = 1",
+            """
+            INSERT INTO big WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 150000)
+            SELECT i, NULL FROM n""",
+            "UPDATE big SET v = 'last' WHERE id = 3",
+            "COMMIT");
+      }
+      await(consumer, "big", State.STREAMING);
+      rig.capture.close();
+
+      assertThat(loadedIds()).containsExactly(2);
+    }
+  }
+
+  @Test
+  void aLoadThatLargeXaTransactionsKeepSettingBackSaysSoAndThenGoesOn() {
+    rig.fill("big", 1, 3);
+    try (FaultProxy proxy = FaultProxy.to(rig.source)) {
+      Fault read = proxy.holdReply(CHUNK);
+      rig.start(builder -> builder.source(proxy.url()).commitLimit(1));
+      LogConsumer consumer = rig.consume(sink, rig.capture.subscribe(rig.request("big")));
+      for (int round = 0; round < 3; round++) {
+        read.awaitFired();
+        rig.sql(
+            "XA START 'x'",
+            "UPDATE big SET v = '" + round + "'",
+            "XA END 'x'",
+            "XA PREPARE 'x'",
+            round == 0 ? "XA ROLLBACK 'x'" : "XA COMMIT 'x'");
+        Fault next = proxy.holdReply(CHUNK);
+        read.release();
+        read = next;
+      }
+      read.awaitFired();
+
+      assertThat(rig.status("big").problem().orElseThrow().reason()).isEqualTo(Reason.LOAD_DELAYED);
+
+      read.release();
+      await(consumer, "big", State.STREAMING);
+      assertThat(rig.status("big").problem()).isEmpty();
+      assertThat(loadedIds()).containsExactly(1, 2, 3);
+      rig.capture.close();
+    }
+  }
+
+  private List<Integer> loadedIds() {
+    return sink.changes().stream()
+        .filter(change -> change.kind() == ChangeKind.LOAD)
+        .map(change -> change.row().getInt("id"))
+        .toList();
   }
 
   @Test

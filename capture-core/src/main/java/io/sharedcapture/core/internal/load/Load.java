@@ -4,14 +4,15 @@ import io.sharedcapture.schema.TableSchema;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Where a subscription's load stands. Whatever makes a chunk void makes a new one of these, so two
- * are the same only if they are the same object.
+ * Where a subscription's load stands. A chunk that is taken makes a new one of these, and so does a
+ * schema change or a reload. Two are the same only if they are the same object.
  */
 public final class Load {
   private final long subscription;
   private final TableSchema schema;
   private final byte[] resumeToken;
   private final AtomicInteger failures = new AtomicInteger();
+  private final AtomicInteger voidChunks = new AtomicInteger();
 
   Load(long subscription, TableSchema schema, byte[] resumeToken) {
     this.subscription = subscription;
@@ -30,6 +31,11 @@ public final class Load {
   /** Counts a failure to read the next chunk, and returns how many there have been. */
   int countFailure() {
     return failures.incrementAndGet();
+  }
+
+  /** Counts a chunk that was read and not taken, and returns how many there have been. */
+  int countVoidChunk() {
+    return voidChunks.incrementAndGet();
   }
 
   public byte[] resumeToken() {

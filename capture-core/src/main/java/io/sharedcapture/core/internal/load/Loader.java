@@ -23,6 +23,7 @@ final class Loader {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration REST_AFTER_FAILURE = Duration.ofMillis(500);
   private static final int FAILURES_BEFORE_HELD = 20;
+  private static final int VOID_CHUNKS_BEFORE_HELD = 3;
   private static final Duration PAUSE_WITHOUT_ROOM = Duration.ofMillis(10);
   private static final Duration REST_WHEN_HELD = Duration.ofSeconds(10);
 
@@ -101,7 +102,23 @@ final class Loader {
     while (!attempt.awaitFinish(POLL) && !worker.isStopping()) {
       connection.closeIfIdle();
     }
+    if (!worker.isStopping()
+        && loads.isCurrent(load)
+        && load.countVoidChunk() >= VOID_CHUNKS_BEFORE_HELD) {
+      hold(
+          load,
+          Reason.LOAD_DELAYED,
+          "The load of "
+              + load.schema().name()
+              + " keeps reading one chunk again, because very large transactions on that table end while it is read.",
+          "It goes on between two of them. Space them out, or make loadChunk smaller.");
+    }
     return Duration.ZERO;
+  }
+
+  /** Has the status show why a load waits, until its next chunk is stored. */
+  private void hold(Load load, Reason reason, String detail, String remedy) {
+    store.intents().holdLoad(load.subscription(), new Problem(reason, detail, remedy));
   }
 
   private Chunk readBetweenMarkers(Sql sql, Attempt attempt) throws SQLException {
@@ -124,31 +141,23 @@ final class Loader {
    */
   private Duration afterFailure(Load load, SQLException e) {
     if (Source.isDenied(e)) {
-      store
-          .intents()
-          .holdLoad(
-              load.subscription(),
-              new Problem(
-                  Reason.TABLE_NOT_FOUND,
-                  "The source account can no longer read "
-                      + load.schema().name()
-                      + ", so its load waits.",
-                  "Grant it SELECT on that table again."));
+      hold(
+          load,
+          Reason.TABLE_NOT_FOUND,
+          "The source account can no longer read " + load.schema().name() + ", so its load waits.",
+          "Grant it SELECT on that table again.");
     } else if (load.countFailure() == FAILURES_BEFORE_HELD) {
-      store
-          .intents()
-          .holdLoad(
-              load.subscription(),
-              new Problem(
-                  Reason.SOURCE_UNAVAILABLE,
-                  "Reading a chunk of "
-                      + load.schema().name()
-                      + " keeps failing, with error "
-                      + e.getErrorCode()
-                      + " ("
-                      + e.getSQLState()
-                      + ").",
-                  "It is being retried. If the table was altered outside the binlog, reload the subscription."));
+      hold(
+          load,
+          Reason.SOURCE_UNAVAILABLE,
+          "Reading a chunk of "
+              + load.schema().name()
+              + " keeps failing, with error "
+              + e.getErrorCode()
+              + " ("
+              + e.getSQLState()
+              + ").",
+          "It is being retried. If the table was altered outside the binlog, reload the subscription.");
     } else if (e.getErrorCode() != lastError && !worker.isStopping()) {
       // The message is left out: it can quote a key.
       LOG.warn(

@@ -12,12 +12,15 @@ import io.sharedcapture.store.internal.row.RowLayout;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that have changed since a chunk's LOW marker. The chunk may hold those rows as they were
  * before or after; the changes themselves are in the log, so the chunk leaves them out.
  *
- * <p>A window that cannot know every such key is taken off its stream, and the chunk is read again.
+ * <p>If they are very many, only those in the chunk are kept, so a transaction of any size can
+ * pass. A window that cannot know just which keys changed is taken off its stream, and the chunk is
+ * read again.
  */
 final class LoadWindow {
   private static final long MAX_KEY_BYTES = 16 << 20;
@@ -25,6 +28,7 @@ final class LoadWindow {
 
   private final Attempt attempt;
   private final Set<ByteBuffer> changed = new HashSet<>();
+  private @Nullable Set<ByteBuffer> chunkKeys;
   private long keyBytes;
 
   LoadWindow(Attempt attempt) {
@@ -39,7 +43,10 @@ final class LoadWindow {
     return attempt.load().subscription();
   }
 
-  /** Notes committed changes in their stream's windows: both keys, where a key changed. */
+  /**
+   * Notes changes in their stream's windows: both keys, where a key changed. If they do not commit
+   * after all, the windows must go.
+   */
   static void note(Run run) {
     if (run.stream().windows.isEmpty()) {
       return;
@@ -85,16 +92,41 @@ final class LoadWindow {
   }
 
   private boolean hasChanged(RowLayout layout, Chunk chunk, int row) {
-    return !changed.isEmpty()
-        && changed.contains(
-            layout.key(chunk.images(), start(chunk.ends(), row), chunk.ends()[row]));
+    return !changed.isEmpty() && changed.contains(key(layout, chunk, row));
   }
 
+  /** Returns false if there are too many keys to keep. */
   private boolean add(ByteBuffer key) {
-    if (changed.add(key)) {
-      keyBytes += key.remaining() + BYTES_BESIDE_A_KEY;
+    if (chunkKeys == null) {
+      if (changed.add(key)) {
+        keyBytes += key.remaining() + BYTES_BESIDE_A_KEY;
+      }
+      return keyBytes <= MAX_KEY_BYTES || narrow();
+    } else if (chunkKeys.contains(key)) {
+      changed.add(key);
     }
-    return keyBytes <= MAX_KEY_BYTES;
+    return true;
+  }
+
+  /** Forgets the keys that the chunk does not hold, or returns false if it has yet to be read. */
+  private boolean narrow() {
+    Chunk chunk = attempt.chunk();
+    if (chunk == null) {
+      return false;
+    }
+    // The stream's layout may have changed since the attempt began.
+    RowLayout layout = RowLayout.of(attempt.load().schema());
+    Set<ByteBuffer> keys = new HashSet<>();
+    for (int row = 0; row < chunk.ends().length; row++) {
+      keys.add(key(layout, chunk, row));
+    }
+    changed.retainAll(keys);
+    chunkKeys = keys;
+    return true;
+  }
+
+  private static ByteBuffer key(RowLayout layout, Chunk chunk, int row) {
+    return layout.key(chunk.images(), start(chunk.ends(), row), chunk.ends()[row]);
   }
 
   private static int start(int[] ends, int row) {

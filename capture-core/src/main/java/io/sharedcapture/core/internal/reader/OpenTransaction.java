@@ -66,12 +66,12 @@ final class OpenTransaction {
       heldBytes += runs.get(runs.size() - 1).size();
       heldChanges += count;
       if (heldBytes >= limits.commitBytes()) {
-        stage();
+        noteAndStage();
       }
     }
     ordinals += count;
     if (heldChanges > limits.commitChanges()) {
-      stage();
+      noteAndStage();
     }
   }
 
@@ -108,6 +108,7 @@ final class OpenTransaction {
       doomWritten("A transaction rolled back to a savepoint that the binlog does not show.");
       return;
     }
+    voidNotedWindows();
     drop(run -> run.ordinal() >= from, part -> part.firstOrdinal() >= from);
     parts.replaceAll(part -> part.before(from));
   }
@@ -115,10 +116,9 @@ final class OpenTransaction {
   void commit(Origin origin, Streams streams, Outcome out) {
     gaps(streams, out);
     if (!parts.isEmpty()) {
-      stage();
+      noteAndStage();
       Commit commit = out.commit(origin, ordinals);
       parts.forEach(part -> out.add(part.publish(commit)));
-      stagedStreams.values().forEach(stream -> stream.windows.clear());
     } else if (!runs.isEmpty()) {
       out.commit = out.commit(origin, ordinals);
       for (Run run : runs) {
@@ -131,6 +131,7 @@ final class OpenTransaction {
 
   void rollBack(Streams streams, Outcome out) {
     gaps(streams, out);
+    voidNotedWindows();
     drop(run -> true, part -> true);
     end(out);
   }
@@ -140,6 +141,7 @@ final class OpenTransaction {
    */
   void prepare(String xid, Streams streams, PreparedTransactions prepared, Outcome out) {
     gaps(streams, out);
+    voidNotedWindows();
     List<Run> allRows = parts.isEmpty() ? List.copyOf(runs) : List.of();
     stage();
     prepared.prepare(
@@ -153,6 +155,17 @@ final class OpenTransaction {
     if (!doomed.isEmpty()) {
       doomed.forEach((table, cause) -> streams.gap(table, cause, out));
     }
+  }
+
+  /** Staged rows are not seen again, so load windows take their keys before the commit. */
+  private void noteAndStage() {
+    runs.forEach(LoadWindow::note);
+    stage();
+  }
+
+  /** A window that took the keys of rows which do not commit now would lose those rows. */
+  private void voidNotedWindows() {
+    stagedStreams.values().forEach(stream -> stream.windows.clear());
   }
 
   private void stage() {
