@@ -32,7 +32,7 @@ final class Backlog implements TableComparer.CatchUp {
     this.console = console;
   }
 
-  /** Returns a comparer that waits, unless no mirror has anything on its way to the table. */
+  /** Returns a comparer that waits, unless no running mirror writes the table. */
   TableComparer guard(TableComparer comparer) {
     boolean isFed =
         own()
@@ -41,7 +41,10 @@ final class Backlog implements TableComparer.CatchUp {
             .filter(status -> status.consumerProblem().map(Backlog::passes).orElse(true))
             .isPresent();
     if (!isFed) {
-      console.note("No running mirror writes " + name + ", so it is compared as it stands.");
+      console.note(
+          "No running mirror writes "
+              + name
+              + ", so a row that differs is undecided unless --at-rest is given.");
     }
     return isFed ? comparer.withCatchUp(this) : comparer;
   }

@@ -27,7 +27,8 @@ import picocli.CommandLine.Option;
     description = {
       "Compare source tables with their copies, and name the keys that differ.",
       "It may run while both sides are written: a row that differs is read again until"
-          + " it agrees or stays different. With --state it also waits for the mirror's backlog."
+          + " it agrees. It counts as a difference once the mirror named by --state has caught up, or"
+          + " under --at-rest."
           + " Exits with 1 for a difference, and with 5 if rows stay undecided."
     })
 final class CompareCommand implements Action {
@@ -69,15 +70,14 @@ final class CompareCommand implements Action {
   int maxKeys = 100;
 
   @Option(
-      names = "--settle",
-      paramLabel = "DURATION",
-      description = "How long a row must stay different to count. Default: 5s.")
-  Duration settle = Duration.ofSeconds(5);
+      names = "--at-rest",
+      description = "Nothing is on its way to the copies, so a row that stays different counts.")
+  boolean atRest;
 
   @Option(
       names = "--timeout",
       paramLabel = "DURATION",
-      description = "How much longer a row is tried before it is undecided. Default: 30s.")
+      description = "How long a row is tried before it is undecided. Default: 30s.")
   Duration timeout = Duration.ofSeconds(30);
 
   @Mixin StateOptions state = new StateOptions();
@@ -94,10 +94,12 @@ final class CompareCommand implements Action {
     TableComparer comparer =
         TableComparer.between(origin.text(), copies.text())
             .withKeyLimit(maxKeys)
-            .withSettleTime(settle)
             .withTimeout(timeout);
+    if (atRest) {
+      comparer = comparer.withCatchUp(limit -> {});
+    }
     Set<ExitCode> outcomes = new HashSet<>();
-    try (CaptureStore store = state.isNamed(console) ? state.open(console) : null) {
+    try (CaptureStore store = !atRest && state.isNamed(console) ? state.open(console) : null) {
       for (TableName table : names) {
         TableName copy =
             targetTable != null ? targetTable : new TableName(copies.database(), table.table());
@@ -122,7 +124,10 @@ final class CompareCommand implements Action {
     }
     console.say(pair.source() + " " + Wording.of(result.verdict()) + ": " + summary(result));
     result.differences().forEach(each -> print(Wording.of(each.kind()), each.key(), console));
-    result.undecided().forEach(each -> print("undecided", each.key(), console));
+    result
+        .undecided()
+        .forEach(
+            each -> print("undecided, last seen " + Wording.of(each.kind()), each.key(), console));
     return switch (result.verdict()) {
       case EQUAL -> ExitCode.OK;
       case DIFFERENT -> ExitCode.FOUND;

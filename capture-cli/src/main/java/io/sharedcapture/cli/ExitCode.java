@@ -9,7 +9,7 @@ enum ExitCode {
   USAGE(2, "The arguments cannot be used."),
   REFUSED(3, "The request was refused. The message has the remedy."),
   UNAVAILABLE(4, "A server cannot be reached, or time ran out. Repeating is safe."),
-  UNDECIDED(5, "compare found no difference, but could not settle every row."),
+  UNDECIDED(5, "compare found rows that never agreed, but may be on their way."),
   BUG(70, "An unexpected failure."),
   OUTPUT_LOST(74, "The output was closed or its disk is full, so it is incomplete.");
 

@@ -96,7 +96,7 @@ class MirrorIT {
   void driftIsNamedByCompareStopsTheTableAndIsMendedByAReload() {
     try (Invocation mirror = work.run("mirror --table $.t").prints(".t streaming")) {
       work.target("DELETE FROM t WHERE id = 1", "UPDATE t SET v = 9");
-      assertThat(work.run("compare --table $.t --settle 300ms").exits(1).out())
+      assertThat(work.run("compare --table $.t").exits(1).out())
           .contains("different: 2 keys in 2 rows", "missing {\"id\":1}", "changed {\"id\":2}");
 
       work.source("UPDATE t SET v = 5 WHERE id = 1");
@@ -109,6 +109,17 @@ class MirrorIT {
   }
 
   @Test
+  void withoutARunningMirrorADifferenceCountsOnlyIfTheCopyIsSaidToBeAtRest() {
+    try (Invocation mirror = work.run("mirror --table $.t")) {
+      mirror.prints(".t streaming");
+    }
+    work.source("UPDATE t SET v = 7 WHERE id = 1");
+
+    work.run("compare --table $.t --timeout 100ms").exits(5).prints("last seen changed {\"id\":1}");
+    work.run("compare --table $.t --at-rest").exits(1).prints("different: 1 key");
+  }
+
+  @Test
   void aChangeThatTheReaderHasYetToSeeIsNoDifference() {
     try (FaultProxy proxy = FaultProxy.to(work.servers.source());
         Invocation mirror = work.run("mirror --table $.t --source " + proxy.url())) {
@@ -117,9 +128,9 @@ class MirrorIT {
         work.source("UPDATE t SET v = 7 WHERE id = 1");
         behind.awaitFired();
 
-        work.run("compare --table $.t --settle 100ms --timeout 1s").exits(5);
+        work.run("compare --table $.t --timeout 1s").exits(5);
       }
-      work.run("compare --table $.t --settle 100ms").exits(0);
+      work.run("compare --table $.t").exits(0);
     }
   }
 

@@ -3,7 +3,8 @@ package io.sharedcapture.compare;
 import io.sharedcapture.change.Row;
 
 /**
- * A key whose row is not the same on both sides. Its text form shows no values.
+ * A key whose row is not the same on both sides. Its text form shows no values. Only the library
+ * makes one, and it may gain components.
  *
  * @param kind how the rows differed when they were last read
  * @param key a row of the key's columns alone; {@link Row#key} has the values

@@ -26,8 +26,6 @@ final class Recheck {
   private final Settings settings;
   private final List<Difference> differences = new ArrayList<>();
   private List<Suspect> open;
-  private boolean sourceHasMoved;
-  private boolean targetHasMoved;
 
   /** When a row last arrived late, which shows that the target is still working off its lag. */
   private long lastArrival = System.nanoTime();
@@ -48,8 +46,12 @@ final class Recheck {
       if (!caughtUp) {
         break;
       }
-      convict(round);
-      if (round > lastArrivalRound + STEADY_ROUNDS && timeLeft().isNegative()) {
+      // No time is long enough to tell a target that stands still from one that differs.
+      if (settings.catchUp() != null) {
+        convict(round);
+      }
+      if (round > lastArrivalRound + STEADY_ROUNDS
+          && since(lastArrival).compareTo(settings.timeout()) > 0) {
         break;
       }
       if (moved) {
@@ -108,9 +110,7 @@ final class Recheck {
               Suspect.stateOf(rows.target().get(suspect.id)),
               statesKept,
               round);
-      sourceHasMoved |= look.sourceMoved();
-      targetHasMoved |= look.targetMoved();
-      moved |= look.sourceMoved() || look.targetMoved();
+      moved |= look.moved();
       if (!look.agreed()) {
         left.add(suspect);
       } else if (suspect.isQuietOnSource()) {
@@ -124,29 +124,18 @@ final class Recheck {
   }
 
   private void convict(int round) {
-    boolean seemsStalled = settings.catchUp() == null && sourceHasMoved && !targetHasMoved;
-    if (seemsStalled
-        || round < lastArrivalRound + STEADY_ROUNDS
-        || since(lastArrival).compareTo(settleTime()) < 0) {
+    if (round < lastArrivalRound + STEADY_ROUNDS) {
       return;
     }
     List<Suspect> left = new ArrayList<>();
     for (Suspect suspect : open) {
-      if (suspect.isSteady(round - STEADY_ROUNDS, settleTime())) {
+      if (suspect.isSteadyAfter(round - STEADY_ROUNDS)) {
         differences.add(suspect.difference());
       } else {
         left.add(suspect);
       }
     }
     open = left;
-  }
-
-  private Duration settleTime() {
-    return settings.catchUp() == null ? settings.settleTime() : Duration.ZERO;
-  }
-
-  private Duration timeLeft() {
-    return settleTime().plus(settings.timeout()).minus(since(lastArrival));
   }
 
   private static Duration since(long time) {

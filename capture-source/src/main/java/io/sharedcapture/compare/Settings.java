@@ -7,11 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A comparer's settings, each described at its method in {@link TableComparer}. */
 record Settings(
-    int chunkRows,
-    int keyLimit,
-    Duration settleTime,
-    Duration timeout,
-    TableComparer.@Nullable CatchUp catchUp) {
+    int chunkRows, int keyLimit, Duration timeout, TableComparer.@Nullable CatchUp catchUp) {
 
   private static final int MOST = 1_000_000;
 
@@ -22,15 +18,13 @@ record Settings(
           "A chunk's rows or the limit on keys is out of range.",
           "Make it from 1 to " + MOST + ".");
     }
-    if (settleTime.isNegative() || timeout.isNegative()) {
+    if (timeout.isNegative()) {
       throw new CaptureException(
-          Reason.INVALID_ARGUMENT,
-          "The settle time or the timeout is negative.",
-          "Make it zero or more.");
+          Reason.INVALID_ARGUMENT, "The timeout is negative.", "Make it zero or more.");
     }
   }
 
   static Settings defaults() {
-    return new Settings(20_000, 100, Duration.ofSeconds(5), Duration.ofSeconds(30), null);
+    return new Settings(20_000, 100, Duration.ofSeconds(30), null);
   }
 }

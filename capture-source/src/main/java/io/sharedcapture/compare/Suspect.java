@@ -1,7 +1,6 @@
 package io.sharedcapture.compare;
 
 import io.sharedcapture.change.Row;
-import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -11,14 +10,14 @@ final class Suspect {
   private static final String ABSENT = "";
 
   /** What one more look showed. */
-  record Look(boolean sourceMoved, boolean targetMoved, boolean agreed) {}
+  record Look(boolean moved, boolean agreed) {}
 
   final String id;
   final Row key;
   private final Set<String> sourceStates = new LinkedHashSet<>();
   private String source;
   private String target;
-  private long steadySince = System.nanoTime();
+
   private int lastMoveRound = -1;
 
   Suspect(String id, Row key, String source, String target) {
@@ -41,15 +40,15 @@ final class Suspect {
     sourceStates.add(sourceNow);
     Look look =
         new Look(
-            !sourceNow.equals(source), !targetNow.equals(target), sourceStates.contains(targetNow));
+            !sourceNow.equals(source) || !targetNow.equals(target),
+            sourceStates.contains(targetNow));
     if (sourceStates.size() > statesKept) {
       sourceStates.remove(sourceStates.iterator().next());
     }
     source = sourceNow;
     target = targetNow;
-    if (look.sourceMoved() || look.targetMoved()) {
+    if (look.moved()) {
       lastMoveRound = round;
-      steadySince = System.nanoTime();
     }
     return look;
   }
@@ -59,10 +58,9 @@ final class Suspect {
     return sourceStates.size() == 1;
   }
 
-  /** Returns whether neither row has changed after this round, nor for this long. */
-  boolean isSteady(int round, Duration time) {
-    return lastMoveRound <= round
-        && Duration.ofNanos(System.nanoTime() - steadySince).compareTo(time) >= 0;
+  /** Returns whether neither row has changed after this round. */
+  boolean isSteadyAfter(int round) {
+    return lastMoveRound <= round;
   }
 
   Difference difference() {

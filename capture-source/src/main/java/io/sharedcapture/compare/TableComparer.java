@@ -10,8 +10,9 @@ import javax.sql.DataSource;
  * nothing, takes no lock, needs only SELECT, and its memory does not grow with the table.
  *
  * <p>A row that differs may only be on its way, so it is read again until it agrees. It counts as a
- * difference once neither side's row has changed for the {@linkplain #withSettleTime settle time},
- * or across a {@linkplain #withCatchUp catch-up}. Otherwise it is reported as undecided.
+ * difference only if neither side's row changes across a {@linkplain #withCatchUp catch-up}.
+ * Without one, nothing tells a difference from a target that is behind, and the row is reported as
+ * undecided.
  *
  * <p>It is immutable, and holds nothing open: each comparison uses one connection to each server.
  */
@@ -50,37 +51,25 @@ public final class TableComparer {
 
   /** Bounds the rows of one checksum; 20,000 by default. Wide rows get fewer by themselves. */
   public TableComparer withChunkRows(int rows) {
-    Settings old = settings;
-    return with(new Settings(rows, old.keyLimit(), old.settleTime(), old.timeout(), old.catchUp()));
+    return with(new Settings(rows, settings.keyLimit(), settings.timeout(), settings.catchUp()));
   }
 
   /** Sets how many differing keys, and how many undecided ones, are reported; 100 by default. */
   public TableComparer withKeyLimit(int keys) {
-    Settings old = settings;
-    return with(
-        new Settings(old.chunkRows(), keys, old.settleTime(), old.timeout(), old.catchUp()));
+    return with(new Settings(settings.chunkRows(), keys, settings.timeout(), settings.catchUp()));
   }
 
   /**
-   * Sets how long a row must stay different; 5 s by default. The time starts again whenever another
-   * row arrives late, so a long lag is waited out. It has to exceed the longest time for which the
-   * target stands still: where that is unknown, use {@link #withCatchUp}.
+   * Sets how long rows are tried before they are undecided, and how long each catch-up may take; 30
+   * s by default. The time starts again whenever a row arrives late, so a long lag is waited out.
    */
-  public TableComparer withSettleTime(Duration time) {
-    Settings old = settings;
-    return with(new Settings(old.chunkRows(), old.keyLimit(), time, old.timeout(), old.catchUp()));
-  }
-
-  /** Sets how long beyond the settle time rows are tried before they are undecided; 30 s. */
   public TableComparer withTimeout(Duration time) {
-    Settings old = settings;
-    return with(
-        new Settings(old.chunkRows(), old.keyLimit(), old.settleTime(), time, old.catchUp()));
+    return with(new Settings(settings.chunkRows(), settings.keyLimit(), time, settings.catchUp()));
   }
 
   /**
-   * Proves that the target has caught up, in place of the settle time. It is called only if rows
-   * differ, and the table's initial load must be over.
+   * Sets what proves that the target has caught up. It is called only if rows differ, and the
+   * table's initial load must be over. If nothing feeds the target, it need do nothing.
    *
    * <pre>{@code
    * comparer.withCatchUp(timeout -> {
@@ -90,9 +79,8 @@ public final class TableComparer {
    * }</pre>
    */
   public TableComparer withCatchUp(CatchUp catchUp) {
-    Settings old = settings;
     return with(
-        new Settings(old.chunkRows(), old.keyLimit(), old.settleTime(), old.timeout(), catchUp));
+        new Settings(settings.chunkRows(), settings.keyLimit(), settings.timeout(), catchUp));
   }
 
   /** Compares all columns of two tables that are named as in SQL, such as {@code shop.orders}. */

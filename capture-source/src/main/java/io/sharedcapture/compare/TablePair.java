@@ -6,7 +6,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A table and its copy. Columns that only the copy has are never compared.
+ * A table and its copy. Columns that only the copy has are never compared. Make one with {@code
+ * of}: the constructor may gain components.
  *
  * @param source the table on the source
  * @param target the table on the target

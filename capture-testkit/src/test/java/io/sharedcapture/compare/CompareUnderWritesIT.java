@@ -27,7 +27,7 @@ class CompareUnderWritesIT {
   }
 
   @Test
-  void aLagLongerThanTheSettleTimeIsWaitedOutAndTheOneRealDifferenceIsFound() {
+  void aLagLongerThanTheTimeoutIsWaitedOutAndOnlyTheRowThatNeverAgreesIsLeft() {
     twins.source("UPDATE t SET v = 1 WHERE id <= 100");
     twins.target("UPDATE t SET v = -1 WHERE id = 200");
     AtomicInteger applied = new AtomicInteger();
@@ -40,18 +40,26 @@ class CompareUnderWritesIT {
                 LockSupport.parkNanos(Duration.ofMillis(40).toNanos());
               }
             },
-            twins.comparer().withSettleTime(Duration.ofSeconds(2)));
+            twins.withoutCatchUp().withTimeout(Duration.ofSeconds(2)));
 
-    assertThat(Twins.keys(result.differences())).containsExactly("CHANGED [200]");
-    assertThat(result.undecided()).isEmpty();
+    assertThat(Twins.keys(result.undecided())).containsExactly("CHANGED [200]");
+  }
+
+  @Test
+  void aTargetThatStandsStillIsNeverCalledDifferentWithoutACatchUp() {
+    twins.source(TOUCH + 5);
+
+    Comparison result = twins.withoutCatchUp().withTimeout(Duration.ZERO).compare(twins.pair());
+
+    assertThat(result.verdict()).isEqualTo(Comparison.Verdict.UNDECIDED);
+    assertThat(Twins.keys(result.undecided())).containsExactly("CHANGED [5]");
   }
 
   @Test
   void aBusyRowThatIsAlwaysBehindAgreesOnceTheTargetReachesAStateThatTheSourceHad() {
     twins.source("UPDATE t SET v = 10 WHERE id = 5");
 
-    Comparison result =
-        during(() -> twins.both(TOUCH + 5), twins.comparer().withSettleTime(Duration.ofSeconds(5)));
+    Comparison result = during(() -> twins.both(TOUCH + 5), twins.withoutCatchUp());
 
     assertThat(result.verdict()).isEqualTo(Comparison.Verdict.EQUAL);
   }
@@ -63,23 +71,19 @@ class CompareUnderWritesIT {
     Comparison result =
         during(
             () -> twins.source(TOUCH + 5),
-            twins
-                .comparer()
-                .withSettleTime(Duration.ofSeconds(2))
-                .withTimeout(Duration.ofMillis(500)));
+            twins.withoutCatchUp().withTimeout(Duration.ofMillis(500)));
 
     assertThat(result.verdict()).isEqualTo(Comparison.Verdict.UNDECIDED);
     assertThat(Twins.keys(result.undecided())).containsExactly("CHANGED [5]", "CHANGED [6]");
   }
 
   @Test
-  void aCatchUpClearsWhatItDeliversAndProvesTheRestWithoutTheSettleTime() {
+  void aCatchUpClearsWhatItDeliversAndProvesTheRest() {
     twins.source(TOUCH + 5, TOUCH + 6);
 
     Comparison result =
         twins
             .comparer()
-            .withSettleTime(Duration.ofHours(1))
             .withCatchUp(timeout -> twins.target("UPDATE t SET v = 1 WHERE id = 5"))
             .compare(twins.pair());
 

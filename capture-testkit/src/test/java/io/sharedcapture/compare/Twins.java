@@ -2,7 +2,6 @@ package io.sharedcapture.compare;
 
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -48,10 +47,12 @@ final class Twins {
   }
 
   /** Small chunks put many keys on the borders of ranges. */
+  TableComparer withoutCatchUp() {
+    return TableComparer.between(servers.source().url(), servers.state().url()).withChunkRows(7);
+  }
+
   TableComparer comparer() {
-    return TableComparer.between(servers.source().url(), servers.state().url())
-        .withChunkRows(7)
-        .withSettleTime(Duration.ZERO);
+    return withoutCatchUp().withCatchUp(timeout -> {});
   }
 
   Comparison compare() {
