@@ -82,6 +82,7 @@ record WrittenKeys(Target target, Route route) {
               .name(name)
               .defaultValue(null)
               .generation(null)
+              .autoIncrement(false)
               .invisible(false)
               .build());
       parts.add(new Index.Part(name, part.prefixLength(), part.descending()));

@@ -154,6 +154,24 @@ class GapsIT {
   }
 
   @Test
+  void aLoggedWriteWhoseTriggerIsDroppedWhileNobodyReadsIsAGapAtItsPlace() {
+    rig.sql(
+        "CREATE TABLE plain (n INT)",
+        "CREATE TRIGGER sweep AFTER INSERT ON plain FOR EACH ROW DELETE FROM other");
+    Subscription other = rig.start().changesOf("other");
+    rig.capture.close();
+    rig.sql(
+        "INSERT INTO other VALUES (1, '')",
+        "SET binlog_format = STATEMENT, binlog_transaction_compression = ON",
+        "INSERT INTO plain VALUES (1) /* " + "squeeze ".repeat(100) + "*/");
+    rig.sql("INSERT INTO other VALUES (2, '')", "DROP TRIGGER sweep");
+    LogConsumer consumer = rig.start().consume(sink, other);
+
+    assertThat(stopOf(consumer, "other").detail()).contains("trigger that was dropped");
+    assertThat(sink.lines()).containsExactly("INSERT other 1");
+  }
+
+  @Test
   void anIncidentIsAGapOnEveryTable() {
     try (MySqlServer own =
             MySqlServer.start(

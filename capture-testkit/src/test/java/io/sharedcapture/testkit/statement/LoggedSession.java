@@ -1,10 +1,16 @@
 package io.sharedcapture.testkit.statement;
 
+import static io.sharedcapture.core.internal.binlog.EventType.EXECUTE_LOAD_QUERY;
+import static io.sharedcapture.core.internal.binlog.EventType.QUERY;
+
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.ByteArrayEventData;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.deserialization.ByteArrayEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import io.sharedcapture.core.internal.binlog.Event;
+import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.statement.Effect;
 import io.sharedcapture.core.internal.statement.JdbcSourceCatalog;
 import io.sharedcapture.core.internal.statement.QueryEvent;
@@ -16,6 +22,8 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.catalog.Definition;
 import io.sharedcapture.store.internal.catalog.Definitions;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.store.internal.jdbc.JdbcUrl;
 import io.sharedcapture.store.internal.row.SqlValues;
 import io.sharedcapture.testkit.server.MySqlServer;
 import java.io.IOException;
@@ -25,8 +33,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -62,7 +72,12 @@ final class LoggedSession implements SealedTables, AutoCloseable {
     writer = server.connect(database);
     observer = server.connect(database);
     observe(SqlValues.SESSION);
-    lookUpIn(new JdbcSourceCatalog(() -> server.connect("")));
+    lookUpIn(catalogAt(server.url(), () -> false));
+  }
+
+  SourceCatalog catalogAt(String url, BooleanSupplier cancelled) throws SQLException {
+    String uuid = observe("SELECT @@server_uuid").get(0).get(0);
+    return new JdbcSourceCatalog(new Source(JdbcUrl.parse(url)), uuid, cancelled);
   }
 
   void lookUpIn(SourceCatalog catalog) {
@@ -127,8 +142,8 @@ final class LoggedSession implements SealedTables, AutoCloseable {
     List<List<String>> files = observe("SHOW BINARY LOGS");
     List<String> start = files.get(files.size() - 1);
     work.run();
-    return bodiesFrom(start.get(0), Long.parseLong(start.get(1))).stream()
-        .map(body -> analyzer.analyze(QueryEvent.parse(body, body.length)))
+    return eventsFrom(start.get(0), Long.parseLong(start.get(1))).entrySet().stream()
+        .map(e -> analyzer.analyze(QueryEvent.parse(e.getValue()), e.getKey()))
         .toList();
   }
 
@@ -142,7 +157,7 @@ final class LoggedSession implements SealedTables, AutoCloseable {
     return effects;
   }
 
-  private List<byte[]> bodiesFrom(String file, long position) throws IOException {
+  private Map<BinlogPlace, Event> eventsFrom(String file, long position) throws IOException {
     EventDeserializer deserializer = new EventDeserializer();
     deserializer.setEventDataDeserializer(EventType.QUERY, new ByteArrayEventDataDeserializer());
     deserializer.setEventDataDeserializer(
@@ -153,15 +168,20 @@ final class LoggedSession implements SealedTables, AutoCloseable {
     client.setKeepAlive(false);
     client.setBinlogFilename(file);
     client.setBinlogPosition(position);
-    List<byte[]> bodies = new ArrayList<>();
+    Map<BinlogPlace, Event> events = new LinkedHashMap<>();
     client.registerEventListener(
         event -> {
           if (event.getData() instanceof ByteArrayEventData data) {
-            bodies.add(data.getData());
+            EventHeaderV4 header = event.getHeader();
+            int type = header.getEventType() == EventType.QUERY ? QUERY : EXECUTE_LOAD_QUERY;
+            byte[] body = data.getData();
+            events.put(
+                new BinlogPlace(client.getBinlogFilename(), header.getPosition()),
+                new Event(type, body, body.length, true, true, header.getFlags()));
           }
         });
     client.connect();
-    return bodies;
+    return events;
   }
 
   @Override

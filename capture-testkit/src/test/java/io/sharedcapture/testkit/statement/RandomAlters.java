@@ -69,7 +69,9 @@ record RandomAlters(Random random) {
 
   String mode() {
     return "SET sql_mode = "
-        + one("DEFAULT", "DEFAULT", "'STRICT_ALL_TABLES'", "''", "'REAL_AS_FLOAT,NO_ZERO_IN_DATE'");
+        + one("DEFAULT", "DEFAULT", "'STRICT_ALL_TABLES'", "''", "'REAL_AS_FLOAT,NO_ZERO_IN_DATE'")
+        + ", old_alter_table = "
+        + one("OFF", "OFF", "ON");
   }
 
   String alter(TableSchema table) {

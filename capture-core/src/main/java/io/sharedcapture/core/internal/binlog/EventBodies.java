@@ -17,8 +17,6 @@ final class EventBodies {
   /** An update of the largest row has two images of it. */
   private static final int LARGEST_BODY = 2 * Payloads.MAX_ROW_BYTES + (64 << 10);
 
-  private static final int IGNORABLE_FLAG = 0x80;
-
   private static final int COMPRESSION_FIELD = 2;
   private static final int ZSTD = 0;
   private static final int UNCOMPRESSED = 255;
@@ -56,14 +54,14 @@ final class EventBodies {
     }
     int first = (int) Math.min(size, buffer.length);
     readFully(in, buffer, 0, first);
-    boolean ignorable = (of.flags() & IGNORABLE_FLAG) != 0;
-    Event event = new Event(of.type(), buffer, first, first == size, false, ignorable);
+
+    Event event = new Event(of.type(), buffer, first, first == size, false, of.flags());
     if (event.whole()) {
       return event;
     } else if (wanted && size <= LARGEST_BODY && handler.needsWhole(event)) {
       byte[] whole = Arrays.copyOf(buffer, (int) size);
       readFully(in, whole, first, whole.length - first);
-      return new Event(of.type(), whole, whole.length, true, true, ignorable);
+      return new Event(of.type(), whole, whole.length, true, true, of.flags());
     }
     discard(in, size - first);
     return event;

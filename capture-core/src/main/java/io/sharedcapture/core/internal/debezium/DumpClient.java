@@ -84,6 +84,10 @@ final class DumpClient extends BinaryLogClient {
         new QueryCommand(
             "SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32'"));
     checkError(channel.read());
+    // A reader that looks ahead over a long backlog reads nothing meanwhile, and must not be cut
+    // off.
+    channel.write(new QueryCommand("SET SESSION net_write_timeout = 3600"));
+    checkError(channel.read());
     channel.write(new QueryCommand("SELECT @@server_uuid"));
     boolean same = false;
     for (int ends = 0; ends < 2; ) { // One ends the columns, and one the rows.

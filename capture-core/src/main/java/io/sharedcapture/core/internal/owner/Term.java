@@ -86,7 +86,7 @@ final class Term implements Pipeline {
             facts::fold,
             loads,
             ids -> store.use(tables -> tables.subscriptions().find(ids)),
-            new JdbcSourceCatalog(source::connect),
+            new JdbcSourceCatalog(source, facts.uuid(), failure::isDone),
             this::claim);
     this.outbox = new Outbox(limits, loaded.resumePoint(), facts.uuid(), start);
     Assembler assembler = new Assembler(loaded, control, context, outbox);

@@ -14,6 +14,7 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import io.sharedcapture.store.internal.check.LogState;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -55,6 +56,8 @@ public final class Assembler implements EventHandler {
   private @Nullable String xid;
   private Ending ending = Ending.NOT_YET;
   private boolean fileBegan;
+  private String passedFile = "";
+  private long passedOffset;
 
   public Assembler(LogState state, ControlTable control, ReaderContext context, Outbox outbox) {
     this.context = context;
@@ -136,6 +139,8 @@ public final class Assembler implements EventHandler {
 
   @Override
   public void passed(EventEnd end) {
+    passedFile = end.file();
+    passedOffset = end.offset();
     if (origin == null && (gtid != null || ending != Ending.NOT_YET)) {
       origin = originAt(end);
     }
@@ -176,7 +181,7 @@ public final class Assembler implements EventHandler {
     }
     Statement statement =
         event.whole()
-            ? analyzer.analyze(QueryEvent.parse(event.body(), event.length()))
+            ? analyzer.analyze(QueryEvent.parse(event), new BinlogPlace(passedFile, passedOffset))
             : new Statement.Effects(
                 List.of(new Effect.GapOnAll("A statement is too large to read.")), false);
     if (statement instanceof Statement.Effects effects) {

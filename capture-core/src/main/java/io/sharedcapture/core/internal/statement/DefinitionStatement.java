@@ -8,6 +8,7 @@ import io.sharedcapture.core.internal.statement.Statement.Effects;
 import io.sharedcapture.core.internal.statement.alter.AlterParser;
 import io.sharedcapture.core.internal.statement.alter.Alteration;
 import io.sharedcapture.core.internal.statement.alter.Session;
+import io.sharedcapture.core.internal.statement.alter.TableCopy;
 import io.sharedcapture.core.internal.statement.syntax.Token;
 import io.sharedcapture.core.internal.statement.syntax.Tokens;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
@@ -33,21 +34,30 @@ final class DefinitionStatement {
   private final QueryEvent event;
   private final Session session;
   private final SealedTables sealed;
+  private final SourceCatalog catalog;
   private final LoggedWrites writes;
   private final Map<TableName, Effect> byTable = new LinkedHashMap<>();
   private final List<Effect> others = new ArrayList<>();
   private boolean opensTransaction;
 
   DefinitionStatement(
-      Tokens in, QueryEvent event, Session session, SealedTables sealed, LoggedWrites writes) {
+      Tokens in,
+      QueryEvent event,
+      Session session,
+      SealedTables sealed,
+      SourceCatalog catalog,
+      LoggedWrites writes) {
     this.in = in;
     this.event = event;
     this.session = session;
     this.sealed = sealed;
+    this.catalog = catalog;
     this.writes = writes;
   }
 
   Effects effects() {
+    // The server marks every DROP TABLE as the session's own, but spells out a TEMPORARY.
+    boolean mayBeTemporary = event.threadSpecific() && !in.at("DROP", "TABLE");
     switch (in.next().word()) {
       case "CREATE" -> create();
       case "ALTER" -> alter();
@@ -57,16 +67,23 @@ final class DefinitionStatement {
         in.accept("TABLE");
         on(in.tableName(), Truncated::new);
       }
-      case "REPAIR" -> repair();
+      case "REPAIR" ->
+          tables().forEach(t -> gap(t, "The table was repaired, which can remove rows."));
+      case "OPTIMIZE" -> tables().forEach(this::optimize);
       default -> throw new UnreadableException("it is of an unknown kind");
     }
     List<Effect> effects = new ArrayList<>(others);
     byTable.forEach(
-        (table, effect) ->
+        (table, effect) -> {
+          if (event.failed()) {
+            effects.add(new Gap(table, "A statement on the table failed partway."));
+          } else if (mayBeTemporary && !(effect instanceof Gap)) {
             effects.add(
-                event.failed()
-                    ? new Gap(table, "A statement on the table failed partway.")
-                    : effect));
+                new Gap(table, "A statement may have meant a temporary table of this name."));
+          } else {
+            effects.add(effect);
+          }
+        });
     return new Effects(effects, opensTransaction);
   }
 
@@ -88,24 +105,6 @@ final class DefinitionStatement {
       TableName table = in.tableName();
       in.rewind(index);
       change(table, before -> new AlterParser(in, session, before).createIndex());
-    } else {
-      skipDefiner();
-      if (in.accept("TRIGGER") && event.changedDictionary()) {
-        in.accept("IF", "NOT", "EXISTS");
-        writes.triggerCreated(in.tableName());
-      }
-    }
-  }
-
-  private void skipDefiner() {
-    if (in.accept("DEFINER", "=")) {
-      in.next();
-      if (!in.accept("(", ")") && in.peek().kind() == Token.Kind.VARIABLE) {
-        Token host = in.next();
-        if (in.peek().start() == host.end()) {
-          in.next();
-        }
-      }
     }
   }
 
@@ -129,6 +128,10 @@ final class DefinitionStatement {
       return;
     }
     TableName table = in.tableName();
+    if (in.at("OPTIMIZE", "PARTITION")) {
+      optimize(table);
+      return;
+    }
     Token actions = in.peek();
     TableName finalName = table;
     while (!in.atEnd()) {
@@ -143,7 +146,7 @@ final class DefinitionStatement {
         in.skip();
       }
     }
-    if (identity(finalName).equals(identity(table))) {
+    if (sealed.spelling(finalName).equals(sealed.spelling(table))) {
       in.rewind(actions);
       change(table, before -> new AlterParser(in, session, before).alterTable());
     } else {
@@ -170,9 +173,6 @@ final class DefinitionStatement {
       TableName table = in.tableName();
       in.rewind(index);
       change(table, before -> new AlterParser(in, session, before).dropIndex());
-    } else if (in.accept("TRIGGER") && event.changedDictionary()) {
-      in.accept("IF", "EXISTS");
-      writes.triggerDropped(in.tableName()).ifPresent(others::add);
     }
   }
 
@@ -183,11 +183,11 @@ final class DefinitionStatement {
     }
     Map<TableName, Optional<TableName>> holders = new LinkedHashMap<>();
     do {
-      TableName from = identity(in.tableName());
+      TableName from = sealed.spelling(in.tableName());
       in.expect("TO");
       Optional<TableName> moved = holders.getOrDefault(from, Optional.of(from));
       holders.put(from, Optional.empty());
-      holders.put(identity(in.tableName()), moved.or(() -> Optional.of(from)));
+      holders.put(sealed.spelling(in.tableName()), moved.or(() -> Optional.of(from)));
     } while (in.accept(","));
     holders.forEach(
         (name, holder) -> {
@@ -199,12 +199,31 @@ final class DefinitionStatement {
         });
   }
 
-  private void repair() {
-    in.acceptAny("LOCAL", "NO_WRITE_TO_BINLOG");
+  /** Reads the tables of a REPAIR or an OPTIMIZE. */
+  private List<TableName> tables() {
     in.acceptAny("TABLE", "TABLES");
+    List<TableName> tables = new ArrayList<>();
     do {
-      gap(in.tableName(), "The table was repaired, which can remove rows.");
+      tables.add(in.tableName());
     } while (in.accept(","));
+    return tables;
+  }
+
+  /** Where this copies the table, it zeroes odd dates even in strict mode. */
+  private void optimize(TableName name) {
+    TableSchema table = sealed.find(name);
+    if (table == null) {
+      return;
+    }
+    TableCopy copy = new TableCopy(table, session);
+    Optional<String> harm =
+        table.columns().stream().flatMap(column -> copy.harmTo(column).stream()).findFirst();
+    if (harm.isPresent()) {
+      gap(name, "An OPTIMIZE cannot be replayed: " + harm.get() + ".");
+    } else if (table.columns().stream().anyMatch(copy::mayRefuse)
+        && catalog.optimizesByCopy(table.name())) {
+      gap(name, "An OPTIMIZE copied the table, which zeroes odd dates.");
+    }
   }
 
   private void change(TableName table, Function<TableSchema, Alteration> parser) {
@@ -227,11 +246,6 @@ final class DefinitionStatement {
       in.next();
     }
     in.expect(keyword);
-  }
-
-  private TableName identity(TableName name) {
-    TableSchema schema = sealed.find(name);
-    return schema == null ? name : schema.name();
   }
 
   private void gap(TableName name, String cause) {

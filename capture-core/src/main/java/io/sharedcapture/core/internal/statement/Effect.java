@@ -35,7 +35,10 @@ public sealed interface Effect {
   /** Any table may have changed. */
   record GapOnAll(String cause) implements Effect {}
 
-  /** A write was logged as a statement. Names every table that it can write, sealed or not. */
+  /**
+   * A write was logged as a statement. Names every sealed table that it can have changed, and in an
+   * XA transaction the others too, since they can be sealed before it commits.
+   */
   record Writes(List<TableName> tables, String cause) implements Effect {
     public Writes {
       tables = List.copyOf(tables);

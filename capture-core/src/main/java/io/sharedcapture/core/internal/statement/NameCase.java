@@ -7,6 +7,11 @@ import java.util.Locale;
 final class NameCase {
   private NameCase() {}
 
+  /** Only in ASCII is folding sure to agree with the server's. */
+  static boolean isAscii(String name) {
+    return name.chars().allMatch(c -> c < 0x80);
+  }
+
   static String lower(String name) {
     return name.toLowerCase(Locale.ROOT);
   }

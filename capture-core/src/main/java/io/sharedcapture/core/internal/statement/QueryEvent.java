@@ -1,7 +1,14 @@
 package io.sharedcapture.core.internal.statement;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sharedcapture.core.internal.binlog.Event;
+import io.sharedcapture.core.internal.binlog.EventType;
 import io.sharedcapture.store.internal.bytes.ByteReader;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 
 /** A statement as the binlog holds it: its bytes, and the session settings that give them sense. */
 public final class QueryEvent {
@@ -36,37 +43,40 @@ public final class QueryEvent {
   private final String database;
   private final byte[] text;
   private final boolean failed;
+  private final boolean threadSpecific;
   private long sqlMode;
   private int clientCollation = UTF8MB4_0900_AI_CI;
   private int connectionCollation = UTF8MB4_0900_AI_CI;
   private int utf8mb4Collation = UTF8MB4_GENERAL_CI;
   private boolean explicitTimestampDefaults = true;
-  private boolean changedDictionary;
 
-  private QueryEvent(byte[] body, int length) {
-    ByteReader in = new ByteReader(body, 0, length);
+  private boolean usedTimeZone;
+  private Set<String> databases = Set.of();
+
+  private QueryEvent(Event event) {
+    threadSpecific = event.threadSpecific();
+    ByteReader in = event.reader();
     in.skip(DATABASE_LENGTH_AT);
     int databaseLength = in.u8();
     failed = in.littleEndian(2) != 0;
     long statusLength = in.littleEndian(2);
-    if (isLoad(body, length)) {
+    if (event.type() == EventType.EXECUTE_LOAD_QUERY) {
       in.skip(LOAD_FIXED_PART);
     }
     int status = in.skip(statusLength);
-    readStatus(new ByteReader(body, status, in.offset()));
+    readStatus(new ByteReader(event.body(), status, in.offset()));
     database = in.text(databaseLength);
     in.skip(1);
     text = in.raw(in.remaining());
   }
 
   /**
-   * Parses the body of a QUERY or EXECUTE_LOAD_QUERY event, without header and checksum. Keeps no
-   * reference to the array.
+   * Parses a whole QUERY or EXECUTE_LOAD_QUERY event. Keeps no reference to its body.
    *
    * @throws io.sharedcapture.store.internal.bytes.MalformedBytesException if it is neither
    */
-  public static QueryEvent parse(byte[] body, int length) {
-    return new QueryEvent(body, length);
+  public static QueryEvent parse(Event event) {
+    return new QueryEvent(event);
   }
 
   /** Says whether the body is a QUERY event's with exactly this text. Allocates nothing. */
@@ -77,20 +87,6 @@ public final class QueryEvent {
     int statusLength = (body[STATUS_LENGTH_AT] & 0xFF) | (body[STATUS_LENGTH_AT + 1] & 0xFF) << 8;
     int start = FIXED_PART + statusLength + (body[DATABASE_LENGTH_AT] & 0xFF) + 1;
     return start <= length && Arrays.equals(body, start, length, text, 0, text.length);
-  }
-
-  /**
-   * Tells the two layouts apart by where the status variables begin. The server always starts them
-   * with the flags and the SQL mode. Where a QUERY event has the second of these codes, the other
-   * has the second byte of a small offset, which is zero.
-   */
-  private static boolean isLoad(byte[] body, int length) {
-    return !statusBeginsAt(body, length, FIXED_PART)
-        && statusBeginsAt(body, length, FIXED_PART + LOAD_FIXED_PART);
-  }
-
-  private static boolean statusBeginsAt(byte[] body, int length, int at) {
-    return at + 5 < length && body[at] == FLAGS && body[at + 5] == SQL_MODE;
   }
 
   private void readStatus(ByteReader in) {
@@ -104,35 +100,53 @@ public final class QueryEvent {
         }
         case EXPLICIT_DEFAULTS -> explicitTimestampDefaults = in.bool();
         case UTF8MB4_COLLATION -> utf8mb4Collation = (int) in.littleEndian(2);
-        case DDL_XID -> {
-          changedDictionary = true;
-          in.skip(8);
-        }
+
         case REQUIRE_PRIMARY_KEY, TABLE_ENCRYPTION -> in.skip(1);
         case TIME_NAMES, DATABASE_CHARSET -> in.skip(2);
         case MICROSECONDS -> in.skip(3);
         case FLAGS, AUTO_INCREMENT, DATA_WRITTEN -> in.skip(4);
-        case TABLES_FOR_UPDATE -> in.skip(8);
-        case TIME_ZONE, CATALOG -> in.skip(in.u8());
+        case TABLES_FOR_UPDATE, DDL_XID -> in.skip(8);
+        case CATALOG -> in.skip(in.u8());
+        case TIME_ZONE -> {
+          usedTimeZone = true;
+          in.skip(in.u8());
+        }
         case INVOKER -> {
           in.skip(in.u8());
           in.skip(in.u8());
         }
-        case ACCESSED_DATABASES -> skipDatabases(in);
+        case ACCESSED_DATABASES -> databases = readDatabases(in);
         // New codes are written last, so that an older reader can stop at them.
         default -> in.skip(in.remaining());
       }
     }
   }
 
-  private static void skipDatabases(ByteReader in) {
+  private static Set<String> readDatabases(ByteReader in) {
     int count = in.u8();
-    int left = count == TOO_MANY_DATABASES ? 0 : count;
-    while (left > 0) {
-      if (in.u8() == 0) {
-        left--;
+    Set<String> names = new HashSet<>();
+    for (int left = count == TOO_MANY_DATABASES ? 0 : count; left > 0; left--) {
+      ByteArrayOutputStream name = new ByteArrayOutputStream();
+      for (int c = in.u8(); c != 0; c = in.u8()) {
+        name.write(c);
       }
+      names.add(NameCase.lower(name.toString(UTF_8)));
     }
+    return names.contains("") ? Set.of() : names; // That name marks a list as incomplete.
+  }
+
+  /**
+   * Returns the databases of all tables that a write opened, also through triggers, views and
+   * routines, in lower case. The server keeps this list for parallel replicas. It leaves it empty
+   * if a foreign key refers to one of the tables, or there are over 16 databases.
+   */
+  Set<String> databases() {
+    return databases;
+  }
+
+  /** Says whether the session's time zone played any part in the statement. */
+  boolean usedTimeZone() {
+    return usedTimeZone;
   }
 
   /** Returns the default database, or the empty string. */
@@ -169,9 +183,9 @@ public final class QueryEvent {
     return explicitTimestampDefaults;
   }
 
-  /** Says whether this is atomic DDL that found something to do. */
-  boolean changedDictionary() {
-    return changedDictionary;
+  /** Says whether a name in the statement may stand for a temporary table. */
+  boolean threadSpecific() {
+    return threadSpecific;
   }
 
   @Override

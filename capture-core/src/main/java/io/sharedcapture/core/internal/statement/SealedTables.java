@@ -12,4 +12,10 @@ public interface SealedTables {
 
   /** Returns every sealed table. */
   Collection<TableSchema> all();
+
+  /** Returns the name as its sealed schema spells it, or as it is if the table is not sealed. */
+  default TableName spelling(TableName name) {
+    TableSchema schema = find(name);
+    return schema == null ? name : schema.name();
+  }
 }

@@ -2,7 +2,9 @@ package io.sharedcapture.core.internal.statement;
 
 import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -23,17 +25,27 @@ public interface SourceCatalog {
     MISSING
   }
 
+  /**
+   * A foreign key that changes the child when a row of the parent is updated or deleted.
+   *
+   * @param parentHidden whether the parent is gone, or the account cannot see it
+   */
+  record Cascade(TableName parent, TableName child, boolean parentHidden) {}
+
   /** Returns an entry for each of the names. */
   Map<TableName, Relation> relations(Collection<TableName> names);
 
-  /**
-   * Returns the tables that foreign keys may change, directly or through others, when rows of the
-   * given tables are updated or deleted.
-   */
-  Set<TableName> cascadesFrom(Collection<TableName> tables);
+  /** Returns the cascades into every table that the account can see. */
+  List<Cascade> cascades();
 
-  /** Returns the names of the visible triggers in a database. */
-  Set<String> triggers(String database);
+  /**
+   * Returns what the binlog removes from the start of an event on. DDL is logged before it takes
+   * effect, so this includes all that earlier look-ups came too late to see.
+   */
+  Set<Removal> removalsFrom(BinlogPlace place);
+
+  /** Says whether {@code OPTIMIZE} copies the table row by row in a session with the defaults. */
+  boolean optimizesByCopy(TableName table);
 
   Collations collations();
 

@@ -9,6 +9,7 @@ import io.sharedcapture.core.internal.statement.syntax.ClientCharset;
 import io.sharedcapture.core.internal.statement.syntax.SqlMode;
 import io.sharedcapture.core.internal.statement.syntax.Tokens;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.row.MySqlCharset;
 import java.math.BigDecimal;
 import java.util.List;
@@ -24,16 +25,15 @@ public final class StatementAnalyzer {
   private static final Set<String> WRITES =
       Set.of("INSERT", "REPLACE", "UPDATE", "DELETE", "WITH", "LOAD");
   private static final Set<String> HARMLESS =
-      Set.of("GRANT", "REVOKE", "FLUSH", "ANALYZE", "OPTIMIZE", "INSTALL", "UNINSTALL", "RELEASE");
+      Set.of("GRANT", "REVOKE", "FLUSH", "ANALYZE", "INSTALL", "UNINSTALL", "RELEASE");
 
   private final SealedTables sealed;
   private final SourceCatalog catalog;
-  private final LoggedWrites writes;
+  private boolean inXa;
 
   public StatementAnalyzer(SealedTables sealed, SourceCatalog catalog) {
     this.sealed = sealed;
     this.catalog = catalog;
-    this.writes = new LoggedWrites(sealed, catalog);
   }
 
   /** Says whether a QUERY event's body is the server's {@code BEGIN}. Allocates nothing. */
@@ -44,10 +44,11 @@ public final class StatementAnalyzer {
   /**
    * Returns the event's meaning.
    *
+   * @param place where the event begins, or the compressed transaction that holds it
    * @throws io.sharedcapture.error.CaptureException if a look-up fails. The same event can be given
    *     again.
    */
-  public Statement analyze(QueryEvent event) {
+  public Statement analyze(QueryEvent event, BinlogPlace place) {
     try {
       // The server writes these statements itself, in UTF-8 whatever the client uses.
       Tokens generated = tokens(event, ClientCharset.UTF8);
@@ -62,20 +63,26 @@ public final class StatementAnalyzer {
       } else if (generated.accept("ROLLBACK")) {
         return new Statement.Rollback();
       } else if (generated.accept("XA")) {
-        return xa(generated);
+        Statement step = xa(generated);
+        inXa = step instanceof Statement.XaStart;
+        return step;
       }
-      return effects(event, tokens(event, new ClientCharset(charset(event.clientCollation()))));
+      return effects(
+          event, place, tokens(event, new ClientCharset(charset(event.clientCollation()))));
     } catch (UnreadableException e) {
       return gapOnAll("A logged statement may have changed any table: " + e.why() + ".");
     }
   }
 
-  private Effects effects(QueryEvent event, Tokens in) {
+  private Effects effects(QueryEvent event, BinlogPlace place, Tokens in) {
     if (in.atEnd() || in.at(";") || in.atAny(HARMLESS) || isAccountSetting(in)) {
       return new Effects(List.of(), false);
     }
+    LoggedWrites writes = new LoggedWrites(sealed, catalog, place);
     if (in.atAny(WRITES)) {
-      return new Effects(List.of(writes.effect(in)), false);
+      // The databases bound only the tables that are sealed now, and XA may commit after others
+      // are.
+      return new Effects(List.of(writes.effect(in, inXa ? Set.of() : event.databases())), false);
     }
     if (in.at("SELECT") || in.at("DO")) {
       return gapOnAll(LoggedWrites.CALLS_FUNCTION);
@@ -87,8 +94,9 @@ public final class StatementAnalyzer {
             charset(event.connectionCollation()),
             event.utf8mb4Collation(),
             event.explicitTimestampDefaults(),
+            event.usedTimeZone(),
             catalog::collations);
-    return new DefinitionStatement(in, event, session, sealed, writes).effects();
+    return new DefinitionStatement(in, event, session, sealed, catalog, writes).effects();
   }
 
   private static boolean isAccountSetting(Tokens in) {
@@ -97,9 +105,7 @@ public final class StatementAnalyzer {
 
   private String savepoint(Tokens in) {
     String name = in.identifier();
-    return name.chars().allMatch(c -> c < 0x80)
-        ? name.toUpperCase(Locale.ROOT)
-        : catalog.savepointKey(name);
+    return NameCase.isAscii(name) ? name.toUpperCase(Locale.ROOT) : catalog.savepointKey(name);
   }
 
   private static Statement xa(Tokens in) {

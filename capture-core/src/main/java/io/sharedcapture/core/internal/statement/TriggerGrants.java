@@ -19,9 +19,6 @@ import java.util.regex.Pattern;
 final class TriggerGrants {
   private record DatabaseGrant(String pattern, boolean triggers) {}
 
-  /** A listing quotes names in backticks, or in double quotes under {@code ANSI_QUOTES}. */
-  private static final SqlMode EITHER_QUOTE = new SqlMode(1 << 2);
-
   private final boolean literalDatabases;
   private final boolean foldsNames;
   private final Set<String> revoked = new HashSet<>();
@@ -33,7 +30,7 @@ final class TriggerGrants {
     this.literalDatabases = partialRevokes;
     this.foldsNames = foldsNames;
     for (String line : showGrants) {
-      read(new Tokens(line.getBytes(UTF_8), ClientCharset.UTF8, EITHER_QUOTE, ""));
+      read(new Tokens(line.getBytes(UTF_8), ClientCharset.UTF8, SqlMode.ANSI_QUOTES, ""));
     }
   }
 

@@ -111,7 +111,7 @@ final class WriteStatement {
 
   private boolean mayHave(Source source, String column) {
     TableSchema schema = source.table() == null ? null : sealed.find(source.table());
-    return schema == null || schema.indexOf(column) >= 0 || !column.chars().allMatch(c -> c < 0x80);
+    return schema == null || schema.indexOf(column) >= 0 || !NameCase.isAscii(column);
   }
 
   private void add(List<Source> sources, Predicate<Source> written) {

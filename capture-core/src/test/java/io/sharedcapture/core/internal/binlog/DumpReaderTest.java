@@ -63,7 +63,7 @@ class DumpReaderTest {
               event.length(),
               event.whole(),
               true,
-              event.ignorable()));
+              event.flags()));
     }
 
     @Override

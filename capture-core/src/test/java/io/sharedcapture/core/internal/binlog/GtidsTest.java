@@ -113,6 +113,6 @@ class GtidsTest {
   }
 
   private static GtidEvent read(int type, ByteWriter body) {
-    return GtidEvent.read(new Event(type, body.array(), body.size(), true, false, false));
+    return GtidEvent.read(new Event(type, body.array(), body.size(), true, false, 0));
   }
 }

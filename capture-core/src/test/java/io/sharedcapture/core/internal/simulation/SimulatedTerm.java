@@ -9,6 +9,7 @@ import io.sharedcapture.core.internal.reader.Assembler;
 import io.sharedcapture.core.internal.reader.Outbox;
 import io.sharedcapture.core.internal.reader.ReaderContext;
 import io.sharedcapture.core.internal.reader.ReaderLimits;
+import io.sharedcapture.core.internal.statement.Removal;
 import io.sharedcapture.core.internal.statement.SourceCatalog;
 import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.error.CaptureException;
@@ -133,13 +134,18 @@ final class SimulatedTerm {
     }
 
     @Override
-    public Set<TableName> cascadesFrom(Collection<TableName> tables) {
+    public List<Cascade> cascades() {
+      return List.of();
+    }
+
+    @Override
+    public Set<Removal> removalsFrom(BinlogPlace place) {
       return Set.of();
     }
 
     @Override
-    public Set<String> triggers(String database) {
-      return Set.of();
+    public boolean optimizesByCopy(TableName table) {
+      return false;
     }
 
     @Override

@@ -2,6 +2,8 @@ package io.sharedcapture.core.internal.statement;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sharedcapture.core.internal.binlog.Event;
+import io.sharedcapture.core.internal.binlog.EventType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -23,7 +25,7 @@ final class Events {
   }
 
   static QueryEvent parse(byte[] body) {
-    return QueryEvent.parse(body, body.length);
+    return QueryEvent.parse(new Event(EventType.QUERY, body, body.length, true, false, 0));
   }
 
   static byte[] body(String database, String sql, long sqlMode, int errorCode) {

@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.statement;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -104,17 +105,35 @@ class LoggedWritesTest {
     assertThat(shop.summary("DELETE FROM sums")).isEqualTo("Writes sums");
   }
 
-  @Test
-  void droppingATriggerThatALookUpCameTooLateToSeeIsAGapOnAll() {
-    shop.triggers.add("seen");
-    assertThat(shop.summary("DROP TRIGGER before_any_write")).isEmpty();
-    shop.summary("DELETE FROM sums");
-    shop.summary(
-        "CREATE DEFINER=CURRENT_USER() TRIGGER later AFTER DELETE ON sums FOR EACH ROW DO 1");
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          use `shop`; DROP TRIGGER IF EXISTS g                       | GapOnAll
+          use "other"; drop view a, SHOP.Sums                        | GapOnAll
+          use `shop`; DROP TABLE `a`,`totals` /* generated */        | GapOnAll
+          DROP DATABASE shop                                         | GapOnAll
+          use shop; RENAME TABLE a TO b, sums TO old                 | GapOnAll
+          use shop; ALTER TABLE sums ADD a INT, RENAME AS old        | GapOnAll
+          use shop; ALTER TABLE sums COMMENT 'a\\', RENAME old       | GapOnAll
+          use shop; DROP VIEW é                                      | GapOnAll
+          DROP VIEW nowhere                                          | GapOnAll
+          use shop; ALTER TABLE price DROP FOREIGN KEY k             | Writes sums price
+          use shop; ALTER TABLE currency DROP CONSTRAINT k           | Writes sums price
+          use shop; DROP TABLE supplier                              | Writes sums stock
+          use shop; ALTER TABLE a RENAME currency                    | Writes sums price
+          use shop; DROP TRIGGER other.g                             | Writes sums
+          use other; DROP TABLE sums                                 | Writes sums
+          use shop; DROP TEMPORARY TABLE sums                        | Writes sums
+          use shop; ALTER TABLE sums RENAME COLUMN a TO b, DROP c    | Writes sums
+          use shop; ALTER TABLE price COMMENT 'DROP FOREIGN KEY k'   | Writes sums
+          """)
+  void laterDdlWidensAWriteOnlyIfItCanHideASideEffect(String listed, String effect) {
+    shop.removals.addAll(Removal.in(listed.getBytes(UTF_8)));
 
-    assertThat(shop.summary("DROP TRIGGER seen")).isEmpty();
-    assertThat(shop.summary("DROP TRIGGER IF EXISTS shop.later")).isEmpty();
-    assertThat(shop.summary("DROP TRIGGER missed")).isEqualTo("GapOnAll");
+    assertThat(shop.summary("REPLACE INTO sums SELECT * FROM totals")).isEqualTo(effect);
   }
 
   @Test

@@ -25,7 +25,7 @@ class QueryEventTest {
     byte[] body = Events.body("shop", "", 0, 0);
     for (int length = 0; length < body.length; length++) {
       int cut = length;
-      assertThatThrownBy(() -> QueryEvent.parse(body, cut))
+      assertThatThrownBy(() -> Events.parse(Arrays.copyOf(body, cut)))
           .isInstanceOf(MalformedBytesException.class);
     }
   }

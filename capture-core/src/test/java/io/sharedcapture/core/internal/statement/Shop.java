@@ -8,6 +8,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -24,14 +25,14 @@ final class Shop implements SealedTables, SourceCatalog {
           "report", Relation.VIEW,
           "gone", Relation.MISSING);
 
-  final Set<String> triggers = new HashSet<>();
+  final Set<Removal> removals = new HashSet<>();
   boolean down;
 
   private final List<TableSchema> sealed = List.of(table("stock", "n"), table("price", "cents"));
   private final StatementAnalyzer analyzer = new StatementAnalyzer(this, this);
 
   Statement analyze(QueryEvent event) {
-    return analyzer.analyze(event);
+    return analyzer.analyze(event, new BinlogPlace("binlog.000001", 4));
   }
 
   List<Effect> effects(QueryEvent event) {
@@ -88,15 +89,18 @@ final class Shop implements SealedTables, SourceCatalog {
   }
 
   @Override
-  public Set<TableName> cascadesFrom(Collection<TableName> tables) {
-    return tables.contains(new TableName("shop", "supplier"))
-        ? Set.of(new TableName("shop", "stock"))
-        : Set.of();
+  public List<Cascade> cascades() {
+    return List.of(cascade("supplier", "stock"), cascade("currency", "price"));
   }
 
   @Override
-  public Set<String> triggers(String database) {
-    return triggers;
+  public Set<Removal> removalsFrom(BinlogPlace place) {
+    return removals;
+  }
+
+  @Override
+  public boolean optimizesByCopy(TableName table) {
+    return false;
   }
 
   @Override
@@ -107,6 +111,10 @@ final class Shop implements SealedTables, SourceCatalog {
   @Override
   public String savepointKey(String name) {
     throw new AssertionError("An ASCII name needs no look-up.");
+  }
+
+  private static Cascade cascade(String parent, String child) {
+    return new Cascade(new TableName("shop", parent), new TableName("shop", child), false);
   }
 
   private static TableSchema table(String name, String column) {

@@ -4,6 +4,7 @@ import io.sharedcapture.core.internal.statement.alter.ColumnChanges.Place;
 import io.sharedcapture.core.internal.statement.syntax.Token.Kind;
 import io.sharedcapture.core.internal.statement.syntax.Tokens;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
 import java.util.Set;
@@ -32,7 +33,6 @@ public final class AlterParser {
   private final IndexChanges indexes;
   private final IndexParser indexParser;
   private final TableOptions options;
-  private final TableCopy copy;
 
   public AlterParser(Tokens in, Session session, TableSchema before) {
     this.in = in;
@@ -41,19 +41,21 @@ public final class AlterParser {
     this.columns = new ColumnChanges(before);
     this.indexes = new IndexChanges(before, session);
     this.indexParser = new IndexParser(in, indexes);
-    this.copy = new TableCopy(in);
+
     this.options = new TableOptions(in, session);
   }
 
   /** Reads from just after the table's name. A RENAME of the table must be to the same name. */
   public Alteration alterTable() {
+    // The server never copies for this alone. Dumps have it around each table's rows.
+    boolean onlyKeys = (in.accept("DISABLE", "KEYS") || in.accept("ENABLE", "KEYS")) && in.atEnd();
     while (!in.atEnd() && !in.at(";")) {
       if (!Partitioning.accept(in) && !options.accept()) {
         action();
       }
       in.accept(",");
     }
-    return result();
+    return result(!onlyKeys && !options.forbidCopy());
   }
 
   /** Reads a CREATE INDEX from just after the word CREATE. */
@@ -65,7 +67,9 @@ public final class AlterParser {
   /** Reads a DROP INDEX from the index's name. */
   public Alteration dropIndex() {
     indexes.drop(in.identifier());
-    return result();
+    in.expect("ON");
+    in.tableName();
+    return alterTable();
   }
 
   private void action() {
@@ -186,13 +190,21 @@ public final class AlterParser {
     return place;
   }
 
-  private Alteration result() {
+  private Alteration result(boolean mayCopy) {
     String collation = options.collation(before.collation());
     Draft draft = columns.apply(collation, options.conversion());
     TableSchema after = indexes.apply(draft, collation);
     new RowSurvival(before, after, draft, session).check();
-    Alteration result = new Alteration(after, draft.origins());
-    copy.check(before, result, session.mode());
-    return result;
+    TableCopy copy = new TableCopy(after, session);
+    for (Column column : after.columns()) {
+      if (mayCopy && draft.origins().containsKey(column.name())) {
+        copy.harmTo(column)
+            .ifPresent(
+                harm -> {
+                  throw new UnreadableException(harm);
+                });
+      }
+    }
+    return new Alteration(after, draft.origins());
   }
 }

@@ -10,6 +10,7 @@ import java.util.function.Supplier;
  * The settings under which an ALTER ran.
  *
  * @param utf8mb4Collation the id of {@code default_collation_for_utf8mb4}
+ * @param usedTimeZone whether the statement converted any time between zones
  * @param collations asked only by a statement that needs them
  */
 public record Session(
@@ -18,6 +19,7 @@ public record Session(
     MySqlCharset connection,
     int utf8mb4Collation,
     boolean explicitTimestampDefaults,
+    boolean usedTimeZone,
     Supplier<Collations> collations) {
 
   Collation collation(String name) {

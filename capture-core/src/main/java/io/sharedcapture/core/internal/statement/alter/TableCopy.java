@@ -1,102 +1,82 @@
 package io.sharedcapture.core.internal.statement.alter;
 
-import io.sharedcapture.core.internal.statement.syntax.SqlMode;
-import io.sharedcapture.core.internal.statement.syntax.Token;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
-import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableSchema;
-import java.util.Objects;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
- * An ALTER that copies the table stores every value again under the session's settings, also in
- * columns that it does not name. That can zero an odd date, and computes stored columns anew.
+ * What copying a table row by row can do to its values. The copy stores every value again under the
+ * session's settings, also in columns that the statement does not name. The binlog does not say
+ * whether there was one: a session's {@code old_alter_table} is enough to cause it.
+ *
+ * @param table the table after the statement
  */
-final class TableCopy {
-  private static final int ONE_BYTE = 255;
-  private static final Set<String> COPYING_WORDS =
-      Set.of(
-          "CHECK",
-          "CONVERT",
-          "ENCRYPTION",
-          "ENFORCED",
-          "FOREIGN",
-          "FULLTEXT",
-          "ORDER",
-          "PARTITION",
-          "PARTITIONING",
-          "SPATIAL",
-          "SRID");
+public record TableCopy(TableSchema table, Session session) {
+  /**
+   * What reads {@code lc_time_names}, {@code block_encryption_mode} or {@code
+   * div_precision_increment}, as the server prints it.
+   */
+  private static final Pattern READS_SETTING =
+      Pattern.compile(
+          "\\b(dayname|monthname|aes_\\w+)\\(|\\bdate_format\\(.*%[abMW]| / ", Pattern.DOTALL);
 
-  private boolean ruledOut;
-  private boolean implied;
+  private static final Pattern READS_TIME_ZONE =
+      Pattern.compile("\\b(from_unixtime|unix_timestamp)\\(| as (date|time)");
 
-  /** Looks through the rest of the statement, and leaves the cursor where it was. */
-  TableCopy(Tokens in) {
-    Token start = in.peek();
-    while (!in.atEnd()) {
-      if (in.acceptAny("ALGORITHM", "LOCK")) {
-        in.accept("=");
-        ruledOut |= in.at("INSTANT") || in.at("INPLACE") || in.at("NONE");
-        implied |= in.at("COPY");
-      } else if (!in.accept("DROP", "FOREIGN") && !in.accept("DROP", "CHECK")) {
-        implied |= COPYING_WORDS.contains(in.next().word());
-      }
-    }
-    in.rewind(start);
+  /** Says whether the column can hold a date, such as 2023-02-31, that the session would refuse. */
+  public boolean mayRefuse(Column column) {
+    return (column.type() == ColumnType.DATE || column.type() == ColumnType.DATETIME)
+        && !session.mode().allowsEveryDate();
   }
 
-  void check(TableSchema before, Alteration result, SqlMode mode) {
-    if (ruledOut || !(implied || needsCopy(before, result))) {
-      return;
+  /** Returns how a copy can change the column, as a clause. Strict mode fails for an odd date. */
+  public Optional<String> harmTo(Column column) {
+    if (mayRefuse(column) && !session.mode().strict()) {
+      return Optional.of(
+          "outside strict mode it may have copied the table, which zeroes odd dates");
     }
-    for (Column column : result.after().columns()) {
-      if (!result.origins().containsKey(column.name())) {
-        continue;
-      }
-      boolean date = column.type() == ColumnType.DATE || column.type() == ColumnType.DATETIME;
-      if (date && !mode.strict() && !mode.allowsEveryDate()) {
-        throw new UnreadableException("outside strict mode, copying the table zeroes odd dates");
-      }
-      if (column.generation() != null
-          && column.generation().stored()
-          && before.columns().stream()
-              .anyMatch(c -> c.type() == ColumnType.TIMESTAMP && RowSurvival.feeds(c, column))) {
-        throw new UnreadableException("a stored column is computed again in another time zone");
-      }
+    if (column.generation() != null && column.generation().stored() && dependsOnSession(column)) {
+      return Optional.of(
+          "it may have copied the table, which computes a stored column under other settings");
     }
+    return Optional.empty();
   }
 
-  private static boolean needsCopy(TableSchema before, Alteration result) {
-    TableSchema after = result.after();
-    boolean dropsGenerated =
-        before.columns().stream()
-            .anyMatch(old -> old.isGenerated() && !result.origins().containsValue(old.name()));
-    if (dropsGenerated || (!after.key().isPrimary() && !after.key().equals(before.key()))) {
-      return true;
-    }
-    return result.origins().entrySet().stream()
-        .anyMatch(pair -> !isInPlace(before.column(pair.getValue()), after.column(pair.getKey())));
+  private boolean dependsOnSession(Column stored) {
+    List<Column> involved = withInputs(stored);
+    return session.mode().padsChar()
+        || session.mode().truncatesFractions()
+        || involved.stream().anyMatch(column -> mentions(column, READS_SETTING))
+        || (session.usedTimeZone() && involved.stream().anyMatch(c -> hasZone(c, stored)));
   }
 
-  private static boolean isInPlace(Column from, Column to) {
-    if (from.type() != to.type()
-        || (from.nullable() && !to.nullable())
-        || from.zerofill() != to.zerofill()
-        || !Objects.equals(from.generation(), to.generation())
-        || !Objects.equals(from.collation(), to.collation())) {
-      return false;
-    }
-    return switch (from.type()) {
-      case VARCHAR -> hasShortLength(from) == hasShortLength(to);
-      case ENUM -> (from.labels().size() <= ONE_BYTE) == (to.labels().size() <= ONE_BYTE);
-      default -> from.hasSameEncoding(to);
-    };
+  /** A time that is read from text moves into the session's zone if it states an offset. */
+  private static boolean hasZone(Column involved, Column stored) {
+    boolean parsed =
+        (involved.type().isText() || involved.type() == ColumnType.JSON)
+            && List.of(ColumnType.DATE, ColumnType.TIME, ColumnType.DATETIME)
+                .contains(stored.type());
+    return parsed || involved.type() == ColumnType.TIMESTAMP || mentions(involved, READS_TIME_ZONE);
   }
 
-  private static boolean hasShortLength(Column column) {
-    return column.length() * Capacity.unitBytes(column) <= ONE_BYTE;
+  /** Returns the column and all that it is computed from, also through other generated columns. */
+  private List<Column> withInputs(Column generated) {
+    List<Column> found = new ArrayList<>(List.of(generated));
+    for (int i = 0; i < found.size(); i++) {
+      for (Column column : table.columns()) {
+        if (RowSurvival.feeds(column, found.get(i)) && !found.contains(column)) {
+          found.add(column);
+        }
+      }
+    }
+    return found;
+  }
+
+  private static boolean mentions(Column column, Pattern pattern) {
+    return column.generation() != null && pattern.matcher(column.generation().expression()).find();
   }
 }

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 final class TableOptions {
   private static final Set<String> WITHOUT_EFFECT =
       Set.of(
-          "ALGORITHM",
           "AUTOEXTEND_SIZE",
           "AUTO_INCREMENT",
           "AVG_ROW_LENGTH",
@@ -21,7 +20,6 @@ final class TableOptions {
           "ENCRYPTION",
           "ENGINE_ATTRIBUTE",
           "KEY_BLOCK_SIZE",
-          "LOCK",
           "MAX_ROWS",
           "MIN_ROWS",
           "PACK_KEYS",
@@ -40,6 +38,8 @@ final class TableOptions {
   private @Nullable Collation ofCharset;
   private @Nullable Collation named;
   private @Nullable Collation conversion;
+  private String algorithm = "";
+  private String lock = "";
 
   TableOptions(Tokens in, Session session) {
     this.in = in;
@@ -52,6 +52,10 @@ final class TableOptions {
       in.next();
       in.accept("=");
       in.next();
+    } else if (in.accept("ALGORITHM")) {
+      algorithm = value();
+    } else if (in.accept("LOCK")) {
+      lock = value();
     } else if (in.accept("ENGINE")) {
       if (!value().equalsIgnoreCase("InnoDB")) {
         throw new UnreadableException("it moves the table to another storage engine");
@@ -94,6 +98,13 @@ final class TableOptions {
   /** Returns the collation to which every column is converted, if any. */
   @Nullable Collation conversion() {
     return conversion;
+  }
+
+  /** Says whether the server would have refused the statement rather than copy the table. */
+  boolean forbidCopy() {
+    return algorithm.equalsIgnoreCase("INSTANT")
+        || algorithm.equalsIgnoreCase("INPLACE")
+        || lock.equalsIgnoreCase("NONE");
   }
 
   private String value() {

@@ -2,6 +2,9 @@ package io.sharedcapture.core.internal.statement.syntax;
 
 /** A session's {@code sql_mode}, as the binlog's bit set. */
 public record SqlMode(long bits) {
+  /** Reads names in double quotes as well as in backticks. */
+  public static final SqlMode ANSI_QUOTES = new SqlMode(1 << 2);
+
   /** Says whether {@code REAL} means {@code FLOAT}. */
   public boolean realAsFloat() {
     return has(0);
@@ -37,6 +40,11 @@ public record SqlMode(long bits) {
   /** Says whether reading a {@code CHAR} pads it with spaces. */
   public boolean padsChar() {
     return has(31);
+  }
+
+  /** Says whether surplus fractions of a second are cut off rather than rounded. */
+  public boolean truncatesFractions() {
+    return has(32);
   }
 
   private boolean has(int bit) {

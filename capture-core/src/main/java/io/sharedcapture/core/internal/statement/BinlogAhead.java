@@ -1,0 +1,83 @@
+package io.sharedcapture.core.internal.statement;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.store.internal.jdbc.Sql;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The removals in the part of the binlog that the reader has yet to read. The server lists that
+ * part without its rows, and each stretch is asked for once.
+ */
+final class BinlogAhead {
+  private static final int FIRST_EVENT = 4;
+  private static final int MAX_REMOVALS = 100_000;
+
+  /** The file was purged meanwhile, or has an event that is larger than a packet. */
+  private static final int CANNOT_LIST = 1220;
+
+  private final BooleanSupplier cancelled;
+  private final Map<Removal, BinlogPlace> lastSeen = new HashMap<>();
+
+  /** The start of the last event that was listed. */
+  private @Nullable BinlogPlace listed;
+
+  BinlogAhead(BooleanSupplier cancelled) {
+    this.cancelled = cancelled;
+  }
+
+  /** Returns the removals from the start of an event to the end. Places must not go back. */
+  Set<Removal> from(BinlogPlace place, Sql sql) throws SQLException {
+    lastSeen.values().removeIf(seen -> !seen.hasReached(place));
+    BinlogPlace start = listed == null || place.hasReached(listed) ? place : listed;
+    List<String> files = sql.list("SHOW BINARY LOGS", row -> row.getString(1));
+    int first = files.indexOf(start.file());
+    boolean complete = first >= 0;
+    for (int i = first; complete && i < files.size(); i++) {
+      complete = list(i == first ? start : new BinlogPlace(files.get(i), FIRST_EVENT), sql);
+    }
+    return complete ? Set.copyOf(lastSeen.keySet()) : Set.of(Removal.ANYTHING);
+  }
+
+  /** Lists the rest of a file, and returns whether it got to the end. */
+  private boolean list(BinlogPlace start, Sql sql) throws SQLException {
+    String listing = "SHOW BINLOG EVENTS IN ? FROM " + start.offset() + " LIMIT " + Long.MAX_VALUE;
+    try (PreparedStatement statement = sql.connection().prepareStatement(listing)) {
+      statement.setString(1, start.file());
+      statement.setFetchSize(Integer.MIN_VALUE); // One row at a time.
+      ResultSet events = statement.executeQuery();
+      while (events.next()) {
+        if (cancelled.getAsBoolean()) {
+          sql.connection().abort(Runnable::run); // Closing would read the rest first.
+          throw new CaptureException(
+              Reason.CLOSED, "The reader stopped while it looked ahead.", "Nothing is needed.");
+        }
+        if (lastSeen.size() < MAX_REMOVALS) {
+          note(new BinlogPlace(start.file(), events.getLong("Pos")), events);
+        }
+      }
+      return lastSeen.size() < MAX_REMOVALS;
+    } catch (SQLException e) {
+      if (e.getErrorCode() == CANNOT_LIST) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private void note(BinlogPlace place, ResultSet event) throws SQLException {
+    if (event.getString("Event_type").equals("Query")) {
+      Removal.in(event.getBytes("Info")).forEach(removal -> lastSeen.put(removal, place));
+    }
+    listed = place;
+  }
+}

@@ -1,0 +1,108 @@
+package io.sharedcapture.core.internal.statement;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.sharedcapture.core.internal.statement.syntax.ClientCharset;
+import io.sharedcapture.core.internal.statement.syntax.SqlMode;
+import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import io.sharedcapture.schema.TableName;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Something that DDL took out of the catalog, and that an earlier write may have set off. Names are
+ * in lower case, and an empty one stands for any.
+ */
+public record Removal(Kind kind, String database, String table) {
+  /** What is gone. */
+  public enum Kind {
+    /** A table or view was dropped or renamed, and the name may now be another's. */
+    RELATION,
+    /** A trigger. The statement that drops it does not name its table. */
+    TRIGGER,
+    /** One of the table's foreign keys. */
+    FOREIGN_KEY
+  }
+
+  static final Removal ANYTHING = new Removal(Kind.RELATION, "", "");
+
+  boolean concerns(TableName name) {
+    return (database.isEmpty() || database.equals(NameCase.lower(name.database())))
+        && (table.isEmpty() || table.equals(NameCase.lower(name.table())));
+  }
+
+  /**
+   * Reads a statement as {@code SHOW BINLOG EVENTS} lists it. That listing leaves out the character
+   * set and the SQL mode, so whatever depends on them is taken to remove more.
+   */
+  static List<Removal> in(byte[] listed) {
+    try {
+      Tokens in = new Tokens(listed, ClientCharset.UTF8, SqlMode.ANSI_QUOTES, "");
+      if (in.accept("USE")) {
+        in = new Tokens(listed, ClientCharset.UTF8, SqlMode.ANSI_QUOTES, in.identifier());
+        while (!in.atEnd() && !in.accept(";")) {
+          in.next();
+        }
+      }
+      if (in.accept("DROP")) {
+        return dropped(in);
+      } else if (in.accept("RENAME", "TABLE") || in.accept("RENAME", "TABLES")) {
+        return relations(in);
+      } else if (in.accept("ALTER", "TABLE")) {
+        return altered(in, new String(listed, ISO_8859_1).contains("\\"));
+      }
+      return List.of();
+    } catch (UnreadableException e) {
+      return List.of(ANYTHING);
+    }
+  }
+
+  private static List<Removal> dropped(Tokens in) {
+    String kind = in.next().word();
+    in.accept("IF", "EXISTS");
+    return switch (kind) {
+      case "TABLE", "TABLES", "VIEW" -> relations(in);
+      case "DATABASE", "SCHEMA" -> List.of(new Removal(Kind.RELATION, sure(in.identifier()), ""));
+      case "TRIGGER" -> List.of(new Removal(Kind.TRIGGER, sure(in.tableName().database()), ""));
+      default -> List.of();
+    };
+  }
+
+  private static List<Removal> relations(Tokens in) {
+    List<Removal> removals = new ArrayList<>();
+    do {
+      removals.add(of(Kind.RELATION, in.tableName()));
+    } while (in.acceptAny(",", "TO"));
+    return removals;
+  }
+
+  /** With a backslash in the statement, there is no telling where its strings end. */
+  private static List<Removal> altered(Tokens in, boolean hasBackslash) {
+    TableName table = in.tableName();
+    List<Removal> removals = new ArrayList<>();
+    if (hasBackslash) {
+      return List.of(of(Kind.RELATION, table));
+    }
+    while (!in.atEnd()) {
+      if (in.accept("DROP", "FOREIGN") || in.accept("DROP", "CONSTRAINT")) {
+        removals.add(of(Kind.FOREIGN_KEY, table));
+      } else if (!in.accept("RENAME")) {
+        in.skip();
+      } else if (!in.acceptAny("COLUMN", "INDEX", "KEY")) {
+        in.acceptAny("TO", "AS", "=");
+        removals.add(of(Kind.RELATION, table));
+        removals.add(of(Kind.RELATION, in.tableName(table.database())));
+      }
+    }
+    return removals;
+  }
+
+  private static Removal of(Kind kind, TableName name) {
+    return new Removal(kind, sure(name.database()), sure(name.table()));
+  }
+
+  private static String sure(String name) {
+    return NameCase.isAscii(name) ? NameCase.lower(name) : "";
+  }
+}
