@@ -20,7 +20,6 @@ import io.sharedcapture.testkit.server.TestServers;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -95,16 +94,11 @@ class RetentionIT {
   @Test
   void timesWithoutEndAreAccepted() {
     Duration forever = ChronoUnit.FOREVER.getDuration();
-    rig.start(builder -> builder.replayWindow(forever).timeout(forever).logBudget(100_000));
-    LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
-    for (int round = 1; round <= 5; round++) {
-      rig.fill("busy", round * 1000, 500);
-    }
-    rig.settle(consumer);
+    rig.start(builder -> builder.replayWindow(forever).timeout(forever)).changesOf("busy");
+    rig.store.drop("busy");
 
-    assertThat(sink.changes()).hasSize(2500);
-    assertThat(rig.capture.readerStatus().lastError().map(Problem::reason))
-        .isNotEqualTo(Optional.of(Reason.INTERNAL));
+    await("the log has been tended", () -> rig.storeRows("capture_subscription") == 0);
+    assertThat(rig.capture.readerStatus().lastError()).isEmpty();
   }
 
   @Test
@@ -223,6 +217,9 @@ class RetentionIT {
     rig.start(builder -> builder.logBudget(100_000));
     rig.consume(sink, rig.changesOf("busy"));
     Subscription unread = anotherOnBusy();
+    try (LogConsumer started = rig.consume(late, unread)) {
+      rig.settle(started);
+    }
     gapOnBusy();
     rig.capture.reload("busy");
     spendTheBudgetOn("busy");
