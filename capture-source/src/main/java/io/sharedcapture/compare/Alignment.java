@@ -9,6 +9,7 @@ import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.catalog.Definition;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ record Alignment(Server from, TableSchema source, Server to, TableSchema target)
 
   static Alignment of(Server from, Server to, TablePair tables) {
     TableSchema whole = schema(from, tables.source());
-    TableSchema source = whole.select(tables.columns());
+    TableSchema source = Schemas.select(whole, tables.columns());
     TableSchema target = schema(to, tables.target());
     if (source.name().equals(target.name()) && from.uuid().equals(to.uuid())) {
       throw new CaptureException(

@@ -5,6 +5,7 @@ import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.row.ColumnSql;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -77,7 +78,7 @@ final class Fit {
           && (wide.srid() == null || wide.srid().equals(narrow.srid()))
           && ("geometry".equals(wide.geometryType())
               || Objects.equals(wide.geometryType(), narrow.geometryType()));
-    } else if (wide.hasSameEncoding(narrow)) {
+    } else if (Schemas.haveSameEncoding(wide, narrow)) {
       return true;
     } else if (type.isInteger() && wide.type().isInteger()) {
       int wider = wide.type().compareTo(type);

@@ -9,7 +9,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row change, whole. A change of primary key is one update with the old and the new row.
+ * One row change, whole. A change of primary key is one update with the old and the new row. It is
+ * immutable. Only the library makes one, and it may gain components; the test kit's {@code
+ * TestChanges} makes them for tests.
  *
  * @param subscription the name of the subscription that delivered it
  * @param kind what happened
@@ -59,10 +61,12 @@ public record Change(
     return row().schema();
   }
 
+  /** Returns the source table, as the server spells it. */
   public TableName table() {
     return schema().name();
   }
 
+  /** Returns when the {@link #transaction} committed, by the source's clock. */
   public Instant commitTime() {
     return transaction.commitTime();
   }

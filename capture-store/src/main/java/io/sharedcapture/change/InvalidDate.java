@@ -12,11 +12,6 @@ public record InvalidDate(
   /** MySQL's zero date, and the only invalid TIMESTAMP. */
   public static final InvalidDate ZERO = new InvalidDate(0, 0, 0, 0, 0, 0, 0);
 
-  /** Returns whether every field is zero. */
-  public boolean isZero() {
-    return equals(ZERO);
-  }
-
   /** Returns MySQL's notation, without a time or a fraction that is zero. */
   @Override
   public String toString() {

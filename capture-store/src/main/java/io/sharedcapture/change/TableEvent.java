@@ -3,7 +3,13 @@ package io.sharedcapture.change;
 import io.sharedcapture.schema.TableSchema;
 import java.util.Map;
 
-/** Something that happened to a subscription's table as a whole, in order with its changes. */
+/**
+ * Something that happened to a subscription's table as a whole, in order with its changes. Events
+ * are immutable.
+ *
+ * <p>A test may call their constructors, which will stay. They may gain components all the same, so
+ * read them with accessors rather than record patterns.
+ */
 public sealed interface TableEvent {
   /** Returns the name of the subscription that delivered the event. */
   String subscription();
@@ -42,6 +48,9 @@ public sealed interface TableEvent {
       TableSchema before,
       Map<String, String> origins)
       implements TableEvent {
+    public Altered {
+      origins = Map.copyOf(origins);
+    }
 
     /** Returns whether code that reads columns by name sees what it saw before. */
     public boolean isAdditive() {

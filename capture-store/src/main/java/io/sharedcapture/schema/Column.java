@@ -2,12 +2,12 @@ package io.sharedcapture.schema;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One column's definition. An argument that the type does not have is 0, false, empty or null. Use
- * {@link #builder}, which fills in what MySQL fills in.
+ * One column's definition. An argument that the type does not have is 0, false, empty or null. The
+ * constructor may gain components: to make one for a test, use {@link #builder}, which fills in
+ * what MySQL fills in.
  *
  * @param name the name, in the letter case of its definition
  * @param type the type
@@ -94,20 +94,7 @@ public record Column(
     return generation != null;
   }
 
-  /**
-   * Returns whether both columns store values in the same bytes with the same meaning. Name,
-   * nullability, collation, display, default, generation, numbering and visibility play no part.
-   */
-  public boolean hasSameEncoding(Column other) {
-    return type == other.type
-        && length == other.length
-        && scale == other.scale
-        && unsigned == other.unsigned
-        && Objects.equals(charset, other.charset)
-        && labels.equals(other.labels);
-  }
-
-  /** Builds a {@link Column}. Each method sets the component of the same name. */
+  /** Builds a {@link Column}. Each method sets the component of the same name. Not thread-safe. */
   public static final class Builder {
     private static final int UNSET = -1;
 

@@ -1,7 +1,8 @@
 package io.sharedcapture.schema;
 
 /**
- * What a column holds when an insert does not name it. A default of NULL is no default at all.
+ * What a column holds when an insert does not name it. A default of NULL is no default at all. The
+ * constructor may gain components: to make one for a test, use a static method.
  *
  * @param kind how to read the text
  * @param text the value or expression, as the kind describes it

@@ -1,6 +1,9 @@
 package io.sharedcapture.schema;
 
-/** A column's type, without its length or other arguments. The names are stable and are stored. */
+/**
+ * A column's type, without its length or other arguments. The names are stable and are stored. A
+ * later version has more of them if MySQL does.
+ */
 public enum ColumnType {
   TINYINT,
   SMALLINT,

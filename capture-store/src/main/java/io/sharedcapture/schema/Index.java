@@ -1,10 +1,10 @@
 package io.sharedcapture.schema;
 
-import java.util.Arrays;
 import java.util.List;
 
 /**
- * An ordinary index on columns. Full-text, spatial and functional indexes are not described.
+ * An ordinary index on columns. Full-text, spatial and functional indexes are not described. Only
+ * the library makes one, and it may gain components.
  *
  * @param name the name, which is {@link #PRIMARY} for the primary key
  * @param unique whether no two rows may have the same values
@@ -21,20 +21,10 @@ public record Index(String name, boolean unique, List<Part> parts) {
    * @param prefixLength how many leading characters or bytes are indexed, or 0 for the whole value
    * @param descending whether the index runs from high values to low
    */
-  public record Part(String column, int prefixLength, boolean descending) {
-    /** Returns the part for a whole column in ascending order. */
-    public static Part of(String column) {
-      return new Part(column, 0, false);
-    }
-  }
+  public record Part(String column, int prefixLength, boolean descending) {}
 
   public Index {
     parts = List.copyOf(parts);
-  }
-
-  /** Returns a primary key on whole columns in ascending order. */
-  public static Index primaryKey(String... columns) {
-    return new Index(PRIMARY, true, Arrays.stream(columns).map(Part::of).toList());
   }
 
   /** Returns whether this is the primary key. */

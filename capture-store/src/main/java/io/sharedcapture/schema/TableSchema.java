@@ -2,15 +2,14 @@ package io.sharedcapture.schema;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import java.util.HashSet;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * A table's definition, or the part of it that a subscription chose. Column names are looked up in
- * any letter case, as MySQL does.
+ * any letter case, as MySQL does. The constructor may gain components: to make one for a test, use
+ * {@link #of}.
  *
  * @param name the table, as the server spells it
  * @param columns the columns in table order, with invisible and generated ones
@@ -29,8 +28,10 @@ public record TableSchema(
 
   /** Returns a schema with a primary key on the named columns and no other index. */
   public static TableSchema of(TableName name, List<Column> columns, String... keyColumns) {
+    List<Index.Part> parts =
+        Arrays.stream(keyColumns).map(column -> new Index.Part(column, 0, false)).toList();
     return new TableSchema(
-        name, columns, Index.primaryKey(keyColumns), List.of(), "utf8mb4_0900_ai_ci");
+        name, columns, new Index(Index.PRIMARY, true, parts), List.of(), "utf8mb4_0900_ai_ci");
   }
 
   /** Returns the column's place in {@link #columns}, or -1 if there is no such column. */
@@ -77,38 +78,5 @@ public record TableSchema(
   /** Returns the key's columns, in the key's order. */
   public List<Column> keyColumns() {
     return key.parts().stream().map(part -> column(part.column())).toList();
-  }
-
-  /**
-   * Returns the schema of the chosen columns and the key's, in table order, with the indexes that
-   * lie wholly within them. An empty choice means every column.
-   *
-   * @throws CaptureException with {@code INVALID_ARGUMENT} if a chosen column does not exist
-   */
-  public TableSchema select(List<String> chosen) {
-    if (chosen.isEmpty()) {
-      return this;
-    }
-    Set<String> kept = new HashSet<>();
-    chosen.forEach(column -> kept.add(column(column).name()));
-    keyColumns().forEach(column -> kept.add(column.name()));
-    return new TableSchema(
-        name,
-        columns.stream().filter(column -> kept.contains(column.name())).toList(),
-        key,
-        otherIndexes.stream().filter(index -> kept.containsAll(index.columnNames())).toList(),
-        collation);
-  }
-
-  /**
-   * Returns whether either schema decodes the other's rows to the same values: the columns have the
-   * same names, order and {@linkplain Column#hasSameEncoding encodings}, and the keys have the same
-   * columns.
-   */
-  public boolean hasSameRows(TableSchema other) {
-    return columnNames().equals(other.columnNames())
-        && key.columnNames().equals(other.key.columnNames())
-        && IntStream.range(0, columns.size())
-            .allMatch(i -> columns.get(i).hasSameEncoding(other.columns.get(i)));
   }
 }

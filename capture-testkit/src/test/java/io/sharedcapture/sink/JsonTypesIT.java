@@ -64,13 +64,15 @@ class JsonTypesIT {
 
   @Test
   void anUpdateThatChangesOnlyATypeIsApplied() {
-    mirror.source("INSERT INTO t (n, m) VALUES (1, JSON_ARRAY('2020-01-02'))");
     mirror.follow(mirror.sink(), "t");
+    mirror.source(
+        "INSERT INTO t (n) VALUES (1), (2), (3), (4)", "UPDATE t SET m = JSON_ARRAY('2020-01-02')");
+    mirror.settle();
 
     mirror.source("UPDATE t SET m = JSON_ARRAY(DATE '2020-01-02')");
 
     mirror.settle();
-    assertThat(onTarget("JSON_TYPE(m->'$[0]')")).containsExactly("DATE");
+    assertThat(onTarget("JSON_TYPE(m->'$[0]')")).hasSize(4).containsOnly("DATE");
   }
 
   @Test

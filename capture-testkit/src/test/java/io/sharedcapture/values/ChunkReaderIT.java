@@ -9,6 +9,7 @@ import io.sharedcapture.core.internal.load.ChunkReader;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.Schemas;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.sql.Connection;
@@ -197,7 +198,7 @@ class ChunkReaderIT {
         "INSERT INTO t VALUES (1, 2, 9), (3, 4, 8)");
 
     List<Row> rows =
-        Workbench.load(bench.reader(), bench.schema("t").select(List.of("B?")), 1, 1000);
+        Workbench.load(bench.reader(), Schemas.select(bench.schema("t"), List.of("B?")), 1, 1000);
 
     assertThat(rows)
         .map(row -> row.toMap().toString())

@@ -118,8 +118,9 @@ class DefinitionsIT {
                 List.of(new Index.Part("b", 7, false), new Index.Part("a", 0, true))));
     assertThat(schema.otherIndexes())
         .containsExactly(
-            new Index("i", false, List.of(Index.Part.of("c"), Index.Part.of("a"))),
-            new Index("u", true, List.of(Index.Part.of("c"))));
+            new Index(
+                "i", false, List.of(new Index.Part("c", 0, false), new Index.Part("a", 0, false))),
+            new Index("u", true, List.of(new Index.Part("c", 0, false))));
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.sharedcapture.store.internal.frame.Payloads;
 import io.sharedcapture.store.internal.row.Projection;
 import io.sharedcapture.store.internal.row.RowLayout;
 import io.sharedcapture.store.internal.row.RowReader;
+import io.sharedcapture.store.internal.row.Schemas;
 import io.sharedcapture.store.internal.row.SqlValues;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -42,7 +43,7 @@ final class ChunkQueries {
 
   ChunkQueries(TableSchema selected) {
     RowLayout layout = RowLayout.of(selected);
-    keySchema = selected.select(selected.key().columnNames());
+    keySchema = Schemas.select(selected, selected.key().columnNames());
     keyLayout = RowLayout.of(keySchema);
     keyReader = new RowReader(keyLayout);
     rowReader = new RowReader(layout);

@@ -12,6 +12,7 @@ import io.sharedcapture.store.internal.catalog.Definitions;
 import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.jdbc.Sql;
 import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -137,7 +138,7 @@ final class Sealing {
                   + " innodb_native_foreign_keys=OFF, or subscribe with acceptingUnloggedCascades()."));
     }
     try {
-      found.schema().select(intent.request().columns());
+      Schemas.select(found.schema(), intent.request().columns());
       return Optional.empty();
     } catch (CaptureException unknownColumn) {
       return Optional.of(unknownColumn.problem());

@@ -3,6 +3,7 @@ package io.sharedcapture.core.internal.reader;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.row.Projection;
 import io.sharedcapture.store.internal.row.RowLayout;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -55,7 +56,7 @@ final class Stream {
       to.streams.add(this);
     }
     table = to;
-    layout = columns.isEmpty() ? to.layout() : RowLayout.of(to.schema().select(columns));
+    layout = columns.isEmpty() ? to.layout() : RowLayout.of(Schemas.select(to.schema(), columns));
     projection = columns.isEmpty() ? null : to.layout().onto(layout.schema());
   }
 

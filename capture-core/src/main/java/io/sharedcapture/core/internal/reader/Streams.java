@@ -13,6 +13,7 @@ import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -84,7 +85,7 @@ final class Streams implements SealedTables {
   /** Starts or reloads a subscription with the definition that its marker carries. */
   void start(Registration intent, TableSchema schema, long estimatedRows, Outcome out) {
     SealedTable known = table(schema.name());
-    if (known != null && !known.schema().hasSameRows(schema)) {
+    if (known != null && !Schemas.haveSameRows(known.schema(), schema)) {
       gap(known, "Its definition is not the one that the binlog led to.", out);
     }
     SealedTable table = seal(schema);
@@ -184,7 +185,7 @@ final class Streams implements SealedTables {
 
   private static boolean keepsChoice(Stream stream, Effect.Altered altered) {
     try {
-      List<String> names = altered.after().select(stream.columns).columnNames();
+      List<String> names = Schemas.select(altered.after(), stream.columns).columnNames();
       return Set.copyOf(names).equals(Set.copyOf(stream.schema().columnNames()))
           && names.stream().allMatch(name -> name.equals(altered.origins().get(name)));
     } catch (CaptureException columnIsGone) {

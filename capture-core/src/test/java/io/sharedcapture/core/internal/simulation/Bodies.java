@@ -9,6 +9,7 @@ import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +70,7 @@ final class Bodies {
     for (Fact.Write write : writes) {
       for (Map<String, Integer> row : List.of(write.before(), write.after())) {
         if (!row.isEmpty()) {
-          image(fullImage ? table : table.select(List.of("id")), row, out);
+          image(fullImage ? table : Schemas.select(table, List.of("id")), row, out);
         }
       }
     }

@@ -4,6 +4,7 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.row.SchemaCodec;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,7 +30,7 @@ public record SchemaSeal(
 
   /** Returns the schema of the stream's rows. */
   public TableSchema selected() {
-    return table.select(columns);
+    return Schemas.select(table, columns);
   }
 
   public ByteWriter write() {

@@ -269,7 +269,7 @@ final class ImageRow implements Row {
   @Override
   public boolean equals(Object other) {
     if (!(other instanceof ImageRow that)
-        || (layout != that.layout && !schema().hasSameRows(that.schema()))) {
+        || (layout != that.layout && !Schemas.haveSameRows(schema(), that.schema()))) {
       return false;
     }
     for (int i = 0; i < layout.columnCount(); i++) {

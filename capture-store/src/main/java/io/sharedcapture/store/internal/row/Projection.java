@@ -39,7 +39,7 @@ public final class Projection {
 
   private static int source(RowLayout whole, Column chosen) {
     int place = whole.schema().indexOf(chosen.name());
-    if (place < 0 || !whole.column(place).hasSameEncoding(chosen)) {
+    if (place < 0 || !Schemas.haveSameEncoding(whole.column(place), chosen)) {
       throw new IllegalArgumentException(
           whole.schema().name() + " has no column like " + chosen.name());
     }

@@ -104,7 +104,7 @@ class RowTest {
   @Test
   void aProjectionKeepsTheChosenValuesAndTheKey() {
     RowLayout whole = RowLayout.of(SampleRows.SCHEMA);
-    TableSchema chosen = SampleRows.SCHEMA.select(List.of("vector", "name", "took"));
+    TableSchema chosen = Schemas.select(SampleRows.SCHEMA, List.of("vector", "name", "took"));
     byte[] image = RowImages.bytes(SampleRows.with("name", null));
     ByteWriter out = new ByteWriter().u8(0xFF);
 

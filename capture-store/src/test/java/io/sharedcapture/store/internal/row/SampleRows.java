@@ -57,7 +57,10 @@ final class SampleRows {
                   .srid(4326L)
                   .build(),
               Column.builder("vector", ColumnType.VECTOR).length(2).build()),
-          Index.primaryKey("code", "id"),
+          new Index(
+              Index.PRIMARY,
+              true,
+              List.of(new Index.Part("code", 0, false), new Index.Part("id", 0, false))),
           List.of(new Index("by_name", true, List.of(new Index.Part("name", 5, true)))),
           "utf8mb4_bin");
 

@@ -47,10 +47,10 @@ final class ColumnDefinition {
   List<NewIndex> indexes() {
     List<NewIndex> indexes = new ArrayList<>();
     if (primary) {
-      indexes.add(new NewIndex("", Role.PRIMARY, List.of(Part.of(name))));
+      indexes.add(new NewIndex("", Role.PRIMARY, List.of(new Part(name, 0, false))));
     }
     if (unique) {
-      indexes.add(new NewIndex("", Role.UNIQUE, List.of(Part.of(name))));
+      indexes.add(new NewIndex("", Role.UNIQUE, List.of(new Part(name, 0, false))));
     }
     return indexes;
   }

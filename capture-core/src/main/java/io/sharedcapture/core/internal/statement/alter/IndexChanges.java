@@ -6,6 +6,7 @@ import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.Index.Part;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -96,7 +97,7 @@ final class IndexChanges {
   private void carryOver(Part part, Draft draft, List<Part> parts) {
     for (Column column : draft.columns()) {
       if (part.column().equals(draft.origins().get(column.name()))) {
-        boolean same = column.hasSameEncoding(before.column(part.column()));
+        boolean same = Schemas.haveSameEncoding(column, before.column(part.column()));
         parts.add(
             same
                 ? new Part(column.name(), part.prefixLength(), part.descending())
@@ -137,7 +138,7 @@ final class IndexChanges {
       if (column.type() == ColumnType.GEOMETRY) {
         role = Role.UNDESCRIBED;
       }
-      parts.add(role == Role.UNDESCRIBED ? Part.of(column.name()) : fit(part, column));
+      parts.add(role == Role.UNDESCRIBED ? new Part(column.name(), 0, false) : fit(part, column));
     }
     return new NewIndex(index.name(), role, parts);
   }

@@ -3,6 +3,7 @@ package io.sharedcapture.core.internal.statement.alter;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +21,7 @@ record Retype(Column from, Column to, Session session) {
     if (source == target && !from.labels().isEmpty()) {
       return keepsLabels();
     }
-    if (from.hasSameEncoding(to)) {
+    if (Schemas.haveSameEncoding(from, to)) {
       return true;
     }
     if (isExactNumber(source) && isExactNumber(target)) {

@@ -6,6 +6,7 @@ import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -104,7 +105,7 @@ record RowSurvival(TableSchema before, TableSchema after, Draft draft, Session s
       return false;
     }
     Column now = after.column(old.name());
-    return now.hasSameEncoding(old)
+    return Schemas.haveSameEncoding(now, old)
         && Objects.equals(now.collation(), old.collation())
         && now.zerofill() == old.zerofill()
         && now.displayWidth() == old.displayWidth();

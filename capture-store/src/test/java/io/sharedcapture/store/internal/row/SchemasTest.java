@@ -1,39 +1,46 @@
-package io.sharedcapture.schema;
+package io.sharedcapture.store.internal.row;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnDefault;
+import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.schema.Index;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
-class TableSchemaTest {
+class SchemasTest {
   private static final TableName NAME = new TableName("shop", "orders");
   private static final Column ID = Column.builder("id", ColumnType.INT).nullable(false).build();
   private static final Column STATE =
       Column.builder("State", ColumnType.ENUM).labels(List.of("new", "paid")).build();
   private static final Column NOTE = Column.builder("note", ColumnType.TEXT).build();
-  private static final Index BY_STATE = new Index("s", false, List.of(Index.Part.of("State")));
+  private static final Index BY_STATE =
+      new Index("s", false, List.of(new Index.Part("State", 0, false)));
   private static final TableSchema ORDERS =
       new TableSchema(
           NAME,
           List.of(STATE, NOTE, ID),
-          Index.primaryKey("id"),
+          new Index(Index.PRIMARY, true, List.of(new Index.Part("id", 0, false))),
           List.of(BY_STATE, new Index("n", false, List.of(new Index.Part("note", 9, false)))),
           "utf8mb4_bin");
 
   @Test
   void aChoiceKeepsTheKeyTheTablesOrderAndTheIndexesWithinIt() {
-    TableSchema chosen = ORDERS.select(List.of("STATE", "state"));
+    TableSchema chosen = Schemas.select(ORDERS, List.of("STATE", "state"));
 
     assertThat(chosen.columns()).containsExactly(STATE, ID);
     assertThat(chosen.otherIndexes()).containsExactly(BY_STATE);
-    assertThat(ORDERS.select(List.of())).isEqualTo(ORDERS);
+    assertThat(Schemas.select(ORDERS, List.of())).isEqualTo(ORDERS);
   }
 
   @Test
   void anUnknownColumnIsRefusedWithTheKnownOnes() {
-    assertThatThrownBy(() -> ORDERS.select(List.of("total")))
+    assertThatThrownBy(() -> Schemas.select(ORDERS, List.of("total")))
         .hasMessageContainingAll("'total'", "State, note, id");
   }
 
@@ -50,23 +57,13 @@ class TableSchemaTest {
     assertThat(hasSameRows(state -> state.labels(List.of("paid", "new")))).isFalse();
     assertThat(hasSameRows(state -> state.collation("latin1_bin"))).isFalse();
     assertThat(hasSameRows(state -> state.name("stage"))).isFalse();
-    assertThat(ORDERS.hasSameRows(TableSchema.of(NAME, ORDERS.columns(), "id", "State"))).isFalse();
-  }
-
-  @Test
-  void theBuilderFillsInWhatTheServerDoes() {
-    assertThat(Column.builder("a", ColumnType.DECIMAL).build().length()).isEqualTo(10);
-    assertThat(Column.builder("a", ColumnType.INT).displayWidth(11).build().displayWidth())
-        .isZero();
-    assertThat(Column.builder("a", ColumnType.INT).zerofill(true).build())
-        .matches(column -> column.unsigned() && column.displayWidth() == 10);
-    assertThat(Column.builder("a", ColumnType.CHAR).collation("UTF8_BIN").build().charset())
-        .isEqualTo("utf8mb3");
-    assertThat(STATE.toBuilder().build()).isEqualTo(STATE);
+    assertThat(Schemas.haveSameRows(ORDERS, TableSchema.of(NAME, ORDERS.columns(), "id", "State")))
+        .isFalse();
   }
 
   private static boolean hasSameRows(UnaryOperator<Column.Builder> change) {
-    return ORDERS.hasSameRows(
+    return Schemas.haveSameRows(
+        ORDERS,
         TableSchema.of(NAME, List.of(change.apply(STATE.toBuilder()).build(), NOTE, ID), "id"));
   }
 }
