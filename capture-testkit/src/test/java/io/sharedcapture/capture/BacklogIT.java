@@ -7,13 +7,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sharedcapture.change.Change;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.ConsumerStatus.State;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -28,6 +32,8 @@ class BacklogIT {
   private final CompletableFuture<Void> entered = new CompletableFuture<>();
   private final CompletableFuture<Void> released = new CompletableFuture<>();
   private final Recorder sink = new Recorder();
+  private final AtomicInteger rows = new AtomicInteger();
+  private final Set<State> states = ConcurrentHashMap.newKeySet();
   private Rig rig;
 
   @BeforeEach
@@ -49,13 +55,14 @@ class BacklogIT {
       rig.fill("a", round * BATCH, BATCH);
       rig.fill("b", round * BATCH, BATCH);
     }
-    LogConsumer consumer = consumeAndHoldTheFirstBatch(a, b);
+    LogConsumer consumer = consumeAndHoldTheFirstBatch(BATCH, a, b);
 
     consumer.remove("b");
     released.complete(null);
     rig.settle(consumer);
     assertThat(ids("a")).isEqualTo(upTo(3 * BATCH));
     assertThat(ids("b")).isEmpty();
+    assertThat(states).doesNotContain(State.RETRYING);
 
     consumer.add(b);
     rig.settle(consumer);
@@ -65,38 +72,45 @@ class BacklogIT {
   @Test
   void catchingUpIncludesWhatWasStoredAfterTheHeadWasReadAhead() {
     Subscription a = rig.changesOf("a");
-    rig.fill("a", 0, BATCH);
-    rig.fill("a", BATCH, BATCH);
-    LogConsumer consumer = consumeAndHoldTheFirstBatch(a);
+    // The large transactions each fill a page, so the last one is fetched only when reading ahead.
+    int large = 25_000;
+    for (int i = 0; i < 3; i++) {
+      rig.fill("a", i * large, i < 2 ? large : 1);
+      rig.capture.awaitCaughtUp(PATIENCE);
+    }
+    LogConsumer consumer = consumeAndHoldTheFirstBatch(large + 1, a);
     await("the read ahead is over", () -> !isRunning("shared-capture-read-ahead"));
-    rig.fill("a", 2 * BATCH, 1);
+    rig.fill("a", 2 * large + 1, 1);
     rig.capture.awaitCaughtUp(PATIENCE);
 
-    FutureTask<List<Integer>> caughtUp =
+    FutureTask<Integer> caughtUp =
         new FutureTask<>(
             () -> {
               consumer.awaitCaughtUp(PATIENCE);
-              return ids("a");
+              return rows.get();
             });
     Thread caller = new Thread(caughtUp);
     caller.start();
     await("the caller waits", () -> caller.getState() == Thread.State.TIMED_WAITING);
     released.complete(null);
 
-    assertThat(caughtUp).succeedsWithin(PATIENCE).isEqualTo(upTo(2 * BATCH + 1));
+    assertThat(caughtUp).succeedsWithin(PATIENCE).isEqualTo(2 * large + 2);
+    assertThat(ids("a")).isEqualTo(upTo(2 * large + 2));
   }
 
-  private LogConsumer consumeAndHoldTheFirstBatch(Subscription... subscriptions) {
+  private LogConsumer consumeAndHoldTheFirstBatch(int limit, Subscription... subscriptions) {
     rig.capture.awaitCaughtUp(PATIENCE);
     LogConsumer consumer =
         rig.closing(
             CapturedLogSource.of(rig.store, subscriptions)
-                .withBatchLimit(BATCH, 1 << 20)
+                .withBatchLimit(limit, 64 << 20)
+                .withListener(status -> states.add(status.state()))
                 .consume(
                     (Batch batch) -> {
                       entered.complete(null);
                       released.join();
                       sink.write(batch);
+                      rows.addAndGet(batch.changes().size());
                     }));
     await("the sink has its first batch", entered::isDone);
     return consumer;
