@@ -12,19 +12,15 @@ import io.sharedcapture.source.Page;
 import io.sharedcapture.source.Sink;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
-import io.sharedcapture.store.SubscriptionRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to print a subscription's changes. */
 final class Tail {
   private static final Duration POLL = Duration.ofMillis(100);
-  private static final Duration READER_WAIT = Duration.ofSeconds(30);
 
-  private final CaptureStore store;
   private final String name;
   private final CapturedLogSource source;
   private final Console console;
@@ -32,7 +28,6 @@ final class Tail {
   private final boolean follows;
 
   Tail(CaptureStore store, String name, Console console, boolean follows) {
-    this.store = store;
     this.name = name;
     this.source = CapturedLogSource.named(store, name);
     this.console = console;
@@ -48,42 +43,22 @@ final class Tail {
       if (e.reason() != Reason.CURSOR_PRUNED || !follows) {
         throw e;
       }
+      first = source.read(source.head());
       console.note("The log no longer keeps the start of " + name + ". Printing from now on.");
-      fromNow();
-      return;
     }
-    printPages(source, first);
+    printPages(first);
   }
 
   void after(Cursor cursor) {
-    printPages(source, source.read(cursor));
+    printPages(source.read(cursor));
   }
 
   void fromNow() {
-    SubscriptionRequest like = store.subscription(name).orElseThrow().request();
-    String own = "tail-" + UUID.randomUUID();
-    SubscriptionRequest request =
-        new SubscriptionRequest(
-            own, like.table(), like.columns(), false, like.acceptsUnloggedCascades());
-    if (!store.status().owned()) {
-      throw new CaptureException(
-          Reason.SUBSCRIPTION_CONFLICT,
-          "No reader is running, so there are no new changes to print.",
-          "Start the capture first.");
-    }
-    try {
-      consume(CapturedLogSource.of(store, store.subscribe(List.of(request), READER_WAIT)));
-    } finally {
-      store.drop(own);
-    }
+    after(source.head());
   }
 
-  void consume() {
-    consume(source);
-  }
-
-  private void printPages(CapturedLogSource from, Page first) {
-    for (Page page = first; ; page = from.read(page.next())) {
+  private void printPages(Page first) {
+    for (Page page = first; ; page = source.read(page.next())) {
       String cursor = page.next().text();
       page.event().ifPresent(event -> print(json -> ChangeJson.event(json, event), cursor));
       List<Change> changes = page.changes();
@@ -110,8 +85,8 @@ final class Tail {
         });
   }
 
-  private void consume(CapturedLogSource from) {
-    try (LogConsumer consumer = from.consume(new Printer())) {
+  void consume() {
+    try (LogConsumer consumer = source.consume(new Printer())) {
       boolean done = false;
       while (!done && !console.awaitStop(POLL)) {
         done = !follows && hasCaughtUp(consumer);

@@ -23,9 +23,7 @@ final class TailCommand implements Action {
 
   @Mixin StateOptions state = new StateOptions();
 
-  @Option(
-      names = "--from-now",
-      description = "Print only new changes, through a temporary subscription of tail's own.")
+  @Option(names = "--from-now", description = "Print only what reaches the log from now on.")
   boolean fromNow;
 
   @Option(names = "--after", paramLabel = "CURSOR", description = "Go on after a printed cursor.")

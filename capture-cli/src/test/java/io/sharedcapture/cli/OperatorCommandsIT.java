@@ -60,6 +60,7 @@ class OperatorCommandsIT {
     assertThat(status().at("/subscriptions/0/lagChanges").asInt()).isEqualTo(3);
     assertThat(tail(" --after " + lines.get(0).get("cursor").asText())).hasSize(3);
 
+    assertThat(tail(" --from-now")).isEmpty();
     assertThat(tail(" --consume")).hasSize(4);
     assertThat(tail(" --consume")).isEmpty();
     assertThat(status().at("/subscriptions/0/lagChanges").asInt()).isZero();
@@ -125,11 +126,13 @@ class OperatorCommandsIT {
               return tail.prints("\n").err().contains("[CURSOR_PRUNED]");
             }
           });
+    }
 
-      try (Invocation tail = work.run("tail s").prints("STARTED")) {
-        write("INSERT INTO t (id) VALUES (2)");
-        assertThat(tail.prints("INSERT").out()).hasLineCount(2).contains("{\"id\":2}");
-      }
+    try (Invocation tail = work.run("tail s").prints("Printing from now on")) {
+      write("INSERT INTO t (id) VALUES (2)");
+      assertThat(tail.prints("INSERT").out()).hasLineCount(1).contains("{\"id\":2}");
+    }
+    try (LogConsumer consumer = source.consume(batch -> seen.addAll(batch.changes()))) {
 
       consumer.awaitCaughtUp(PATIENCE);
       assertThat(seen.get(seen.size() - 1).key()).containsExactly(2);

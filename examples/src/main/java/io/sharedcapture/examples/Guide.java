@@ -74,15 +74,15 @@ final class Guide {
     return CapturedLogSource.of(store, subscriptions).consume(tables);
   }
 
-  static void readPages(CaptureStore store, BiConsumer<List<Change>, Cursor> saveTogether) {
+  static void readPages(CaptureStore store, BiConsumer<Page, Cursor> saveTogether) {
     CapturedLogSource source = CapturedLogSource.named(store, "order-audit");
     Cursor cursor = source.start(); // or new Cursor(savedText)
     Page page;
     do {
       page = source.read(cursor);
       cursor = page.next();
-      saveTogether.accept(page.changes(), cursor);
+      saveTogether.accept(page, cursor); // its changes or its event
       source.release(cursor);
-    } while (!page.atHead());
+    } while (!page.atHead() && !page.ended());
   }
 }

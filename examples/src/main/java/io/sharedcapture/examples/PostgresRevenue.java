@@ -2,8 +2,11 @@ package io.sharedcapture.examples;
 
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.Row;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.JdbcSink;
+import io.sharedcapture.source.StopSubscriptionException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -32,10 +35,23 @@ public final class PostgresRevenue {
   static void write(Connection connection, Batch batch) throws SQLException {
     try (PreparedStatement add = connection.prepareStatement(ADD)) {
       for (Change change : batch.changes()) {
+        requireNoLoad(change); // a sum cannot take upserts
         book(add, change.before(), -1);
         book(add, change.after(), 1);
       }
       add.executeBatch();
+    }
+  }
+
+  /** A reload would add every order a second time, and its changes name rows not yet counted. */
+  private static void requireNoLoad(Change change) {
+    if (change.duringLoad()) {
+      throw new StopSubscriptionException(
+          change.subscription(),
+          new Problem(
+              Reason.TARGET_UNFIT,
+              "Running sums cannot be kept through a load.",
+              "While no order is written, compute them anew and subscribe under a new name."));
     }
   }
 

@@ -12,7 +12,7 @@ public final class PrintChanges {
   public static void main(String[] arguments) {
     String stateUrl = arguments[0];
     Sink print = batch -> batch.changes().forEach(System.out::println);
-    try (var store = CaptureStore.open(stateUrl, "shop");
+    try (var store = CaptureStore.openExisting(stateUrl, "shop");
         var consumer = CapturedLogSource.named(store, "order-audit").consume(print)) {
       consumer.awaitEnd(Duration.ofDays(365));
     }

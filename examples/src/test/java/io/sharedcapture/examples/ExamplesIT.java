@@ -2,18 +2,24 @@ package io.sharedcapture.examples;
 
 import static io.sharedcapture.examples.Shop.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.testkit.TestChanges;
 import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +74,21 @@ class ExamplesIT {
   }
 
   @Test
+  void runningSumsStopAtAReloadRatherThanCountItsRowsAgain(ServerPair servers) throws Exception {
+    var orders =
+        TestChanges.table(
+            "shop.orders",
+            Column.builder("customer", ColumnType.BIGINT).build(),
+            Column.builder("amount", ColumnType.INT).build());
+    var loaded = new TestChanges().load(orders, Map.of("customer", 7, "amount", 9)).batch();
+
+    try (Connection target = servers.state().connect("")) {
+      assertThatThrownBy(() -> PostgresRevenue.write(target, loaded))
+          .isInstanceOf(StopSubscriptionException.class);
+    }
+  }
+
+  @Test
   void theGuidesExamplesWork(ServerPair servers) throws Exception {
     String target = servers.state().createDatabase("copy");
     Versions index = new Versions();
@@ -95,7 +116,7 @@ class ExamplesIT {
       capture.awaitCaughtUp(PATIENCE);
       mirror.awaitCaughtUp(PATIENCE);
       names.awaitCaughtUp(PATIENCE);
-      Guide.readPages(store, (changes, cursor) -> paged.addAll(changes));
+      Guide.readPages(store, (page, cursor) -> paged.addAll(page.changes()));
     }
 
     assertThat(servers.state().query("SELECT * FROM " + target + ".customers"))
