@@ -1,6 +1,5 @@
 package io.sharedcapture.examples;
 
-
 import io.sharedcapture.testkit.server.ServerPair;
 import java.time.Duration;
 

@@ -2,7 +2,6 @@ package io.sharedcapture.testkit.internal.fault;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -25,14 +24,9 @@ public final class BinlogEvent {
     this.steps = steps;
   }
 
-  /** An event with this type code. */
-  public static BinlogEvent ofType(int type) {
-    return new BinlogEvent("an event of type " + type, List.of(event -> type(event) == type));
-  }
-
   /** The event that commits an InnoDB transaction. */
   public static BinlogEvent xid() {
-    return new BinlogEvent("an XID event", ofType(XID).steps);
+    return new BinlogEvent("an XID event", List.of(event -> type(event) == XID));
   }
 
   /** An event of any type that contains the text's UTF-8 bytes, such as a table's name. */
@@ -44,15 +38,9 @@ public final class BinlogEvent {
 
   /** An insert, update or delete event that contains the text's UTF-8 bytes. */
   public static BinlogEvent rowsContaining(String text) {
+    byte[] wanted = text.getBytes(UTF_8);
     return new BinlogEvent(
-        "rows containing '" + text + "'", rowsContaining(text.getBytes(UTF_8)).steps);
-  }
-
-  /** An insert, update or delete event that contains the bytes. */
-  public static BinlogEvent rowsContaining(byte[] bytes) {
-    byte[] wanted = bytes.clone();
-    return new BinlogEvent(
-        "rows containing 0x" + HexFormat.of().formatHex(wanted),
+        "rows containing '" + text + "'",
         List.of(event -> ROWS.contains(type(event)) && event.contains(wanted)));
   }
 

@@ -114,11 +114,6 @@ public final class FaultProxy implements AutoCloseable {
     return arm("lose the reply to ", request, Action.LOSE_REPLY);
   }
 
-  /** Silences the connection that sends a request, starting with that request. */
-  public Fault silenceAt(Request request) {
-    return arm("go silent at ", request, Action.SILENCE);
-  }
-
   /**
    * Passes nothing in either direction, not even a close, on open and new connections alike. Fires
    * when it first withholds something.
@@ -139,14 +134,6 @@ public final class FaultProxy implements AutoCloseable {
   /** Stops a binlog stream just before an event, until the fault is released or dropped. */
   public Fault holdBefore(BinlogEvent event) {
     return arm("hold before ", event, null);
-  }
-
-  /** Flips a bit in the last byte of an event's data, so that its CRC32 checksum is wrong. */
-  public Fault corrupt(BinlogEvent event) {
-    return arm(
-        "corrupt ",
-        event,
-        packet -> packet.payload()[packet.payload().length - CHECKSUM_BYTES - 1] ^= 1);
   }
 
   /**
@@ -175,12 +162,7 @@ public final class FaultProxy implements AutoCloseable {
 
   /** Closes both sides of every open connection, and returns how many there were. */
   public int cutAll() {
-    return cut(peer -> true);
-  }
-
-  /** Closes both sides of the open connections that match, and returns how many did. */
-  public int cut(Predicate<Peer> which) {
-    List<Link> chosen = open.stream().filter(link -> which.test(link.peer())).toList();
+    List<Link> chosen = List.copyOf(open);
     chosen.forEach(Link::close);
     return chosen.size();
   }
@@ -193,11 +175,6 @@ public final class FaultProxy implements AutoCloseable {
   /** Counts the connections accepted so far. */
   public int totalConnections() {
     return connections.get();
-  }
-
-  /** Counts the open connections that have asked for the binlog. */
-  public int openDumps() {
-    return (int) open.stream().filter(link -> link.peer().binlogDump()).count();
   }
 
   /** Counts the connections that have asked for the binlog so far. */

@@ -128,10 +128,6 @@ final class Link {
         closeQuietly(client);
         yield hold(rule.fault());
       }
-      case SILENCE -> {
-        silence(rule.fault());
-        yield hold(rule.fault());
-      }
       case HOLD_REPLY, LOSE_REPLY -> true;
     };
   }
@@ -168,7 +164,7 @@ final class Link {
         rule.fault().fire(peer());
         yield false;
       }
-      case HOLD, CUT_CLIENT, SILENCE -> true;
+      case HOLD, CUT_CLIENT -> true;
     };
   }
 

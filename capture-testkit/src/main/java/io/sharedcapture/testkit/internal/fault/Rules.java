@@ -13,7 +13,6 @@ final class Rules {
   enum Action {
     HOLD,
     CUT_CLIENT,
-    SILENCE,
     HOLD_REPLY,
     LOSE_REPLY
   }

@@ -28,46 +28,31 @@ class BinlogFaultsIT extends ProxyFixture {
   }
 
   @Test
-  void onlyOneEventIsCorrupted() throws IOException {
-    try (DumpClient dump = dump()) {
-      Fault fault = proxy.corrupt(BinlogEvent.rowsContaining("amount"));
-      insert(1, "amount 10");
-      insert(2, "amount 10");
-
-      Event first = dump.skipTo("amount");
-      Event second = dump.skipTo("amount");
-
-      assertThat(fault.fired()).isTrue();
-      assertThat(first.text()).contains("amount 11");
-      assertThat(first.hasRightChecksum()).isFalse();
-      assertThat(second.hasRightChecksum()).isTrue();
-    }
-  }
-
-  @Test
-  void aRewrittenEventHasTheRightChecksum() throws IOException {
+  void oneEventIsRewrittenAndGetsTheRightChecksum() throws IOException {
     try (DumpClient dump = dump()) {
       proxy.rewrite(BinlogEvent.containing("amount"), event -> event[event.length - 1] = '9');
       insert(1, "amount 10");
+      insert(2, "amount 10");
 
       Event event = dump.skipTo("amount");
 
       assertThat(event.text()).contains("amount 19");
       assertThat(event.hasRightChecksum()).isTrue();
+      assertThat(dump.skipTo("amount").text()).contains("amount 10");
     }
   }
 
   @Test
   void dumpsAreCountedAndCanBeSilencedAlone() throws IOException {
     try (DumpClient dump = dump()) {
-      assertThat(proxy.openDumps()).isEqualTo(1);
+      assertThat(proxy.openConnections()).isEqualTo(1);
       Fault fault = proxy.silence(Peer::binlogDump);
       insert(1, "delayed");
       assertThat(fault.awaitFired().binlogDump()).isTrue();
       fault.release();
       assertThat(dump.skipTo("delayed").hasRightChecksum()).isTrue();
     }
-    Await.until("the dump ends", () -> proxy.openDumps() == 0);
+    Await.until("the dump ends", () -> proxy.openConnections() == 0);
     assertThat(proxy.totalDumps()).isEqualTo(1);
   }
 

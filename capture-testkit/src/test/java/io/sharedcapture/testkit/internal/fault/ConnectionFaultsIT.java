@@ -48,9 +48,9 @@ class ConnectionFaultsIT extends ProxyFixture {
   }
 
   @Test
-  void aConnectionSilencedAtARequestDoesNotLearnThatTheServerEndedIt() throws Exception {
+  void aSilencedConnectionDoesNotLearnThatTheServerEndedIt() throws Exception {
     try (Connection connection = connect("")) {
-      Fault fault = proxy.silenceAt(Request.containing("DO 1"));
+      Fault fault = proxy.silence(peer -> true);
       Future<Boolean> statement = inBackground(() -> run(connection, "DO 1"));
       Peer peer = fault.awaitFired();
       server.execute("KILL " + peer.connectionId());

@@ -1,6 +1,5 @@
 package io.sharedcapture.testkit.internal.fault;
 
-
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
