@@ -10,10 +10,13 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.row.Schemas;
+import io.sharedcapture.store.internal.row.SqlValues;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -236,6 +239,32 @@ class ChunkReaderIT {
           .isThrownBy(() -> bench.load("t"))
           .matches(e -> e.reason() == Reason.TABLE_UNSUPPORTED)
           .withMessageContaining("16 MiB");
+    }
+  }
+
+  @Test
+  void theDeepestAndAVeryLongJsonDocumentLoadWithNothingButSelect(ServerPair servers)
+      throws Exception {
+    bench.execute("CREATE TABLE t (id INT PRIMARY KEY, doc JSON)");
+    List<Row> streamed =
+        bench.stream(
+                "t",
+                """
+                INSERT INTO t VALUES
+                  (1, JSON_REPLACE(CONCAT(REPEAT('[', 99), 1, REPEAT(']', 99)), CONCAT('$', REPEAT('[0]', 99)), 1.5)),
+                  (2, JSON_ARRAY_APPEND(CONCAT('[', REPEAT('{"a": 1.5},', 100000), '1]'), '$', 1.5))""")
+            .rows();
+    String user = bench.name("t").database();
+    bench.execute("CREATE USER " + user, "GRANT SELECT ON t TO " + user);
+
+    try (Connection connection =
+            DriverManager.getConnection(
+                "jdbc:mysql://127.0.0.1:" + servers.source().port() + "/", user, "");
+        Statement statement = connection.createStatement()) {
+      statement.execute(SqlValues.SESSION);
+      assertThat(Workbench.load(connection, bench.schema("t"), 10, 1 << 20))
+          .hasSize(2)
+          .isEqualTo(streamed);
     }
   }
 

@@ -18,15 +18,6 @@ final class JsonColumnValues {
   /** How the subquery begins. */
   static final String START = "(WITH RECURSIVE capture_typed ";
 
-  private static final String SUBQUERY =
-      """
-      (n, kind, %1$s) AS (\
-      SELECT 0, 0, seed.* FROM JSON_TABLE('null', '$' COLUMNS (%2$s)) seed UNION ALL \
-      SELECT given.n, given.kind, %3$s FROM capture_typed, JSON_TABLE('%4$s', '$[*]' COLUMNS (\
-      n FOR ORDINALITY, kind INT PATH '$[0]', bytes LONGBLOB PATH '$[1]')) given \
-      WHERE capture_typed.n = 0) \
-      SELECT %6$s FROM (SELECT JSON_OBJECTAGG(n, CASE kind %5$s END) made FROM capture_typed) typed)""";
-
   private final List<String> columnTypes = new ArrayList<>();
   private final StringJoiner values = new StringJoiner(",", "[", "]");
   private int count;
@@ -48,13 +39,20 @@ final class JsonColumnValues {
       return expression;
     }
     return START
-        + SUBQUERY.formatted(
-            eachColumn("c%1$s", ", "),
-            eachColumn("c%1$s %2$s PATH '$'", ", "),
-            eachColumn("IF(given.kind = %1$s, FROM_BASE64(given.bytes), NULL)", ", "),
-            values,
-            eachColumn("WHEN %1$s THEN CAST(c%1$s AS JSON)", " "),
-            expression);
+        + """
+      (n, kind, %1$s) AS (\
+      SELECT 0, 0, seed.* FROM JSON_TABLE('null', '$' COLUMNS (%2$s)) seed UNION ALL \
+      SELECT given.n, given.kind, %3$s FROM capture_typed, JSON_TABLE('%4$s', '$[*]' COLUMNS (\
+      n FOR ORDINALITY, kind INT PATH '$[0]', bytes LONGBLOB PATH '$[1]')) given \
+      WHERE capture_typed.n = 0) \
+      SELECT %6$s FROM (SELECT JSON_OBJECTAGG(n, CASE kind %5$s END) made FROM capture_typed) typed)"""
+            .formatted(
+                eachColumn("c%1$s", ", "),
+                eachColumn("c%1$s %2$s PATH '$'", ", "),
+                eachColumn("IF(given.kind = %1$s, FROM_BASE64(given.bytes), NULL)", ", "),
+                values,
+                eachColumn("WHEN %1$s THEN CAST(c%1$s AS JSON)", " "),
+                expression);
   }
 
   private String eachColumn(String format, String between) {

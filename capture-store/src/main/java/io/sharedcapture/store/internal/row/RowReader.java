@@ -82,7 +82,9 @@ public final class RowReader {
           return false;
         }
         if (typesAt[index] > 0) {
-          value = JsonDocument.stored(value, result.getBytes(typesAt[index]));
+          byte[] types = result.getBytes(typesAt[index]);
+          ImageWriter.require(types != null);
+          value = JsonDocument.stored(value, types);
         }
         ImageWriter.bytes(layout, index, value, out);
       }
