@@ -21,7 +21,7 @@ public record ConsumerStatus(String subscription, State state, Optional<Problem>
     LOADING,
     /** The sink has any load that was asked for, and is being given changes. */
     STREAMING,
-    /** The sink, the checkpoint or the store fails, and is being tried again. */
+    /** The sink, the checkpoint, the store or the load fails, and is being tried again. */
     RETRYING,
     /** It waits for a reload that has been asked for. */
     RELOADING,

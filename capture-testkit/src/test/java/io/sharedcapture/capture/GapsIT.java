@@ -194,7 +194,9 @@ class GapsIT {
       List<ReaderStatus> reported = new CopyOnWriteArrayList<>();
       rig.start(builder -> builder.source(proxy.url()).listener(reported::add));
       LogConsumer consumer = rig.consume(sink, rig.changesOf("other"));
-      proxy.rewrite(BinlogEvent.rowsContaining("strange"), event -> event[4] = 99);
+      for (int term = 0; term < 3; term++) {
+        proxy.rewrite(BinlogEvent.rowsContaining("strange"), event -> event[4] = 99);
+      }
       rig.sql("INSERT INTO other VALUES (1, '')", "INSERT INTO other VALUES (2, 'strange')");
       await(
           "it is refused",
@@ -208,7 +210,14 @@ class GapsIT {
               .orElseThrow();
       assertThat(refused.problem().orElseThrow().reason()).isEqualTo(Reason.UNKNOWN_EVENT);
       assertThat(refused.storedChanges()).isOne();
-      rig.settle(consumer); // The proxy alters the event only once.
+      rig.settle(consumer); // The fourth term gets the event as it is.
+      await("it reads", () -> reported.size() >= 3);
+      assertThat(reported)
+          .extracting(ReaderStatus::health)
+          .containsExactly(
+              ReaderStatus.Health.READING,
+              ReaderStatus.Health.REFUSED,
+              ReaderStatus.Health.READING);
       assertThat(sink.lines()).containsExactly("INSERT other 1", "INSERT other 2");
       rig.capture.close();
     }

@@ -212,6 +212,26 @@ class RetentionIT {
   }
 
   @Test
+  void aSubscriptionThatIsUnsubscribedAtItsGapStallsNobodyAndIsNoDamage() {
+    rig.start(builder -> builder.logBudget(100_000));
+    LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
+    LogConsumer stopped = rig.consume(new Recorder(), anotherOnBusy());
+    gapOnBusy();
+    assertThat(Rig.stopOf(stopped, "late").reason()).isEqualTo(Reason.GAP);
+    rig.capture.unsubscribe("late");
+
+    rig.capture.reload("busy");
+    await("it is loaded", () -> sink.lines().contains("LoadEnded busy"));
+    for (int round = 1; round <= 5; round++) {
+      rig.fill("busy", round * 1000, 500);
+      rig.settle(consumer);
+    }
+
+    assertThat(sink.lines()).filteredOn(line -> line.startsWith("INSERT")).hasSize(2501);
+    rig.assertSound();
+  }
+
+  @Test
   void aSubscriptionKeepsWhatItHasNotReadBeforeItsGapWhenTheBudgetIsSpent() {
     Recorder late = new Recorder();
     rig.start(builder -> builder.logBudget(100_000));

@@ -22,11 +22,16 @@ public record ScaleBench(Lab lab) {
         "Subscribing 10,000 in one call",
         "s",
         many[0],
-        "reading their definitions",
+        "reading their definitions in bulk",
         many[1],
         "at most 3");
     Figures.show(
-        "Subscribing 10,000 in one call", "s", many[0], "locking each table once", many[5], "none");
+        "Subscribing 10,000 in one call",
+        "s",
+        many[0],
+        "SHOW CREATE TABLE for each",
+        many[5],
+        "at most 3");
     Figures.show("Subscribing 10,000 in one call", "s", many[0], "1,000", tenth[0], LINEAR);
     Figures.show("Live heap, 10,000, under -Xmx256m", "MB", many[2], "1,000", tenth[2], LINEAR);
     Figures.show("Threads, 10,000 subscriptions", "", many[3], "10", few[3], "1");

@@ -26,7 +26,7 @@ public final class SubscriptionsRun {
   /**
    * Takes the two URLs, the number of tables and an unused id. Reports the seconds to subscribe,
    * the seconds to read the definitions in bulk, the live heap, the threads, the connections, and
-   * the seconds that the source needs to open and lock the tables.
+   * the seconds to read the definitions one by one.
    */
   public static void main(String[] arguments) throws SQLException, InterruptedException {
     int tables = Integer.parseInt(arguments[2]);
@@ -56,7 +56,7 @@ public final class SubscriptionsRun {
         Figures.liveHeap(),
         ManagementFactory.getThreadMXBean().getThreadCount(),
         connections(arguments[0]) + connections(arguments[1]),
-        secondsToLock(arguments[0], requests));
+        secondsToShow(arguments[0], requests));
   }
 
   private static double secondsToRead(String url, List<SubscriptionRequest> requests)
@@ -71,12 +71,12 @@ public final class SubscriptionsRun {
     }
   }
 
-  private static double secondsToLock(String url, List<SubscriptionRequest> requests)
+  private static double secondsToShow(String url, List<SubscriptionRequest> requests)
       throws SQLException {
     try (Connection connection = DriverManager.getConnection(url)) {
       long began = System.nanoTime();
       for (SubscriptionRequest request : requests) {
-        new Sql(connection).execute("SELECT * FROM " + request.table().quoted() + " LIMIT 0");
+        new Sql(connection).execute("SHOW CREATE TABLE " + request.table().quoted());
       }
       return Figures.secondsSince(began);
     }

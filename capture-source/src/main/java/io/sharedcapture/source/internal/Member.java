@@ -119,11 +119,19 @@ final class Member {
       return status(State.STARTING, null);
     }
     if (cursor.loading()) {
-      return status(
-          row.problem() == null || !row.isCapturing() ? State.LOADING : State.STOPPED,
-          row.isCapturing() ? row.problem() : null);
+      return loading(row.isCapturing() ? row.problem() : null);
     }
     return status(State.STREAMING, null);
+  }
+
+  /** A load that is held goes on by itself, unless the table or a grant has to be mended. */
+  private ConsumerStatus loading(@Nullable Problem held) {
+    if (held == null) {
+      return status(State.LOADING, null);
+    }
+    boolean passes =
+        held.reason() == Reason.LOAD_DELAYED || held.reason() == Reason.SOURCE_UNAVAILABLE;
+    return status(passes ? State.RETRYING : State.STOPPED, held);
   }
 
   private ConsumerStatus stopped(boolean follows) {

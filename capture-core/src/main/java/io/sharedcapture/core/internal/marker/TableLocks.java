@@ -70,8 +70,8 @@ final class TableLocks {
     try {
       sql.execute(
           IntStream.range(0, tables.size())
-              .mapToObj(i -> tables.get(i).quoted() + " t" + i)
-              .collect(joining(", ", "SELECT * FROM ", " LIMIT 0")));
+              .mapToObj(i -> "(SELECT * FROM " + tables.get(i).quoted() + ") t" + i)
+              .collect(joining(", ", "SELECT 1 FROM ", " LIMIT 0")));
       held.addAll(tables);
       return Result.HELD;
     } catch (SQLException e) {

@@ -12,11 +12,13 @@ import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The owner's thread that prunes the log: every second, and more often when room is short. */
+/** The owner's thread that prunes the log: every few seconds, and at once when room is short. */
 final class Retention implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
   private static final Duration TICK = Duration.ofMillis(100);
-  private static final int TICKS_BETWEEN_PASSES = 10;
+  private static final Duration LEAST_REST = Duration.ofSeconds(1);
+  private static final Duration MOST_REST = Duration.ofSeconds(5);
+  private static final int REST_PER_WORK = 20;
   private static final int PASSES_BETWEEN_SWEEPS = 5;
 
   private final StoreParts store;
@@ -63,9 +65,10 @@ final class Retention implements AutoCloseable {
 
   private void run() {
     boolean failing = false;
-    for (int ticks = 1; worker.pause(TICK); ticks++) {
-      if (hurried || ticks >= TICKS_BETWEEN_PASSES) {
-        ticks = 0;
+    long due = System.nanoTime() + LEAST_REST.toNanos();
+    while (worker.pause(TICK)) {
+      long began = System.nanoTime();
+      if (hurried || began - due >= 0) {
         hurried = false;
         try {
           pass();
@@ -79,8 +82,14 @@ final class Retention implements AutoCloseable {
           failed.accept(e);
           return;
         }
+        due = System.nanoTime() + restAfter(System.nanoTime() - began);
       }
     }
+  }
+
+  /** Finding what may go takes a while among thousands of streams, even if nothing may. */
+  private static long restAfter(long passNanos) {
+    return Math.max(LEAST_REST.toNanos(), Math.min(REST_PER_WORK * passNanos, MOST_REST.toNanos()));
   }
 
   private void pass() {

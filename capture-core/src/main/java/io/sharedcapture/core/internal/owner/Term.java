@@ -63,6 +63,9 @@ final class Term implements Pipeline {
 
   private volatile @Nullable LogWriter writer;
 
+  /** The last term could not read an event, and that refusal stands until this one is past it. */
+  private volatile boolean onTrial;
+
   Term(StartUp startUp, Lease lease, SourceFacts facts, HealthBoard health) {
     this.store = startUp.store();
     this.settings = startUp.settings();
@@ -168,6 +171,9 @@ final class Term implements Pipeline {
           return batch;
         }
         health.progress(outbox.unstoredChanges(), outbox.isCaughtUp());
+        if (outbox.isCaughtUp()) {
+          endTrial();
+        }
       }
     } catch (InterruptedException | RuntimeException | Error e) {
       fail(e);
@@ -183,6 +189,9 @@ final class Term implements Pipeline {
     }
     outbox.stored(batch);
     health.stored(batch, log.logBytes(), outbox.unstoredChanges());
+    if (batch.commit().advance() != null) {
+      endTrial();
+    }
     if (log.logBytes() > settings.logBudget() / 2) {
       retention.hurry();
     }
@@ -202,7 +211,18 @@ final class Term implements Pipeline {
     loaders.start();
     retention.start();
     health.logBytes(claimed.logBytes());
-    health.set(Health.READING, null);
+    onTrial =
+        health.status().problem().filter(last -> last.reason() == Reason.UNKNOWN_EVENT).isPresent();
+    if (!onTrial) {
+      health.set(Health.READING, null);
+    }
+  }
+
+  private void endTrial() {
+    if (onTrial) {
+      onTrial = false;
+      health.set(Health.READING, null);
+    }
   }
 
   private void awaitRoom(LogWriter log, Batch batch) {

@@ -83,8 +83,7 @@ public record Verifier(StoreParts store) {
 
   /** What follows a gap is pruned when the budget is spent. */
   private static boolean isDamage(Registration row, Problem withCursor) {
-    return withCursor.reason() != Reason.CURSOR_PRUNED
-        || row.phase() != Registration.Phase.SUSPENDED;
+    return withCursor.reason() != Reason.CURSOR_PRUNED || row.isCapturing();
   }
 
   private void checkTarget(Findings findings, Checkpoint checkpoint, Bookmark target) {

@@ -29,13 +29,13 @@ public final class Pruner {
   private static final String DRAINED = "u.stop_frame > 0 AND c.released_frame >= u.stop_frame";
 
   /**
-   * Subscription {@code u} has released all before its gap, and its reload will start past what
-   * follows. The gap's frame tells its consumer why it stopped, so that goes only when the budget
-   * is spent and others have gone on with the stream. Its cursor is below the floor from then on.
+   * Subscription {@code u} has released all before its gap, and will never read what follows. The
+   * gap's frame tells its consumer why it stopped, so that goes only when the budget is spent and
+   * others have gone on with the stream. Its cursor is below the floor from then on.
    */
   private static final String AT_GAP =
       """
-      u.phase = 'SUSPENDED' AND c.released_frame >= u.start_frame
+      u.phase IN ('SUSPENDED', 'ENDED') AND c.released_frame >= u.start_frame
       AND (c.released_frame < s.floor_frame
            OR (SELECT r.log_bytes >= r.budget_bytes FROM capture_root r WHERE r.capture = u.capture)
               AND (SELECT g.kind = 'GAP' AND g.changes < s.changes
