@@ -32,30 +32,32 @@ final class StatusCommand implements Action {
         new JsonLines(console.out()).write(new StatusJson(store.captureName(), status, skipped));
         console.out().flush();
       } else {
-        print(console, store.captureName(), status, skipped);
+        // In one piece, so that a reader such as head has it all before it closes the pipe.
+        console.say(String.join("\n", lines(store.captureName(), status, skipped)));
       }
       return ExitCode.OK;
     }
   }
 
-  private static void print(
-      Console console, String capture, StoreStatus status, List<SkippedChange> skipped) {
-    console.say("capture  " + capture);
-    console.say(
+  private static List<String> lines(
+      String capture, StoreStatus status, List<SkippedChange> skipped) {
+    List<String> lines = new ArrayList<>();
+    lines.add("capture  " + capture);
+    lines.add(
         "reader   "
             + (status.owned() ? "running" : "not running")
             + status.resumePoint().map(place -> ", stored up to " + place).orElse(""));
-    status.readerProblem().ifPresent(problem -> console.say("problem  " + Wording.of(problem)));
-    console.say(
+    status.readerProblem().ifPresent(problem -> lines.add("problem  " + Wording.of(problem)));
+    lines.add(
         "log      "
             + Wording.bytes(status.logBytes())
             + " of "
             + Wording.bytes(status.budgetBytes()));
-    console.say("");
+    lines.add("");
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("SUBSCRIPTION", "TABLE", "STATE", "CONSUMER", "BEHIND", "LAG", "HELD"));
     status.subscriptions().forEach(each -> rows.add(row(each)));
-    aligned(rows).forEach(console::say);
+    aligned(rows).forEach(lines::add);
     List<String> notes = new ArrayList<>();
     for (SubscriptionStatus each : status.subscriptions()) {
       String name = each.subscription().name();
@@ -68,9 +70,10 @@ final class StatusCommand implements Action {
               .formatted(skip.subscription(), skip.version(), skip.time(), skip.note()));
     }
     if (!notes.isEmpty()) {
-      console.say("");
-      notes.forEach(console::say);
+      lines.add("");
+      lines.addAll(notes);
     }
+    return lines;
   }
 
   private static List<String> row(SubscriptionStatus status) {
