@@ -34,10 +34,12 @@ public final class CapturedLogSource {
     this.settings = settings;
   }
 
+  /** Reads these subscriptions. With none, a consumer waits for {@link LogConsumer#add}. */
   public static CapturedLogSource of(CaptureStore store, Subscription... subscriptions) {
     return of(store, List.of(subscriptions));
   }
 
+  /** Reads these subscriptions, as {@link #of(CaptureStore, Subscription...)} does. */
   public static CapturedLogSource of(CaptureStore store, Collection<Subscription> subscriptions) {
     return new CapturedLogSource(store, List.copyOf(subscriptions), RunnerSettings.defaults());
   }
@@ -64,6 +66,7 @@ public final class CapturedLogSource {
             settings.listener()));
   }
 
+  /** Says how a failing sink is retried; by default {@link Retries#endless}. */
   public CapturedLogSource withRetries(Retries retries) {
     return with(
         new RunnerSettings(settings.limits(), retries, settings.checkpoint(), settings.listener()));
@@ -81,7 +84,10 @@ public final class CapturedLogSource {
         new RunnerSettings(settings.limits(), settings.retries(), settings.checkpoint(), listener));
   }
 
-  /** Starts a consumer that delivers at least once. */
+  /**
+   * Starts a consumer that delivers at least once, from each subscription's saved cursor. It
+   * returns at once, and the consumer's thread keeps the JVM alive until it ends or is closed.
+   */
   public LogConsumer consume(Sink sink) {
     return Runner.start(
         StoreParts.behind(store),
@@ -90,7 +96,7 @@ public final class CapturedLogSource {
         new CallbackDelivery(sink, settings.checkpoint()));
   }
 
-  /** Starts a consumer that delivers exactly once. */
+  /** Starts a consumer as {@link #consume(Sink)} does, which delivers exactly once. */
   public LogConsumer consume(JdbcSink sink) {
     return Runner.start(
         StoreParts.behind(store),

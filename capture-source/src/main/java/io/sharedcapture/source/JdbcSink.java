@@ -24,6 +24,7 @@ public interface JdbcSink {
     void write(Connection connection, Batch batch) throws Exception;
   }
 
+  /** Returns a sink that ignores events, under the {@code ADDITIVE} policy. */
   static JdbcSink of(DataSource target, Writer writer) {
     return new JdbcSink() {
       @Override
@@ -48,6 +49,11 @@ public interface JdbcSink {
    */
   DataSource dataSource();
 
+  /**
+   * Writes a batch through the connection. A source transaction that exceeds the batch limit comes
+   * in several calls, within one target transaction. After an exception that is rolled back, and
+   * its changes come again.
+   */
   void write(Connection connection, Batch batch) throws Exception;
 
   /**
@@ -56,6 +62,7 @@ public interface JdbcSink {
    */
   default void onEvent(Connection connection, TableEvent event) throws Exception {}
 
+  /** Says which schema changes the consumer passes. It must always give the same answer. */
   default SchemaPolicy schemaPolicy() {
     return SchemaPolicy.ADDITIVE;
   }

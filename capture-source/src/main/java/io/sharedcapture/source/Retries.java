@@ -27,6 +27,7 @@ public record Retries(long limit, Duration firstPause, Duration longestPause) {
     return atMost(Long.MAX_VALUE);
   }
 
+  /** Gives up after so many retries, with the default's pauses. */
   public static Retries atMost(long limit) {
     return new Retries(limit, Duration.ofMillis(100), Duration.ofSeconds(10));
   }

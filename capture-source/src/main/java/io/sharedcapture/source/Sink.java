@@ -17,6 +17,7 @@ public interface Sink {
   /** Is told when a load begins and ends, and of each schema change that the consumer passes. */
   default void onEvent(TableEvent event) throws Exception {}
 
+  /** Says which schema changes the consumer passes. It must always give the same answer. */
   default SchemaPolicy schemaPolicy() {
     return SchemaPolicy.ADDITIVE;
   }

@@ -12,6 +12,11 @@ public final class StopSubscriptionException extends RuntimeException {
   private final String subscription;
   private final Problem problem;
 
+  /**
+   * Names the subscription to stop, which must be one of the batch's or the event's.
+   *
+   * @param problem is stored and shown to operators, so it should quote no row values
+   */
   public StopSubscriptionException(String subscription, Problem problem) {
     super(subscription + ": " + problem);
     this.subscription = subscription;

@@ -16,6 +16,7 @@ import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.source.Page;
 import io.sharedcapture.source.Retries;
+import io.sharedcapture.source.Sink;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.SkippedChange;
 import io.sharedcapture.store.Subscription;
@@ -108,6 +109,29 @@ class ConsumingIT {
     assertThat(rig.store.subscription("a").orElseThrow().generation()).isEqualTo(2);
     rig.consume(sink, first).awaitEnd(PATIENCE);
     assertThat(sink.lines()).as("the old range can still be drained").containsExactly("INSERT a 1");
+  }
+
+  @Test
+  void aListenerThatThrowsAnErrorDoesNotEndTheConsumer() {
+    AtomicBoolean failed = new AtomicBoolean();
+    Sink failingOnce =
+        batch -> {
+          if (!failed.getAndSet(true)) {
+            throw new IllegalStateException("not yet");
+          }
+          sink.write(batch);
+        };
+    CapturedLogSource source =
+        CapturedLogSource.of(rig.store, rig.changesOf("a"))
+            .withListener(
+                status -> {
+                  throw new LinkageError("a class of the host is missing");
+                });
+    rig.fill("a", 1, 1);
+
+    rig.settle(rig.closing(source.consume(failingOnce)));
+
+    assertThat(sink.lines()).containsExactly("INSERT a 1");
   }
 
   @Test

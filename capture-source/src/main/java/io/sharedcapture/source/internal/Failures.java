@@ -63,6 +63,15 @@ final class Failures {
         cause);
   }
 
+  static Problem ofConsumer(Throwable cause) {
+    return cause instanceof CaptureException known
+        ? known.problem()
+        : new Problem(
+            Reason.INTERNAL,
+            "The consumer failed, with " + describe(cause),
+            "It starts again. The log has the exception.");
+  }
+
   static Problem holdingAt(TableEvent event) {
     String what =
         event instanceof TableEvent.Altered

@@ -56,7 +56,7 @@ final class Membership {
   }
 
   void remove(String name) {
-    List<Member> named = roster.all().stream().filter(member -> member.name.equals(name)).toList();
+    List<Member> named = roster.named(name);
     store.use(tables -> tables.cursors().unclaim(Admission.ids(named), progress.runner()));
     for (Member member : named) {
       withdraw(member, Standing.OUTSIDE);

@@ -23,6 +23,8 @@ import org.slf4j.LoggerFactory;
 final class Roster {
   private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
 
+  private final StoreParts store;
+  private final long runner;
   private final Consumer<ConsumerStatus> listener;
   private final boolean follows;
   private final Map<Long, Member> members = new LinkedHashMap<>();
@@ -31,7 +33,9 @@ final class Roster {
   private final Set<Member> troubled = new LinkedHashSet<>();
   private final Map<String, ConsumerStatus> published = new ConcurrentSkipListMap<>();
 
-  Roster(Consumer<ConsumerStatus> listener, boolean follows) {
+  Roster(StoreParts store, long runner, Consumer<ConsumerStatus> listener, boolean follows) {
+    this.store = store;
+    this.runner = runner;
     this.listener = listener;
     this.follows = follows;
   }
@@ -51,6 +55,10 @@ final class Roster {
 
   Collection<Member> all() {
     return members.values();
+  }
+
+  List<Member> named(String name) {
+    return members.values().stream().filter(member -> member.name.equals(name)).toList();
   }
 
   @Nullable Member find(long id) {
@@ -107,7 +115,7 @@ final class Roster {
   }
 
   /** Writes changed problems to the store, where an operator in another process sees them. */
-  void record(StoreParts store, long runner) {
+  void record() {
     Map<Optional<Problem>, List<Member>> byProblem = new HashMap<>();
     for (Member member : unrecorded) {
       byProblem
@@ -129,7 +137,7 @@ final class Roster {
     }
     try {
       listener.accept(status);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       LOG.warn("The consumer's listener failed", e);
     }
   }

@@ -1,65 +1,49 @@
 package io.sharedcapture.source.internal;
 
 import io.sharedcapture.error.CaptureException;
-import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.source.SchemaPolicy;
-import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.store.Subscription;
-import io.sharedcapture.store.internal.Backoff;
 import io.sharedcapture.store.internal.Signals;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.Tokens;
 import io.sharedcapture.store.internal.Worker;
-import io.sharedcapture.store.internal.scan.StaleScanException;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A consumer's thread. Whatever fails, it forgets all that is not durable and starts from there.
  */
 public final class Runner implements LogConsumer {
-  private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
   private static final Duration POLL = Duration.ofMillis(100);
-  private static final int LEDGER_SURPRISES = 3;
   private static final Duration CLOSE_GRACE = Duration.ofSeconds(30);
 
   private final StoreParts store;
   private final long id = Tokens.next();
-  private final long retryLimit;
   private final Worker worker = new Worker("consumer", false, this::run);
   private final Signals.Waiter waiter;
   private final Roster roster;
   private final Releases releases;
   private final Membership membership;
+  private final Recovery recovery;
   private final Milestones milestones = new Milestones();
   private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
   private final Map<String, Long> ids = new HashMap<>();
-  private final Backoff sinkBackoff;
-  private final Backoff storeBackoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2));
-  private long failures;
-  private int ledgerSurprises;
   private boolean atHead;
   private long nextRefresh = System.nanoTime();
-  private @Nullable Reason logged;
 
   private Runner(StoreParts store, RunnerSettings settings, Delivery delivery) {
     this.store = store;
-    this.retryLimit = settings.retries().limit();
-    this.sinkBackoff =
-        new Backoff(settings.retries().firstPause(), settings.retries().longestPause());
-    this.roster = new Roster(settings.listener(), delivery.schemaPolicy() == SchemaPolicy.FOLLOW);
+    boolean follows = delivery.schemaPolicy() == SchemaPolicy.FOLLOW;
+    this.roster = new Roster(store, id, settings.listener(), follows);
     this.releases = new Releases(store, id);
+    this.recovery = new Recovery(settings.retries(), roster, releases, worker);
     Progress progress =
         new Progress(
             store,
@@ -68,7 +52,7 @@ public final class Runner implements LogConsumer {
             delivery,
             settings.checkpoint(),
             worker,
-            e -> report(roster.all(), e.problem(), e),
+            recovery::blockedBy,
             releases);
     this.membership = new Membership(progress, settings.limits());
     this.waiter = store.signals().newWaiter();
@@ -159,48 +143,15 @@ public final class Runner implements LogConsumer {
   private void run() {
     try {
       while (!worker.isStopping()) {
-        Duration pause = attempt();
-        if (!pause.isZero()) {
-          worker.pause(pause);
+        try {
+          round();
+        } catch (RuntimeException | Error e) {
+          worker.pause(recovery.after(e, membership));
+          nextRefresh = System.nanoTime();
         }
       }
     } finally {
       leave();
-    }
-  }
-
-  /** Does one round, and returns how long to pause if it failed. */
-  private Duration attempt() {
-    try {
-      round();
-      return Duration.ZERO;
-    } catch (Failures.SinkException e) {
-      startOver();
-      return afterSinkFailure(e);
-    } catch (StopSubscriptionException e) {
-      startOver();
-      membership.stop(
-          roster.all().stream().filter(member -> member.name.equals(e.subscription())).toList(),
-          e.problem());
-      return Duration.ZERO;
-    } catch (StaleScanException e) {
-      startOver();
-      return Duration.ZERO;
-    } catch (RuntimeException | Error e) {
-      startOver();
-      Problem problem =
-          e instanceof CaptureException known
-              ? known.problem()
-              : new Problem(
-                  Reason.INTERNAL,
-                  "The consumer failed, with " + e.getClass().getSimpleName() + ".",
-                  "It starts again. The log has the exception.");
-      if (problem.reason() == Reason.CLOSED) {
-        worker.requestStop();
-      } else if (problem.reason() != Reason.OWNED_ELSEWHERE) {
-        report(roster.all(), problem, e);
-      }
-      return storeBackoff.next();
     }
   }
 
@@ -224,10 +175,10 @@ public final class Runner implements LogConsumer {
     }
     Merge.Outcome outcome = membership.read();
     if (membership.hasDelivered() || outcome != Merge.Outcome.MORE) {
-      recovered();
+      recovery.succeeded();
     }
     roster.publish();
-    roster.record(store, id);
+    roster.record();
     atHead = outcome != Merge.Outcome.MORE;
     if (!atHead || (!refresh && milestones.isWanted())) {
       return;
@@ -252,54 +203,6 @@ public final class Runner implements LogConsumer {
       milestones.drained();
     }
     return drained;
-  }
-
-  private void recovered() {
-    failures = 0;
-    ledgerSurprises = 0;
-    logged = null;
-    sinkBackoff.reset();
-    storeBackoff.reset();
-    roster.troubleIsOver();
-  }
-
-  private void startOver() {
-    membership.reset();
-    nextRefresh = System.nanoTime();
-  }
-
-  private Duration afterSinkFailure(Failures.SinkException failure) {
-    // Finding the ledger moved once is how a takeover or a lost reply shows, and costs no retry.
-    if (failure.getCause() instanceof Ledger.MovedException
-        && ++ledgerSurprises <= LEDGER_SURPRISES) {
-      return storeBackoff.next();
-    }
-    if (failures++ < retryLimit) {
-      report(failure.members(), failure.whileRetrying(), failure.getCause());
-      return sinkBackoff.next();
-    }
-    LOG.warn("The sink has no retries left", failure.getCause());
-    membership.stop(failure.members(), failure.withRetriesSpent());
-    recovered();
-    return POLL;
-  }
-
-  private void report(Collection<Member> members, Problem problem, @Nullable Throwable cause) {
-    if (logged != problem.reason() && !worker.isStopping()) {
-      LOG.warn("The consumer is retrying: {}", problem, cause);
-      logged = problem.reason();
-    }
-    roster.trouble(members, problem);
-    try {
-      if (problem.reason() != Reason.STORE_UNAVAILABLE) {
-        releases.flush();
-        roster.publish();
-        roster.record(store, id);
-      }
-    } catch (CaptureException e) {
-      LOG.debug("The problem could not be recorded in the store", e);
-    }
-    roster.publish();
   }
 
   private void leave() {
