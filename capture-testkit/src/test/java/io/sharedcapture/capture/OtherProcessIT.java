@@ -75,6 +75,19 @@ class OtherProcessIT {
   }
 
   @Test
+  void anAccountThatMayNotSeeTheBinlogsEndIsToldWhatItLacks() {
+    String user = rig.db + "_none";
+    rig.sql("CREATE USER " + user + " IDENTIFIED BY 'secret'");
+
+    Problem problem =
+        refusal(
+            () -> rig.builder().source(rig.source.url(), user, "secret").awaitCaughtUp(PATIENCE));
+
+    assertThat(problem.reason()).isEqualTo(Reason.SOURCE_UNFIT);
+    assertThat(problem.detail()).contains("REPLICATION CLIENT");
+  }
+
+  @Test
   void aWaitThatRunsOutSaysThatNoReaderIsLive() {
     rig.capture.close();
     rig.sql("INSERT INTO a VALUES (1, '')");

@@ -33,11 +33,11 @@ public record Source(JdbcUrl url) {
       root = root.getCause();
     }
     String said = String.valueOf(root.getMessage()).lines().findFirst().orElse("");
-    if (e instanceof SQLException sql && sql.getErrorCode() == LOGIN_DENIED) {
+    if (e instanceof SQLException sql && (sql.getErrorCode() == LOGIN_DENIED || isDenied(sql))) {
       return new CaptureException(
           Reason.SOURCE_UNFIT,
           "The source at " + url + " refused the account: " + said + ".",
-          "Check the user and password.",
+          isDenied(sql) ? "Grant it that privilege." : "Check the user and password.",
           e);
     }
     return new CaptureException(
