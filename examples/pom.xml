@@ -62,6 +62,8 @@
                 <examples>${project.basedir}</examples>
                 <includeScope>runtime</includeScope>
                 <lint>true</lint>
+                <!-- This module's own tests run every case. -->
+                <sharedcapture.matrix.cases>R08,R13</sharedcapture.matrix.cases>
               </properties>
             </configuration>
             <executions>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A project that runs the fault matrix on its own sink. The examples module runs every case. -->
+<!-- A project that runs the fault matrix on its own sink. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
 
@@ -27,6 +27,7 @@
   </dependencies>
 
   <build>
+    <!-- It borrows the example's sources. Leave these two lines out of your own pom. -->
     <sourceDirectory>${examples}/src/main/java/io/sharedcapture/examples/search</sourceDirectory>
     <testSourceDirectory>${examples}/src/test/java/io/sharedcapture/examples/search</testSourceDirectory>
     <plugins>
@@ -46,11 +47,6 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
-        <configuration>
-          <systemPropertyVariables>
-            <sharedcapture.matrix.cases>R08,R13</sharedcapture.matrix.cases>
-          </systemPropertyVariables>
-        </configuration>
         <executions>
           <execution>
             <goals>

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
     name = "accept-gap",
     description = {
       "Start again from the present, after a purged binlog or a damaged store.",
-      "What cannot be read any more is given up, and every subscription is reloaded. A reader that"
+      "All that was not read is given up, and every subscription is reloaded. A reader that"
           + " was refused goes on by itself; one that is reading must be stopped first."
     })
 final class AcceptGapCommand implements Action {
@@ -20,7 +20,7 @@ final class AcceptGapCommand implements Action {
   public ExitCode run(Console console) {
     CaptureBuilder builder = reader.builder(console);
     try (CaptureStore store = reader.state.open(console)) {
-      List<String> reloaded = builder.store(store).acceptGap();
+      List<String> reloaded = builder.store(store).acceptGapNow();
       console.say("Capture " + store.captureName() + " will resume from the source's present.");
       reloaded.forEach(name -> console.say(name + " will be reloaded"));
       return ExitCode.OK;

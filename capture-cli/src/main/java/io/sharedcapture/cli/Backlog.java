@@ -36,7 +36,7 @@ final class Backlog implements TableComparer.CatchUp {
   TableComparer guard(TableComparer comparer) {
     boolean isFed =
         own()
-            .filter(SubscriptionStatus::consumed)
+            .filter(SubscriptionStatus::hasConsumer)
             .filter(status -> status.subscription().problem().isEmpty())
             .filter(status -> status.consumerProblem().map(Backlog::passes).orElse(true))
             .isPresent();

@@ -9,9 +9,9 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "check",
     description = {
-      "Run the start-up checks on the source and the store.",
+      "Check the settings and privileges of the source and the store.",
       "It creates the store's tables and, if the checks pass, the control table. Exits with 1 if"
-          + " the capture could not start."
+          + " a server is unfit."
     })
 final class CheckCommand implements Action {
   @Mixin ReaderOptions reader = new ReaderOptions();

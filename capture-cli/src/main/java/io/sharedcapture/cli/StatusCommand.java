@@ -45,7 +45,7 @@ final class StatusCommand implements Action {
     lines.add("capture  " + capture);
     lines.add(
         "reader   "
-            + (status.owned() ? "running" : "not running")
+            + (status.readerRunning() ? "running" : "not running")
             + status.resumePoint().map(place -> ", stored up to " + place).orElse(""));
     status.readerProblem().ifPresent(problem -> lines.add("problem  " + Wording.of(problem)));
     lines.add(
@@ -82,7 +82,7 @@ final class StatusCommand implements Action {
         status.subscription().name(),
         status.subscription().table().toString(),
         Wording.of(status.subscription().state()),
-        status.consumed() ? consumer : "none",
+        status.hasConsumer() ? consumer : "none",
         String.valueOf(status.lagChanges()),
         Times.brief(status.lag()),
         Wording.bytes(status.heldBytes()));

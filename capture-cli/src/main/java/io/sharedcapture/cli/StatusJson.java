@@ -17,7 +17,7 @@ record StatusJson(String capture, StoreStatus status, List<SkippedChange> skippe
   @Override
   public void write(JsonGenerator json) throws IOException {
     json.writeStringField("capture", capture);
-    json.writeBooleanField("readerRunning", status.owned());
+    json.writeBooleanField("readerRunning", status.readerRunning());
     problem(json, "readerProblem", status.readerProblem());
     json.writeStringField("resumePoint", status.resumePoint().orElse(null));
     json.writeNumberField("logBytes", status.logBytes());
@@ -49,7 +49,7 @@ record StatusJson(String capture, StoreStatus status, List<SkippedChange> skippe
     JsonLines.strings(json, subscription.request().columns());
     json.writeStringField("state", subscription.state().name());
     json.writeNumberField("generation", subscription.generation());
-    json.writeBooleanField("consumed", status.consumed());
+    json.writeBooleanField("hasConsumer", status.hasConsumer());
     json.writeNumberField("lagChanges", status.lagChanges());
     json.writeNumberField("lagMillis", status.lag().toMillis());
     json.writeNumberField("heldBytes", status.heldBytes());

@@ -49,8 +49,10 @@ final class SubscriptionCommands {
 
     @Override
     String apply(CaptureStore store) {
-      SubscriptionRequest request =
-          options.request(name, requireNonNull(table)).withColumns(columns.toArray(String[]::new));
+      SubscriptionRequest request = options.request(name, requireNonNull(table));
+      if (!columns.isEmpty()) {
+        request = request.withColumns(columns.toArray(String[]::new));
+      }
       Subscription subscription = store.subscribe(List.of(request), timeout).get(0);
       return "is subscribed to " + table + ", and " + Wording.of(subscription.state());
     }

@@ -38,12 +38,12 @@ final class Tail {
   void fromStart() {
     Page first;
     try {
-      first = source.read(source.start());
+      first = source.read(source.startCursor());
     } catch (CaptureException e) {
       if (e.reason() != Reason.CURSOR_PRUNED || !follows) {
         throw e;
       }
-      first = source.read(source.head());
+      first = source.read(source.headCursor());
       console.note("The log no longer keeps the start of " + name + ". Printing from now on.");
     }
     printPages(first);
@@ -54,7 +54,7 @@ final class Tail {
   }
 
   void fromNow() {
-    after(source.head());
+    after(source.headCursor());
   }
 
   private void printPages(Page first) {

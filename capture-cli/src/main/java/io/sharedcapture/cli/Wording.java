@@ -16,7 +16,7 @@ final class Wording {
           "allowSameServer()", "--allow-same-server",
           "acceptingUnloggedCascades()", "--accept-unlogged-cascades",
           "initializedTarget()", "--initialized-target",
-          "acceptGap()", "accept-gap");
+          "acceptGapNow()", "accept-gap");
 
   private Wording() {}
 

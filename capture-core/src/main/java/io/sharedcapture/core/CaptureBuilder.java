@@ -1,5 +1,7 @@
 package io.sharedcapture.core;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.owner.StartUp;
 import io.sharedcapture.core.internal.owner.Supervisor;
@@ -164,7 +166,7 @@ public final class CaptureBuilder {
    * logged.
    */
   public CaptureBuilder listener(Consumer<ReaderStatus> statusListener) {
-    listener = statusListener;
+    listener = required(statusListener, "listener");
     return this;
   }
 
@@ -175,19 +177,20 @@ public final class CaptureBuilder {
   }
 
   /**
-   * Starts the capture, and returns once it reads or stands by.
+   * Starts the capture, and returns once it reads or stands by. Its thread keeps the JVM alive
+   * until it is closed.
    *
    * @throws CaptureException if a server cannot be reached or is unfit, or if resuming would not be
    *     safe. The store is then as it was
    */
   public SharedCapture start() {
     CaptureSettings settings = settings();
-    CaptureStore given = required(store, "store");
-    return new SharedCapture(given, settings, Supervisor.start(parts(), settings));
+    return new SharedCapture(given(store, "store"), settings, Supervisor.start(parts(), settings));
   }
 
   /**
-   * Runs the start-up checks alone. If they pass, the control table is created if it is missing.
+   * Checks both servers' settings and privileges. If they pass, the control table is created if it
+   * is missing. Only {@link #start} finds a lost binlog or a damaged log.
    *
    * @throws CaptureException if a server cannot be reached, or refuses the account
    */
@@ -196,14 +199,15 @@ public final class CaptureBuilder {
   }
 
   /**
-   * Gives up on what cannot be read any more, after a purged binlog or damage to the store. The
-   * capture then resumes from the source's present, and reloads every subscription. Readers that
-   * were refused go on by themselves; one that is reading must be closed first. An ended
-   * subscription whose frames are damaged is dropped.
+   * Gives up every change between the resume point and the source's present, even if it could still
+   * be read. It is the way on after a purged binlog or damage to the store. The capture then
+   * resumes from the present, and reloads every subscription. Readers that were refused go on by
+   * themselves; one that is reading must be closed first. An ended subscription whose frames are
+   * damaged is dropped.
    *
    * @return the names of the subscriptions that will be reloaded
    */
-  public List<String> acceptGap() {
+  public List<String> acceptGapNow() {
     return startUp().acceptGap();
   }
 
@@ -222,12 +226,12 @@ public final class CaptureBuilder {
   }
 
   private StoreParts parts() {
-    return StoreParts.behind(required(store, "store"));
+    return StoreParts.behind(given(store, "store"));
   }
 
   private CaptureSettings settings() {
     return new CaptureSettings(
-        required(source, "source"),
+        given(source, "source"),
         controlTable,
         serverId,
         timeout,
@@ -243,7 +247,7 @@ public final class CaptureBuilder {
         midAcknowledgement);
   }
 
-  private static <T> T required(@Nullable T value, String setting) {
+  private static <T> T given(@Nullable T value, String setting) {
     if (value == null) {
       throw new CaptureException(
           Reason.INVALID_ARGUMENT,

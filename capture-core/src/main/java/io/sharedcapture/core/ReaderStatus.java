@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What this process's reader is doing. The figures are of this process, and 0 on a standby.
+ * What this process's reader is doing. A standby does not update the figures.
  *
  * @param health what it is doing
  * @param problem why it is not reading now

@@ -68,13 +68,13 @@ public final class TableComparer {
   }
 
   /**
-   * Sets what proves that the target has caught up. It is called only if rows differ, and the
-   * table's initial load must be over. If nothing feeds the target, it need do nothing.
+   * Sets what proves that the target has caught up. It is called only if rows differ. If nothing
+   * feeds the target, it need do nothing.
    *
    * <pre>{@code
    * comparer.withCatchUp(timeout -> {
    *   capture.awaitCaughtUp(timeout);
-   *   consumer.awaitCaughtUp(timeout);
+   *   consumer.awaitDelivered("orders", timeout);
    * });
    * }</pre>
    */

@@ -1,15 +1,14 @@
 package io.sharedcapture.sink;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import io.sharedcapture.change.TableEvent;
-import io.sharedcapture.error.CaptureException;
-import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Objects;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 
@@ -103,13 +102,5 @@ public final class MySqlTableSink implements JdbcSink {
     } catch (SQLException e) {
       throw ServerErrors.withoutValues(e);
     }
-  }
-
-  private static <T> T required(T value, String what) {
-    if (Objects.isNull(value)) {
-      throw new CaptureException(
-          Reason.INVALID_ARGUMENT, "The table sink's " + what + " is null.", "Give it one.");
-    }
-    return value;
   }
 }

@@ -1,5 +1,7 @@
 package io.sharedcapture.source;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.internal.CallbackDelivery;
@@ -29,7 +31,7 @@ public final class CapturedLogSource {
 
   private CapturedLogSource(
       CaptureStore store, List<Subscription> subscriptions, RunnerSettings settings) {
-    this.store = store;
+    this.store = required(store, "store");
     this.subscriptions = subscriptions;
     this.settings = settings;
   }
@@ -69,19 +71,31 @@ public final class CapturedLogSource {
   /** Says how a failing sink is retried; by default {@link Retries#endless}. */
   public CapturedLogSource withRetries(Retries retries) {
     return with(
-        new RunnerSettings(settings.limits(), retries, settings.checkpoint(), settings.listener()));
+        new RunnerSettings(
+            settings.limits(),
+            required(retries, "retry policy"),
+            settings.checkpoint(),
+            settings.listener()));
   }
 
   /** Has the host keep the cursors. A {@link JdbcSink} still starts from its own. */
   public CapturedLogSource withCheckpoint(Checkpoint checkpoint) {
     return with(
-        new RunnerSettings(settings.limits(), settings.retries(), checkpoint, settings.listener()));
+        new RunnerSettings(
+            settings.limits(),
+            settings.retries(),
+            required(checkpoint, "checkpoint"),
+            settings.listener()));
   }
 
   /** Reports each change of a subscription's status, on the consumer's thread. */
   public CapturedLogSource withListener(Consumer<ConsumerStatus> listener) {
     return with(
-        new RunnerSettings(settings.limits(), settings.retries(), settings.checkpoint(), listener));
+        new RunnerSettings(
+            settings.limits(),
+            settings.retries(),
+            settings.checkpoint(),
+            required(listener, "listener")));
   }
 
   /**
@@ -93,7 +107,7 @@ public final class CapturedLogSource {
         StoreParts.behind(store),
         subscriptions,
         settings,
-        new CallbackDelivery(sink, settings.checkpoint()));
+        new CallbackDelivery(required(sink, "sink"), settings.checkpoint()));
   }
 
   /** Starts a consumer as {@link #consume(Sink)} does, which delivers exactly once. */
@@ -102,11 +116,11 @@ public final class CapturedLogSource {
         StoreParts.behind(store),
         subscriptions,
         settings,
-        new JdbcDelivery(sink, store.captureName()));
+        new JdbcDelivery(required(sink, "sink"), store.captureName()));
   }
 
   /** Returns the cursor at which the one subscription's present generation begins. */
-  public Cursor start() {
+  public Cursor startCursor() {
     return pages().start();
   }
 
@@ -116,7 +130,7 @@ public final class CapturedLogSource {
    *
    * @throws CaptureException with {@code GAP} if the subscription is suspended
    */
-  public Cursor head() {
+  public Cursor headCursor() {
     return pages().head();
   }
 

@@ -1,5 +1,7 @@
 package io.sharedcapture.source;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.source.internal.Ledger;
 import io.sharedcapture.store.CaptureStore;
@@ -26,6 +28,8 @@ public interface JdbcSink {
 
   /** Returns a sink that ignores events, under the {@code ADDITIVE} policy. */
   static JdbcSink of(DataSource target, Writer writer) {
+    required(target, "data source");
+    required(writer, "writer");
     return new JdbcSink() {
       @Override
       public DataSource dataSource() {
@@ -57,8 +61,8 @@ public interface JdbcSink {
   void write(Connection connection, Batch batch) throws Exception;
 
   /**
-   * Is told when a load begins and ends, and of each schema change that the consumer passes, each
-   * in a transaction of its own. MySQL commits DDL at once, so DDL here must be safe to repeat.
+   * Is told what {@link Sink#onEvent} is, each event in a transaction of its own. MySQL commits DDL
+   * at once, so DDL here must be safe to repeat.
    */
   default void onEvent(Connection connection, TableEvent event) throws Exception {}
 

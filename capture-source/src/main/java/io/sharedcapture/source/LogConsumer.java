@@ -5,14 +5,25 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * One thread that feeds a sink from a set of subscriptions, merged in commit order. It ends by
- * itself once all of them have drained to their stop boundaries. Any thread may call its methods.
+ * Feeds a sink from a set of subscriptions, merged in commit order. One thread makes all calls of
+ * the sink. It ends by itself once all subscriptions have drained to their stop boundaries.
+ *
+ * <p>Any thread may call its methods, but the sink and the listener must not wait for it. Only the
+ * library implements this interface.
  */
 public interface LogConsumer extends AutoCloseable {
-  /** Adds a subscription, which joins the merge once it has caught up with the others. */
+  /**
+   * Adds a subscription, which joins the merge once it has caught up with the others.
+   *
+   * @throws io.sharedcapture.error.CaptureException with {@code CLOSED} once the consumer has
+   *     ended, and with {@code SUBSCRIPTION_CONFLICT} if it has a namesake that is not drained
+   */
   void add(Subscription subscription);
 
-  /** Lets go of a subscription after the present batch. Its cursor stays. */
+  /**
+   * Lets go of a subscription after the present batch; its cursor stays. It returns at once, and
+   * ignores an unknown name.
+   */
   void remove(String name);
 
   /** Returns what it is doing for each subscription, by name. It asks no server. */
@@ -27,7 +38,17 @@ public interface LogConsumer extends AutoCloseable {
   void awaitCaughtUp(Duration timeout);
 
   /**
-   * Waits until every subscription has drained to its stop boundary.
+   * Waits until the sink has one subscription's whole load, and all that the log held for it when
+   * this was called.
+   *
+   * @throws io.sharedcapture.error.CaptureException with the subscription's problem if it has
+   *     stopped, and with {@code TIMEOUT} if the time runs out, as it does on a standby
+   */
+  void awaitDelivered(String subscription, Duration timeout);
+
+  /**
+   * Waits until every subscription has drained to its stop boundary. One that has stopped never
+   * does.
    *
    * @throws io.sharedcapture.error.CaptureException with {@code TIMEOUT} if the time runs out
    */

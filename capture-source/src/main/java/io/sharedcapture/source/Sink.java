@@ -14,7 +14,10 @@ public interface Sink {
   /** Writes a batch. When this returns, its changes must be durable: the cursor moves past them. */
   void write(Batch batch) throws Exception;
 
-  /** Is told when a load begins and ends, and of each schema change that the consumer passes. */
+  /**
+   * Is told when a changes-only subscription starts, when a load begins and ends, and of each
+   * schema change that the consumer passes.
+   */
   default void onEvent(TableEvent event) throws Exception {}
 
   /** Says which schema changes the consumer passes. It must always give the same answer. */

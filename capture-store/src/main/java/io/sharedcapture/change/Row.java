@@ -79,8 +79,9 @@ public interface Row {
 
   /**
    * Reads text, JSON as the server prints it, an ENUM's label, or a SET's labels with commas
-   * between. Numbers come as digits, and dates and times in MySQL's notation: zero dates too, and
-   * TIMESTAMP in UTC. Binary, spatial and VECTOR columns have no text.
+   * between. Numbers come as digits, a FLOAT as Java prints it, and dates and times in MySQL's
+   * notation: zero dates too, and TIMESTAMP in UTC. Binary, spatial and VECTOR columns have no
+   * text.
    */
   @Nullable String getString(String column);
 

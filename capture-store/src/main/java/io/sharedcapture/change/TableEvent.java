@@ -27,10 +27,10 @@ public sealed interface TableEvent {
    * A load begins. Until {@link LoadEnded}, loaded rows and live changes arrive mixed, and both are
    * upserts. After a gap the schema can differ in any way from the one before.
    *
-   * @param reload whether the name had an earlier generation, whose rows the target may still hold
+   * <p>The target may hold rows from an earlier load, even one of a subscription that was dropped.
+   * So remove, at the end of every load, those that nothing has written since its beginning.
    */
-  record LoadBegan(String subscription, TableSchema schema, long version, boolean reload)
-      implements TableEvent {}
+  record LoadBegan(String subscription, TableSchema schema, long version) implements TableEvent {}
 
   /** The load is complete. A row that nothing has written since it began is not in the source. */
   record LoadEnded(String subscription, TableSchema schema, long version) implements TableEvent {}

@@ -1,6 +1,9 @@
 package io.sharedcapture.error;
 
-/** Why something was refused or stopped. The names are stable and are stored. */
+/**
+ * Why something was refused or stopped. The names are stable and are stored; later versions may add
+ * more.
+ */
 public enum Reason {
   /** An argument or setting cannot be used. */
   INVALID_ARGUMENT,
@@ -65,7 +68,7 @@ public enum Reason {
   /** A value has no exact form in the Java type that was asked for. */
   VALUE_UNREPRESENTABLE,
 
-  /** The sink failed, and has no retries left. */
+  /** The sink or its target fails. It is retried, and stops once its retries are spent. */
   SINK_FAILED,
   /** The host's checkpoint code failed. */
   CHECKPOINT_REFUSED,

@@ -1,5 +1,7 @@
 package io.sharedcapture.schema;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import java.util.ArrayList;
@@ -27,7 +29,7 @@ public record TableName(String database, String table) {
    */
   public static TableName parse(String asTyped) {
     List<String> parts = new ArrayList<>();
-    int at = readPart(asTyped, 0, parts);
+    int at = readPart(required(asTyped, "table's name"), 0, parts);
     while (at < asTyped.length()) {
       at = readPart(asTyped, at + 1, parts);
     }

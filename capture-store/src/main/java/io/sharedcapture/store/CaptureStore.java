@@ -27,10 +27,11 @@ import javax.sql.DataSource;
  * <p>Subscribing, unsubscribing and reloading save a request and then wait for whichever process
  * runs the reader. The wait ends with {@code TIMEOUT} when its time runs out, and within seconds
  * with {@code BUDGET_SPENT} if the reader stands still for want of room. Either way the request
- * stands, and the same call picks it up again.
+ * stands, and the same call picks it up again. Only a capture that has never been started saves
+ * nothing.
  *
  * <p>A method that takes a name means the newest subscription of that name, and fails with {@code
- * UNKNOWN_SUBSCRIPTION} if there is none, unless it says otherwise.
+ * UNKNOWN_SUBSCRIPTION} if there is none, unless it says otherwise. The superclass is not API.
  */
 public final class CaptureStore extends StoreFront implements AutoCloseable {
   private final StoreParts parts;
@@ -71,15 +72,26 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * has none it creates nothing, and fails with {@code UNKNOWN_CAPTURE}.
    */
   public static CaptureStore openExisting(String jdbcUrl, String captureName) {
-    JdbcUrl url = JdbcUrl.parse(jdbcUrl);
-    return new CaptureStore(
-        StoreParts.openExisting(() -> StoreConnections.pooledOnExisting(url), captureName));
+    return openExisting(JdbcUrl.parse(jdbcUrl), captureName);
+  }
+
+  /**
+   * Opens a capture as {@link #openExisting(String, String)} does, with the account given apart.
+   */
+  public static CaptureStore openExisting(
+      String jdbcUrl, String user, String password, String captureName) {
+    return openExisting(JdbcUrl.parse(jdbcUrl).withAccount(user, password), captureName);
   }
 
   /** Opens a capture as {@link #openExisting(String, String)} does, on the host's data source. */
   public static CaptureStore openExisting(DataSource dataSource, String captureName) {
     return new CaptureStore(
         StoreParts.openExisting(() -> StoreConnections.on(dataSource), captureName));
+  }
+
+  private static CaptureStore openExisting(JdbcUrl url, String captureName) {
+    return new CaptureStore(
+        StoreParts.openExisting(() -> StoreConnections.pooledOnExisting(url), captureName));
   }
 
   /** Returns the name under which it was opened. */

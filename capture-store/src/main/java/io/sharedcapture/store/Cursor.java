@@ -1,5 +1,7 @@
 package io.sharedcapture.store;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import io.sharedcapture.store.internal.scan.Bookmark;
 import java.io.Serializable;
 
@@ -15,7 +17,7 @@ public record Cursor(String text) implements Serializable {
   public static final int MAX_LENGTH = 160;
 
   public Cursor {
-    text = text.strip();
+    text = required(text, "cursor's text").strip();
     Bookmark.parse(text);
   }
 

@@ -7,16 +7,16 @@ import java.util.Optional;
 /**
  * A capture as any process can see it in the store.
  *
- * @param owned whether a reader holds the capture now
+ * @param readerRunning whether a reader holds the capture now
  * @param readerProblem why the reader is not reading, if it could record that
  * @param resumePoint the binlog place from which a reader would restart; empty before the first
  *     start
  * @param logBytes the bytes that count against the budget
  * @param budgetBytes the budget that the last reader was given
- * @param subscriptions every subscription, by name, with ended ones that are not yet drained
+ * @param subscriptions every subscription that has not been dropped, by name
  */
 public record StoreStatus(
-    boolean owned,
+    boolean readerRunning,
     Optional<Problem> readerProblem,
     Optional<String> resumePoint,
     long logBytes,

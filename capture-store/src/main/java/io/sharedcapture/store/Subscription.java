@@ -11,7 +11,8 @@ import java.util.Optional;
  * @param id a random number that tells it from earlier and later subscriptions of the same name
  * @param request what was asked for
  * @param state what the capture is doing for it
- * @param generation 1 at first, and one more for each reload and each new use of the name
+ * @param generation 1 at first and after a drop, and one more for each reload and each other new
+ *     use of the name
  * @param start where the present generation began, once it has
  * @param stop where the range ended, once it has
  * @param problem why it was refused or suspended, or why its last reload was refused

@@ -1,5 +1,7 @@
 package io.sharedcapture.store;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
@@ -7,7 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What to subscribe to. By default: all columns, the existing rows and then every change.
+ * What to subscribe to. By default: all columns, the existing rows and then every change. Make one
+ * with {@code of}: the constructor may gain components.
  *
  * @param name the subscription's name: up to {@value #MAX_NAME_LENGTH} characters, case-sensitive
  * @param table the source table
@@ -27,7 +30,8 @@ public record SubscriptionRequest(
   public static final int MAX_NAME_LENGTH = 191;
 
   public SubscriptionRequest {
-    if (name.isBlank() || name.length() > MAX_NAME_LENGTH) {
+    required(table, "table");
+    if (required(name, "subscription's name").isBlank() || name.length() > MAX_NAME_LENGTH) {
       throw new CaptureException(
           Reason.INVALID_ARGUMENT,
           "A subscription's name is blank or has over " + MAX_NAME_LENGTH + " characters.",
@@ -49,6 +53,12 @@ public record SubscriptionRequest(
   /** Chooses columns, in any letter case, plain or in backticks. No others reach the store. */
   public SubscriptionRequest withColumns(String... names) {
     List<String> chosen = Stream.of(names).map(SubscriptionRequest::unquoted).toList();
+    if (chosen.isEmpty() || chosen.contains("")) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "The choice of columns for " + name + " is empty, or has a blank name.",
+          "Name the columns, or leave the choice out to take them all.");
+    }
     return new SubscriptionRequest(name, table, chosen, existingRows, acceptsUnloggedCascades);
   }
 

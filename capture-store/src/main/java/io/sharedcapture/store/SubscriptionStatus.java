@@ -9,7 +9,7 @@ import java.util.Optional;
  *
  * @param subscription its state in the capture
  * @param load its initial load, while that runs
- * @param consumed whether a consumer holds it now
+ * @param hasConsumer whether a consumer holds it now
  * @param consumerProblem why its consumer stopped or is retrying
  * @param lagChanges live changes in the log that it has not released
  * @param lag the age of the oldest frame that it has not released
@@ -18,7 +18,7 @@ import java.util.Optional;
 public record SubscriptionStatus(
     Subscription subscription,
     Optional<Load> load,
-    boolean consumed,
+    boolean hasConsumer,
     Optional<Problem> consumerProblem,
     long lagChanges,
     Duration lag,

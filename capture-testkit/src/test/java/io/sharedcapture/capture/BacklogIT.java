@@ -9,9 +9,11 @@ import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.ConsumerStatus.State;
 import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.source.Sink;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -96,6 +98,28 @@ class BacklogIT {
 
     assertThat(caughtUp).succeedsWithin(PATIENCE).isEqualTo(2 * large + 2);
     assertThat(ids("a")).isEqualTo(upTo(2 * large + 2));
+  }
+
+  @Test
+  void aConsumerThatNeverSeesTheHeadStillCatchesUpWithWhatWasThere() {
+    Subscription a = rig.changesOf("a");
+    for (int id = 0; id < 3; id++) {
+      rig.fill("a", id, 1);
+    }
+    rig.capture.awaitCaughtUp(PATIENCE);
+    Sink feedingItself =
+        batch -> {
+          rig.fill("a", 100 + 2 * rows.get(), 1);
+          rig.fill("a", 101 + 2 * rows.getAndIncrement(), 1);
+          rig.capture.awaitCaughtUp(PATIENCE);
+          sink.write(batch);
+        };
+    try (LogConsumer consumer =
+        CapturedLogSource.of(rig.store, a).withBatchLimit(1, 1 << 20).consume(feedingItself)) {
+      consumer.awaitCaughtUp(Duration.ofSeconds(20));
+    }
+
+    assertThat(ids("a")).startsWith(0, 1, 2);
   }
 
   private LogConsumer consumeAndHoldTheFirstBatch(int limit, Subscription... subscriptions) {

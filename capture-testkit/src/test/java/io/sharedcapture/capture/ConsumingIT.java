@@ -23,6 +23,7 @@ import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,7 @@ class ConsumingIT {
     rig.capture.unsubscribe("a");
 
     List<Change> changes = new ArrayList<>();
-    Cursor cursor = source.start();
+    Cursor cursor = source.startCursor();
     for (boolean ended = false; !ended; ) {
       Page page = source.read(new Cursor(cursor.text()));
       assertThat(page.changes())
@@ -86,19 +87,19 @@ class ConsumingIT {
     CapturedLogSource source = CapturedLogSource.of(rig.store, rig.changesOf("a"));
     rig.fill("a", 1, 2);
     rig.capture.awaitCaughtUp(PATIENCE);
-    Cursor head = source.head();
+    Cursor head = source.headCursor();
     rig.fill("a", 3, 1);
     rig.sql("RENAME TABLE a TO old, b TO a");
     rig.capture.awaitCaughtUp(PATIENCE);
 
     assertThat(source.read(head).changes()).extracting(Change::key).containsExactly(List.of(3));
-    assertThat(refusal(source::head).reason()).isEqualTo(Reason.GAP);
+    assertThat(refusal(source::headCursor).reason()).isEqualTo(Reason.GAP);
   }
 
   @Test
   void aCursorIsRefusedOnAnotherSubscriptionAndOnANewUseOfItsName() {
     Subscription first = rig.changesOf("a");
-    Cursor cursor = CapturedLogSource.of(rig.store, first).start();
+    Cursor cursor = CapturedLogSource.of(rig.store, first).startCursor();
     rig.sql("INSERT INTO a VALUES (1, '')");
     rig.capture.unsubscribe("a");
 
@@ -109,6 +110,27 @@ class ConsumingIT {
     assertThat(rig.store.subscription("a").orElseThrow().generation()).isEqualTo(2);
     rig.consume(sink, first).awaitEnd(PATIENCE);
     assertThat(sink.lines()).as("the old range can still be drained").containsExactly("INSERT a 1");
+  }
+
+  @Test
+  void awaitingDeliveryWaitsForTheLoadAndNeverVouchesForAStandbyOrAStop() {
+    rig.fill("a", 1, 30);
+    rig.start(builder -> builder.loadRate(40));
+    Subscription a = rig.capture.subscribe(rig.request("a"));
+    LogConsumer consumer = rig.consume(sink, a);
+
+    consumer.awaitDelivered("a", PATIENCE);
+    assertThat(sink.lines()).hasSize(32).endsWith("LoadEnded a");
+
+    LogConsumer standby = rig.consume(new Recorder(), a);
+    assertThat(refusal(() -> standby.awaitDelivered("a", Duration.ofMillis(500))).reason())
+        .isEqualTo(Reason.TIMEOUT);
+    assertThat(refusal(() -> consumer.awaitDelivered("b", PATIENCE)).reason())
+        .isEqualTo(Reason.UNKNOWN_SUBSCRIPTION);
+    rig.sql("TRUNCATE a");
+    rig.capture.awaitCaughtUp(PATIENCE);
+    assertThat(refusal(() -> consumer.awaitDelivered("a", PATIENCE)).reason())
+        .isEqualTo(Reason.SCHEMA_CHANGED);
   }
 
   @Test
@@ -212,7 +234,7 @@ class ConsumingIT {
     CapturedLogSource source = CapturedLogSource.of(rig.store, subscription);
     rig.sql("INSERT INTO a VALUES (1, '')");
     rig.capture.awaitCaughtUp(PATIENCE);
-    Cursor afterFirst = source.read(source.read(source.start()).next()).next();
+    Cursor afterFirst = source.read(source.read(source.startCursor()).next()).next();
     assertThat(refusal(() -> rig.store.rewind("a", afterFirst)).detail()).contains("ahead");
     LogConsumer consumer = rig.consume(sink, subscription);
     rig.sql("INSERT INTO a VALUES (2, '')");
@@ -324,7 +346,7 @@ class ConsumingIT {
 
     assertThat(writing.lines().indexOf("INSERT a 1")).isBetween(10, 100);
     consumer.remove("b");
-    await("it has let go", () -> !rig.status("b").consumed());
+    await("it has let go", () -> !rig.status("b").hasConsumer());
     assertThat(consumer.status()).hasSize(1);
   }
 
@@ -382,7 +404,7 @@ class ConsumingIT {
         .isEqualTo("1,2,3,4,5");
     assertThat(rig.store.verify(JdbcSink.cursorsIn(jdbc.dataSource(), rig.store)).damage())
         .isEmpty();
-    Cursor start = CapturedLogSource.named(rig.store, "a").start();
+    Cursor start = CapturedLogSource.named(rig.store, "a").startCursor();
     assertThat(rig.store.verify(name -> Optional.of(start)).damage())
         .singleElement()
         .asString()

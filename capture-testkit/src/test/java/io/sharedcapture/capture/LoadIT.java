@@ -237,7 +237,7 @@ class LoadIT {
 
     assertThat(sink.lines())
         .containsExactly("INSERT big 1", "LoadBegan big", "LOAD big 1", "LoadEnded big");
-    assertThat(((TableEvent.LoadBegan) sink.events().get(1)).reload()).isTrue();
+    assertThat(sink.events().get(1)).isInstanceOf(TableEvent.LoadBegan.class);
     assertThat(sink.changes().get(1).row()).isEqualTo(sink.changes().get(0).row());
     assertThat(sink.changes().get(1).version()).isGreaterThan(sink.changes().get(0).version());
   }

@@ -101,7 +101,7 @@ class OperationsIT {
     rig.sql("INSERT INTO a VALUES (0, '')");
 
     await("it is closed", () -> rig.capture.readerStatus().health() == Health.CLOSED);
-    assertThat(rig.store.status().owned()).isFalse();
+    assertThat(rig.store.status().readerRunning()).isFalse();
   }
 
   @Test
@@ -161,7 +161,7 @@ class OperationsIT {
           });
       assertThat(refusal(purged::start).reason()).isEqualTo(Reason.BINLOG_LOST);
 
-      assertThat(purged.builder().acceptGap()).containsExactly("a");
+      assertThat(purged.builder().acceptGapNow()).containsExactly("a");
       await(purged.start().consume(sink, subscription), "a", State.STREAMING);
       await("the load has ended", () -> sink.lines().contains("LoadEnded a"));
 
@@ -197,7 +197,7 @@ class OperationsIT {
 
     assertThat(rig.store.verify().isSound()).isFalse();
 
-    assertThat(rig.builder().acceptGap()).contains("a");
+    assertThat(rig.builder().acceptGapNow()).contains("a");
     rig.start().consume(sink, a);
 
     await("the load has ended", () -> sink.lines().contains("LoadEnded a"));
@@ -212,7 +212,7 @@ class OperationsIT {
     rig.storeSql("DROP TABLE capture_stream");
     assertThat(refusal(rig::start).reason()).isEqualTo(Reason.STORE_DAMAGED);
 
-    assertThat(rig.builder().acceptGap()).containsExactly("a");
+    assertThat(rig.builder().acceptGapNow()).containsExactly("a");
     rig.start().assertSound();
   }
 

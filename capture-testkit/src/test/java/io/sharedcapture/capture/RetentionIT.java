@@ -45,7 +45,7 @@ class RetentionIT {
     rig.start(builder -> builder.replayWindow(Duration.ZERO));
     Subscription busy = rig.changesOf("busy");
     Subscription stuck = rig.changesOf("stuck");
-    Cursor start = CapturedLogSource.of(rig.store, busy).start();
+    Cursor start = CapturedLogSource.of(rig.store, busy).startCursor();
     LogConsumer consumer = rig.consume(sink, busy);
     rig.fill("busy", 1, 100);
     rig.fill("stuck", 1, 100);
@@ -72,7 +72,7 @@ class RetentionIT {
   void theReplayWindowKeepsReleasedFramesUntilTheBudgetIsNear() {
     rig.start(builder -> builder.logBudget(200_000));
     Subscription busy = rig.changesOf("busy");
-    Cursor start = CapturedLogSource.of(rig.store, busy).start();
+    Cursor start = CapturedLogSource.of(rig.store, busy).startCursor();
     LogConsumer consumer = rig.consume(sink, busy);
     rig.fill("busy", 1, 10);
     rig.settle(consumer);

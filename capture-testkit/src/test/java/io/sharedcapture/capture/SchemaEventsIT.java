@@ -91,28 +91,33 @@ class SchemaEventsIT {
   }
 
   @Test
-  void aRangeWhoseTableWasDroppedEndsAtItsStopAndOneWithAnyOtherGapDoesNot() {
-    rig.tables("gone", "swapped", "spare");
+  void aRangeWhoseTableWasDroppedEndsAtItsStopUnlessTheNameCameBack() {
+    rig.tables("gone", "back");
     Subscription gone = rig.changesOf("gone");
     Recorder sink = new Recorder(SchemaPolicy.FOLLOW);
     rig.sql("INSERT INTO gone VALUES (1, '')", "DROP TABLE gone");
     LogConsumer consumer = rig.consume(sink, gone);
     Rig.await("its reload is refused", () -> !rig.status("gone").consumerProblem().isEmpty());
-    Subscription swapped = rig.changesOf("swapped");
-    rig.sql("RENAME TABLE swapped TO old, spare TO swapped");
+    // The name is in another letter case than the table's, as people type it.
+    Subscription back =
+        rig.capture.subscribe(SubscriptionRequest.of("back", rig.db + ".BACK").changesOnly());
+    rig.sql(
+        "RENAME TABLE back TO away",
+        "RENAME TABLE away TO back",
+        "INSERT INTO back VALUES (1, '')");
 
     rig.capture.unsubscribe("gone");
-    rig.capture.unsubscribe("swapped");
+    rig.capture.unsubscribe("back");
 
     consumer.awaitEnd(Rig.PATIENCE);
     assertThat(sink.lines()).containsExactly("INSERT gone 1", "Dropped gone");
     CapturedLogSource pages = CapturedLogSource.of(rig.store, gone);
-    Page page = pages.read(pages.start());
+    Page page = pages.read(pages.startCursor());
     while (!page.ended()) {
       page = pages.read(page.next());
     }
-    assertThat(page.next()).isEqualTo(pages.head());
-    assertThat(Rig.stopOf(rig.consume(sink, swapped), "swapped").reason()).isEqualTo(Reason.GAP);
+    assertThat(page.next()).isEqualTo(pages.headCursor());
+    assertThat(Rig.stopOf(rig.consume(sink, back), "back").reason()).isEqualTo(Reason.GAP);
     rig.assertSound();
   }
 

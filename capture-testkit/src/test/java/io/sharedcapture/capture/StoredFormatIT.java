@@ -71,7 +71,7 @@ class StoredFormatIT {
               + subscription.request().columns());
       CapturedLogSource source = CapturedLogSource.of(store, subscription);
       try {
-        Cursor cursor = source.start();
+        Cursor cursor = source.startCursor();
         Page page;
         do {
           page = source.read(cursor);

@@ -76,7 +76,7 @@ final class Guide {
 
   static void readPages(CaptureStore store, BiConsumer<Page, Cursor> saveTogether) {
     CapturedLogSource source = CapturedLogSource.named(store, "order-audit");
-    Cursor cursor = source.start(); // or new Cursor(savedText)
+    Cursor cursor = source.startCursor(); // or new Cursor(savedText)
     Page page;
     do {
       page = source.read(cursor);

@@ -127,6 +127,11 @@ final class Membership {
     return main.hasDelivered() || byLate;
   }
 
+  /** Returns whether all who read have been given everything up to a position. */
+  boolean hasPassed(long position) {
+    return late.members().isEmpty() && main.hasPassed(position);
+  }
+
   /** Returns whether every member is reading, or is kept from it by something other than time. */
   boolean isSettled() {
     return roster.all().stream()

@@ -53,6 +53,11 @@ final class Merge {
     return frontier;
   }
 
+  /** Returns whether all its present members have been given everything up to a position. */
+  boolean hasPassed(long position) {
+    return scan != null && scan.position() >= position;
+  }
+
   /** Returns whether the sink has taken anything since the last call. */
   boolean hasDelivered() {
     boolean any = delivered;

@@ -29,9 +29,13 @@ final class Milestones {
     return asked > reached;
   }
 
-  /** Says that a round which began after this ticket was asked for has reached the head. */
+  synchronized boolean hasReached(long ticket) {
+    return reached >= ticket;
+  }
+
+  /** Says that the sink has all that the log held at some time after this ticket was asked for. */
   synchronized void reached(long ticket) {
-    reached = ticket;
+    reached = Math.max(reached, ticket);
     notifyAll();
   }
 
@@ -53,22 +57,30 @@ final class Milestones {
         throw new CaptureException(
             Reason.CLOSED, "The consumer was closed first.", "Start a new one.");
       } else if (left.isNegative()) {
-        throw new CaptureException(
-            Reason.TIMEOUT,
-            "The consumer did not get there in "
-                + timeout.toMillis()
-                + " ms. It is at "
-                + status.get().stream().limit(STATUSES_NAMED).toList()
-                + ".",
-            "Wait again, or mend what its status names.");
+        throw timedOut(timeout, status.get());
       }
-      try {
-        TimeUnit.MILLISECONDS.timedWait(
-            this, Math.min(left.toSeconds(), 3600) * 1000 + left.toMillisPart() + 1);
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new CaptureException(Reason.CLOSED, "The thread was interrupted.", "Wait again.", e);
-      }
+      pause(left);
     }
+  }
+
+  /** Waits for that long, or until a milestone is passed. */
+  synchronized void pause(Duration time) {
+    try {
+      TimeUnit.NANOSECONDS.timedWait(this, TimeUnit.NANOSECONDS.convert(time));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CaptureException(Reason.CLOSED, "The thread was interrupted.", "Wait again.", e);
+    }
+  }
+
+  static CaptureException timedOut(Duration timeout, List<ConsumerStatus> statuses) {
+    return new CaptureException(
+        Reason.TIMEOUT,
+        "The consumer did not get there in "
+            + timeout.toMillis()
+            + " ms. It is at "
+            + statuses.stream().limit(STATUSES_NAMED).toList()
+            + ".",
+        "Wait again, or mend what its status names.");
   }
 }

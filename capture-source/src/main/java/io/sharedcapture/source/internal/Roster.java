@@ -45,6 +45,11 @@ final class Roster {
     return List.copyOf(published.values());
   }
 
+  /** May be called from any thread. */
+  Optional<ConsumerStatus> status(String name) {
+    return Optional.ofNullable(published.get(name));
+  }
+
   /**
    * Shows a subscription that the runner's thread has yet to see. May be called from any thread.
    */

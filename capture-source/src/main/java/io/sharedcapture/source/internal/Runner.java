@@ -10,12 +10,14 @@ import io.sharedcapture.store.internal.Signals;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.Tokens;
 import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.registry.Intents;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A consumer's thread. Whatever fails, it forgets all that is not durable and starts from there.
@@ -23,6 +25,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 public final class Runner implements LogConsumer {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration CLOSE_GRACE = Duration.ofSeconds(30);
+
+  /** A caller's ticket, and the log's head at some time after it was asked for. */
+  private record Goal(long ticket, long position) {}
 
   private final StoreParts store;
   private final long id = Tokens.next();
@@ -35,6 +40,7 @@ public final class Runner implements LogConsumer {
   private final Milestones milestones = new Milestones();
   private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
   private final Map<String, Long> ids = new HashMap<>();
+  private @Nullable Goal goal;
   private boolean atHead;
   private long nextRefresh = System.nanoTime();
 
@@ -121,6 +127,29 @@ public final class Runner implements LogConsumer {
   }
 
   @Override
+  public void awaitDelivered(String subscription, Duration timeout) {
+    long began = System.nanoTime();
+    Duration left = timeout;
+    // Only a catch-up that it was streaming on both sides of says anything about it.
+    boolean wasCurrent = isCurrent(statusOf(subscription));
+    do {
+      awaitCaughtUp(left);
+      ConsumerStatus status = statusOf(subscription);
+      if (status.state() == ConsumerStatus.State.STOPPED) {
+        throw new CaptureException(status.problem().orElseThrow(), null);
+      } else if (wasCurrent && isCurrent(status)) {
+        return;
+      }
+      wasCurrent = isCurrent(status);
+      if (!wasCurrent) {
+        milestones.pause(POLL);
+      }
+      left = timeout.minusNanos(System.nanoTime() - began);
+    } while (!left.isNegative());
+    throw Milestones.timedOut(timeout, List.of(statusOf(subscription)));
+  }
+
+  @Override
   public void awaitEnd(Duration timeout) {
     milestones.await(Long.MAX_VALUE, timeout, this::status);
   }
@@ -133,6 +162,15 @@ public final class Runner implements LogConsumer {
       worker.interrupt();
       worker.join(CLOSE_GRACE);
     }
+  }
+
+  private ConsumerStatus statusOf(String subscription) {
+    return roster.status(subscription).orElseThrow(() -> Intents.unknown(subscription));
+  }
+
+  private static boolean isCurrent(ConsumerStatus status) {
+    return status.state() == ConsumerStatus.State.STREAMING
+        || status.state() == ConsumerStatus.State.ENDED;
   }
 
   private void request(Runnable request) {
@@ -172,6 +210,7 @@ public final class Runner implements LogConsumer {
       waiter.watch(membership.refresh());
       nextRefresh = System.nanoTime() + POLL.toNanos();
       roster.publish();
+      pursueGoal(ticket);
     }
     Merge.Outcome outcome = membership.read();
     if (membership.hasDelivered() || outcome != Merge.Outcome.MORE) {
@@ -191,6 +230,19 @@ public final class Runner implements LogConsumer {
       return;
     }
     waiter.await(Duration.ofNanos(nextRefresh - System.nanoTime()));
+  }
+
+  /** Under a steady load the head may never be seen, but a place where it once was is passed. */
+  private void pursueGoal(long ticket) {
+    if (goal != null && membership.hasPassed(goal.position()) && membership.isSettled()) {
+      milestones.reached(goal.ticket());
+    }
+    if (goal != null && milestones.hasReached(goal.ticket())) {
+      goal = null;
+    }
+    if (goal == null && !milestones.hasReached(ticket)) {
+      goal = new Goal(ticket, store.use(tables -> tables.root().read()).headPosition());
+    }
   }
 
   private synchronized boolean endIfDrained() {

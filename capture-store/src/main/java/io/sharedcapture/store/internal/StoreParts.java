@@ -1,5 +1,6 @@
 package io.sharedcapture.store.internal;
 
+import static io.sharedcapture.store.internal.Arguments.required;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sharedcapture.error.CaptureException;
@@ -74,7 +75,7 @@ public final class StoreParts implements AutoCloseable {
 
   private static StoreParts open(
       Supplier<StoreConnections> opener, String name, Sql.Work<String> prepareDatabase) {
-    if (name.isBlank() || name.length() > MAX_NAME_LENGTH) {
+    if (required(name, "capture's name").isBlank() || name.length() > MAX_NAME_LENGTH) {
       throw new CaptureException(
           Reason.INVALID_ARGUMENT,
           "The capture's name is blank or has over " + MAX_NAME_LENGTH + " characters.",

@@ -14,7 +14,7 @@ final class Pages {
   static List<String> changes(CaptureStore store, String name) {
     CapturedLogSource source = CapturedLogSource.named(store, name);
     List<String> changes = new ArrayList<>();
-    for (Page page = source.read(source.start()); ; page = source.read(page.next())) {
+    for (Page page = source.read(source.startCursor()); ; page = source.read(page.next())) {
       page.changes().forEach(change -> changes.add(Audit.describe(change)));
       if (page.atHead() || page.ended()) {
         return changes;

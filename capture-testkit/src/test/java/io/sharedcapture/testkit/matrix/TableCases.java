@@ -98,7 +98,7 @@ final class TableCases {
     workload.mix("t1", "t2");
     app.consume("t1", "t2", "t3", "t4", "t5", "t6");
     app.awaitConsumer("t1", State.STOPPED, Reason.CURSOR_MISMATCH);
-    store.rewind("t1", CapturedLogSource.of(store, renewed).start());
+    store.rewind("t1", CapturedLogSource.of(store, renewed).startCursor());
     trial.converges();
     assertThat(store.subscription("t7").orElseThrow().state())
         .isEqualTo(Subscription.State.CANCELLED);

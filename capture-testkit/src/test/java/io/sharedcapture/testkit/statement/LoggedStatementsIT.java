@@ -120,10 +120,29 @@ class LoggedStatementsIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"TRUNCATE t", "ALTER TABLE t DROP n", "ALTER TABLE t RENAME u"})
+  @ValueSource(
+      strings = {
+        "TRUNCATE t",
+        "ALTER TABLE t DROP n",
+        "ALTER TABLE t ADD w INT",
+        "ALTER TABLE t ADD z INT, RENAME u",
+        "ALTER TABLE t RENAME u",
+        "ALTER TABLE t DISABLE KEYS, RENAME u",
+        "CREATE INDEX i ON t (n)"
+      })
   void ddlOnATemporaryTableIsNotTakenForDdlOnTheTableThatItHides(String sql) throws Exception {
     session.execute("SET binlog_format = 'STATEMENT'", "CREATE TEMPORARY TABLE t (id INT, n INT)");
 
     assertThat(session.effects(sql)).singleElement().isInstanceOf(Effect.Gap.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"CREATE INDEX i ON t (id)", "ALTER TABLE t ADD w INT", "ALTER TABLE t RENAME u"})
+  void ddlInARoutineThatHasATemporaryTableIsFollowed(String sql) throws Exception {
+    session.execute(
+        "CREATE PROCEDURE migrate() BEGIN CREATE TEMPORARY TABLE notes (id INT); " + sql + "; END");
+
+    assertThat(session.effects("CALL migrate()")).singleElement().isNotInstanceOf(Effect.Gap.class);
   }
 }

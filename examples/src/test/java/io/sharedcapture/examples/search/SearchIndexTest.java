@@ -48,7 +48,7 @@ class SearchIndexTest {
     TestChanges changes = new TestChanges();
     index.write(changes.insert(PRODUCTS, TEA).batch());
 
-    index.onEvent(new TableEvent.LoadBegan("products", PRODUCTS, 2, true));
+    index.onEvent(new TableEvent.LoadBegan("products", PRODUCTS, 2));
     index.write(changes.load(PRODUCTS, MUG).batch());
 
     assertThat(index.search("products", "")).containsExactly(MUG);

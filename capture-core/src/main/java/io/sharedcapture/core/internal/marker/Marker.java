@@ -12,8 +12,8 @@ public sealed interface Marker {
   record Start(long subscription, long operation, TableSchema schema, long estimatedRows)
       implements Marker {}
 
-  /** A subscription's stop. */
-  record Stop(long subscription, long operation) implements Marker {}
+  /** A subscription's stop, and whether the source is known to have no table of its name. */
+  record Stop(long subscription, long operation, boolean tableGone) implements Marker {}
 
   /** Written before a chunk is read. */
   record Low(long attempt) implements Marker {}
@@ -31,7 +31,7 @@ public sealed interface Marker {
       SchemaCodec.write(start.schema(), out);
       out.varint(start.estimatedRows());
     } else if (this instanceof Stop stop) {
-      out.u8('K').varint(stop.subscription()).varint(stop.operation());
+      out.u8('K').varint(stop.subscription()).varint(stop.operation()).bool(stop.tableGone());
     } else if (this instanceof Low low) {
       out.u8('L').varint(low.attempt());
     } else if (this instanceof High high) {
@@ -45,7 +45,7 @@ public sealed interface Marker {
   static Marker read(ByteReader in) {
     return switch (in.u8()) {
       case 'B' -> new Start(in.varint(), in.varint(), SchemaCodec.read(in), in.varint());
-      case 'K' -> new Stop(in.varint(), in.varint());
+      case 'K' -> new Stop(in.varint(), in.varint(), in.bool());
       case 'L' -> new Low(in.varint());
       case 'H' -> new High(in.varint());
       case 'S' -> new Sync();

@@ -62,7 +62,9 @@ final class Sealing {
     for (Registration intent : intents) {
       Definition definition = definitions.get(intent.request().table());
       if (isStop(intent)) {
-        markers.add(new Marker.Stop(intent.id(), intent.operation().id()));
+        markers.add(
+            new Marker.Stop(
+                intent.id(), intent.operation().id(), isGone(intent.request().table())));
         result.marked().add(intent);
       } else if (definition instanceof Definition.Refused refused) {
         result.refused().put(intent, refused.problem());
@@ -112,6 +114,16 @@ final class Sealing {
       }
     }
     return definitions;
+  }
+
+  /** It touches no table that is listed, so that a stop does not wait for DDL. */
+  private boolean isGone(TableName table) throws SQLException {
+    String listed =
+        "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = ? AND table_name = ?";
+    return sql.number(listed, table.database(), table.table()) == 0
+        && lockAndRead(List.of(table)).get(table) instanceof Definition.Refused refused
+        && refused.problem().reason() == Reason.TABLE_NOT_FOUND
+        && !locks.wasDenied(table);
   }
 
   private Optional<Problem> objection(Registration intent, Definition.Found found) {

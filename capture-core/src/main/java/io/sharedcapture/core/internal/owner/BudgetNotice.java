@@ -61,7 +61,7 @@ final class BudgetNotice {
 
   private static String describe(SubscriptionStatus holder) {
     String consumer =
-        holder.consumed()
+        holder.hasConsumer()
             ? holder
                 .consumerProblem()
                 .map(problem -> "held by " + problem.reason())

@@ -86,6 +86,19 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void run() {
+    try {
+      serveUntilClosed();
+    } finally {
+      if (engine != null) {
+        engine.close();
+      }
+      if (!started.completeExceptionally(closed()) && !started.isCompletedExceptionally()) {
+        health.set(Health.CLOSED, null);
+      }
+    }
+  }
+
+  private void serveUntilClosed() {
     while (!worker.isStopping()) {
       long began = System.nanoTime();
       Throwable end;
@@ -101,12 +114,6 @@ public final class Supervisor implements AutoCloseable {
         report(end);
         worker.pause(backoff.next());
       }
-    }
-    if (engine != null) {
-      engine.close();
-    }
-    if (!started.completeExceptionally(closed()) && !started.isCompletedExceptionally()) {
-      health.set(Health.CLOSED, null);
     }
   }
 

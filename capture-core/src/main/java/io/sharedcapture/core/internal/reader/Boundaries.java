@@ -32,7 +32,7 @@ record Boundaries(
         Subscriber subscriber = streams.subscriber(stop.subscription());
         if (subscriber != null
             && pending(intents, stop.subscription(), stop.operation()).isPresent()) {
-          streams.stop(subscriber, stop.operation(), out);
+          streams.stop(subscriber, stop, out);
         }
       } else if (marker instanceof Marker.Low low) {
         loads.attempt(low.attempt()).ifPresent(this::open);
@@ -93,7 +93,7 @@ record Boundaries(
         attempt.finish(); // The next chunk is read while this one is compressed.
         out.add(window.get().close(subscriber.stream, chunk, origin, out));
         if (chunk.last()) {
-          Barrier loaded = new Barrier(Barrier.Kind.LOADED, 0, subscriber.generation, 0);
+          Barrier loaded = new Barrier(Barrier.Kind.LOADED, 0, subscriber.generation, 0, false);
           out.add(Draft.boundary(subscriber.stream.id, out.nextPosition(), subscriber.id, loaded));
         }
       }

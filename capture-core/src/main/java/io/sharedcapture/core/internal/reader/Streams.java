@@ -1,6 +1,7 @@
 package io.sharedcapture.core.internal.reader;
 
 import io.sharedcapture.core.internal.load.Loads;
+import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.core.internal.statement.Effect;
 import io.sharedcapture.core.internal.statement.SealedTables;
 import io.sharedcapture.error.CaptureException;
@@ -112,8 +113,10 @@ final class Streams implements SealedTables {
     }
   }
 
-  void stop(Subscriber subscriber, long operation, Outcome out) {
-    Barrier barrier = new Barrier(Barrier.Kind.STOP, operation, subscriber.generation, 0);
+  void stop(Subscriber subscriber, Marker.Stop stop, Outcome out) {
+    Barrier barrier =
+        new Barrier(
+            Barrier.Kind.STOP, stop.operation(), subscriber.generation, 0, stop.tableGone());
     out.add(Draft.boundary(subscriber.stream.id, out.nextPosition(), subscriber.id, barrier));
     forget(subscriber.id);
   }

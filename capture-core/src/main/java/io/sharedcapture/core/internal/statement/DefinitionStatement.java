@@ -57,7 +57,11 @@ final class DefinitionStatement {
 
   Effects effects() {
     // The server marks every DROP TABLE as the session's own, but spells out a TEMPORARY.
-    boolean mayBeTemporary = event.threadSpecific() && !in.at("DROP", "TABLE");
+    // Of the other DDL on a temporary table, only TRUNCATE is atomic.
+    boolean mayBeTemporary =
+        event.threadSpecific()
+            && !in.at("DROP", "TABLE")
+            && (in.at("TRUNCATE") || !event.atomicDdl());
     switch (in.next().word()) {
       case "CREATE" -> create();
       case "ALTER" -> alter();

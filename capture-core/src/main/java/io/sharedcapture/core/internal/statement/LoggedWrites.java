@@ -6,6 +6,7 @@ import io.sharedcapture.core.internal.statement.Removal.Kind;
 import io.sharedcapture.core.internal.statement.SourceCatalog.Cascade;
 import io.sharedcapture.core.internal.statement.SourceCatalog.Relation;
 import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
@@ -42,8 +43,12 @@ record LoggedWrites(SealedTables sealed, SourceCatalog catalog, BinlogPlace plac
     if (within.isEmpty()) {
       return new Writes(within, WITHOUT_ROWS);
     }
-    Effect effect = effect(in, false);
-    return effect instanceof GapOnAll all ? new Writes(within, all.cause()) : effect;
+    try {
+      Effect effect = effect(in, false);
+      return effect instanceof GapOnAll all ? new Writes(within, all.cause()) : effect;
+    } catch (UnreadableException e) {
+      return new Writes(within, LOGGED + ", and " + e.why() + ".");
+    }
   }
 
   private Effect effect(Tokens in, boolean mayCascade) {

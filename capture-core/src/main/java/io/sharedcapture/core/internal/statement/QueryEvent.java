@@ -51,6 +51,7 @@ public final class QueryEvent {
   private boolean explicitTimestampDefaults = true;
 
   private boolean usedTimeZone;
+  private boolean atomicDdl;
   private Set<String> databases = Set.of();
 
   private QueryEvent(Event event) {
@@ -105,7 +106,11 @@ public final class QueryEvent {
         case TIME_NAMES, DATABASE_CHARSET -> in.skip(2);
         case MICROSECONDS -> in.skip(3);
         case FLAGS, AUTO_INCREMENT, DATA_WRITTEN -> in.skip(4);
-        case TABLES_FOR_UPDATE, DDL_XID -> in.skip(8);
+        case TABLES_FOR_UPDATE -> in.skip(8);
+        case DDL_XID -> {
+          atomicDdl = true;
+          in.skip(8);
+        }
         case CATALOG -> in.skip(in.u8());
         case TIME_ZONE -> {
           usedTimeZone = true;
@@ -183,9 +188,17 @@ public final class QueryEvent {
     return explicitTimestampDefaults;
   }
 
-  /** Says whether a name in the statement may stand for a temporary table. */
+  /**
+   * Says whether a name in the statement may stand for a temporary table. Once the server has set
+   * this mark in a routine, it stays for the rest of the call.
+   */
   boolean threadSpecific() {
     return threadSpecific;
+  }
+
+  /** Says whether the statement is DDL that committed as a transaction. */
+  boolean atomicDdl() {
+    return atomicDdl;
   }
 
   @Override

@@ -80,7 +80,7 @@ final class SimulatedSource {
       long operation = intent.operation().id();
       markers.add(
           intent.operation().kind() == Registration.Operation.Kind.STOP
-              ? new Marker.Stop(intent.id(), operation)
+              ? new Marker.Stop(intent.id(), operation, false)
               : new Marker.Start(intent.id(), operation, schema(table), 0));
       facts.add(new Fact.Marked(intent, Map.copyOf(rows(table))));
     }

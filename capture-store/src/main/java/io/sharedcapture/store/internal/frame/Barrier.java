@@ -8,8 +8,10 @@ import io.sharedcapture.store.internal.bytes.ByteWriter;
  *
  * @param operation the id of the request that its marker answered; 0 at the end of a load
  * @param estimatedRows the source's estimate, where a load starts
+ * @param tableGone whether, at a stop, the source had no table of the name
  */
-public record Barrier(Kind kind, long operation, int generation, long estimatedRows) {
+public record Barrier(
+    Kind kind, long operation, int generation, long estimatedRows, boolean tableGone) {
   /** Which boundary it is. */
   public enum Kind {
     START,
@@ -23,10 +25,12 @@ public record Barrier(Kind kind, long operation, int generation, long estimatedR
         .text(kind.name())
         .varint(operation)
         .varint(generation)
-        .varint(estimatedRows);
+        .varint(estimatedRows)
+        .bool(tableGone);
   }
 
   public static Barrier read(ByteReader in) {
-    return new Barrier(in.constant(Kind.class), in.varint(), (int) in.varint(), in.varint());
+    return new Barrier(
+        in.constant(Kind.class), in.varint(), (int) in.varint(), in.varint(), in.bool());
   }
 }

@@ -1,5 +1,7 @@
 package io.sharedcapture.store.internal.jdbc;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
@@ -31,7 +33,8 @@ public final class JdbcUrl {
 
   /** Parses a Connector/J URL of one server; {@code jdbc:} may be left off. */
   public static JdbcUrl parse(String text) {
-    String url = text.strip().replaceFirst("(?i)^(jdbc:)?mysql:", "jdbc:mysql:");
+    String url =
+        required(text, "JDBC URL").strip().replaceFirst("(?i)^(jdbc:)?mysql:", "jdbc:mysql:");
     ConnectionUrl parsed;
     try {
       parsed = ConnectionUrl.getConnectionUrlInstance(url, new Properties());
@@ -71,7 +74,7 @@ public final class JdbcUrl {
   }
 
   public JdbcUrl withAccount(String user, String password) {
-    return with("user", user).with("password", password);
+    return with("user", required(user, "user")).with("password", required(password, "password"));
   }
 
   public JdbcUrl with(String setting, String value) {

@@ -1,5 +1,7 @@
 package io.sharedcapture.store.internal.jdbc;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.sharedcapture.error.CaptureException;
@@ -37,7 +39,7 @@ public final class StoreConnections implements AutoCloseable {
   }
 
   public static StoreConnections on(DataSource dataSource) {
-    return new StoreConnections(dataSource, null);
+    return new StoreConnections(required(dataSource, "data source"), null);
   }
 
   /** Opens a pool on the URL's database, which is created if it is missing. */

@@ -120,7 +120,8 @@ public record Registration(
     boolean reload = operation.kind() == Operation.Kind.RELOAD;
     Barrier.Kind kind =
         reload || request.existingRows() ? Barrier.Kind.START_LOAD : Barrier.Kind.START;
-    return new Barrier(kind, operation.id(), reload ? generation + 1 : generation, estimatedRows);
+    return new Barrier(
+        kind, operation.id(), reload ? generation + 1 : generation, estimatedRows, false);
   }
 
   /** Saves an intent, unless the same one is pending. */

@@ -1,6 +1,8 @@
 package io.sharedcapture.store.internal.scan;
 
 import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.Problems;
@@ -35,21 +37,33 @@ public record Ends(Tables tables, Registration row) {
   }
 
   /**
-   * Returns the stop boundary, if the cursor stands just after its table was dropped and no reload
-   * came before the stop. The gap that follows a drop then hides nothing of that table.
+   * Returns the stop boundary, if the cursor stands just after its table was dropped, and no table
+   * had that name at the stop. The gap that follows a drop then hides no row that is still there.
    */
   public Optional<Bookmark> stopAfterDrop(Bookmark cursor) throws SQLException {
     if (row.range().stopFrame() == 0 || cursor.generation() != row.generation()) {
       return Optional.empty();
     }
-    long number = cursor.frame().number();
-    Frame last = tables.frames().frames(List.of(number)).get(number);
     boolean dropped =
-        last != null
-            && last.header().kind() == FrameKind.SCHEMA
-            && last.isIntact(tables.root().read().token())
-            && SchemaSeal.readCause(last.content()) == SchemaSeal.Cause.DROPPED;
-    return dropped ? Optional.of(stop()) : Optional.empty();
+        content(cursor.frame().number(), FrameKind.SCHEMA)
+            .filter(seal -> SchemaSeal.readCause(seal) == SchemaSeal.Cause.DROPPED)
+            .isPresent();
+    return dropped
+            && content(row.range().stopFrame(), FrameKind.BARRIER)
+                .filter(barrier -> Barrier.read(barrier).tableGone())
+                .isPresent()
+        ? Optional.of(stop())
+        : Optional.empty();
+  }
+
+  private Optional<ByteReader> content(long number, FrameKind kind) throws SQLException {
+    if (tables.frames().link(number).filter(link -> link.header().kind() == kind).isEmpty()) {
+      return Optional.empty();
+    }
+    long token = tables.root().read().token();
+    return Optional.ofNullable(tables.frames().frames(List.of(number)).get(number))
+        .filter(frame -> frame.isIntact(token))
+        .map(Frame::content);
   }
 
   private Bookmark stop() throws SQLException {

@@ -210,8 +210,7 @@ final class Lane {
     String name = subscription.name();
     return switch (barrier.kind()) {
       case START -> event(new TableEvent.Started(name, schema, position));
-      case START_LOAD ->
-          event(new TableEvent.LoadBegan(name, schema, position, barrier.generation() > 1));
+      case START_LOAD -> event(new TableEvent.LoadBegan(name, schema, position));
       case LOADED -> event(new TableEvent.LoadEnded(name, schema, position));
       case STOP -> Optional.empty();
     };

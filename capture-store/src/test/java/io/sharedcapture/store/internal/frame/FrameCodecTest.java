@@ -175,7 +175,8 @@ class FrameCodecTest {
               Barrier.Kind.values()[seed % 4],
               number(random),
               random.nextInt(1000),
-              number(random));
+              number(random),
+              random.nextBoolean());
       SchemaSeal seal =
           new SchemaSeal(
               SchemaSeal.Cause.values()[seed % 4], TABLE, List.of("data"), Map.of("id", "old"));
