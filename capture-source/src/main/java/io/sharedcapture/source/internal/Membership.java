@@ -57,6 +57,7 @@ final class Membership {
 
   void remove(String name) {
     List<Member> named = roster.named(name);
+    progress.releases().flush();
     store.use(tables -> tables.cursors().unclaim(Admission.ids(named), progress.runner()));
     for (Member member : named) {
       withdraw(member, Standing.OUTSIDE);
@@ -222,6 +223,7 @@ final class Membership {
       return;
     }
     nextClaim = System.nanoTime() + STANDBY_RETRY.toNanos();
+    progress.releases().flush(); // A member may find its place from the store's cursor.
     admission.admit(candidates, presenceLock);
     boolean first =
         main.members().isEmpty() && candidates.stream().noneMatch(member -> member.merged);

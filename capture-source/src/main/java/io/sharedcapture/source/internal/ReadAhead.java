@@ -1,10 +1,7 @@
 package io.sharedcapture.source.internal;
 
-import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.Step;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +15,8 @@ final class ReadAhead implements AutoCloseable {
   /** A step, and the position up to which everything has been yielded with it. */
   private record Read(Step step, long position) {}
 
-  private record Pending(Worker worker, CompletableFuture<Read> result) {}
-
   private final LogScan scan;
-  private @Nullable Pending pending;
+  private @Nullable Errand<Read> pending;
   private long position;
 
   ReadAhead(LogScan scan) {
@@ -30,13 +25,13 @@ final class ReadAhead implements AutoCloseable {
 
   /** Returns what {@link LogScan#next} does. */
   Step next(long upTo) {
-    Pending ahead = pending;
+    Errand<Read> ahead = pending;
     pending = null;
-    Read read = ahead == null ? read(upTo) : await(ahead);
+    Read read = ahead == null ? read(upTo) : ahead.get();
     position = read.position();
     if (read.step() instanceof Step.Changes step) {
       if (!step.exhausted() && step.changes().size() >= WORTH_A_THREAD) {
-        begin(upTo);
+        pending = Errand.start("read-ahead", () -> read(upTo));
       } else if (ahead != null) {
         // If it saw the log's head, that was a while ago.
         return new Step.Changes(step.changes(), step.moved(), step.endsTransaction(), false);
@@ -65,39 +60,11 @@ final class ReadAhead implements AutoCloseable {
   @Override
   public void close() {
     if (pending != null) {
-      pending.result().handle((read, failure) -> true).join();
-      pending.worker().stop();
+      pending.await();
     }
-  }
-
-  private void begin(long upTo) {
-    CompletableFuture<Read> result = new CompletableFuture<>();
-    Worker worker =
-        new Worker(
-            "read-ahead",
-            true,
-            () -> {
-              try {
-                result.complete(read(upTo));
-              } catch (RuntimeException | Error e) {
-                result.completeExceptionally(e);
-              }
-            });
-    worker.start();
-    pending = new Pending(worker, result);
   }
 
   private Read read(long upTo) {
     return new Read(scan.next(upTo), scan.position());
-  }
-
-  private static Read await(Pending ahead) {
-    try {
-      return ahead.result().join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException failure ? failure : e;
-    } finally {
-      ahead.worker().stop();
-    }
   }
 }

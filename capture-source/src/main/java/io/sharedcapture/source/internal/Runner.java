@@ -41,6 +41,7 @@ public final class Runner implements LogConsumer {
   private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
   private final Map<String, Long> ids = new HashMap<>();
   private @Nullable Goal goal;
+  private boolean startsOver;
   private boolean atHead;
   private long nextRefresh = System.nanoTime();
 
@@ -185,7 +186,7 @@ public final class Runner implements LogConsumer {
           round();
         } catch (RuntimeException | Error e) {
           worker.pause(recovery.after(e, membership));
-          nextRefresh = System.nanoTime();
+          startsOver = true;
         }
       }
     } finally {
@@ -197,20 +198,12 @@ public final class Runner implements LogConsumer {
     long ticket = milestones.asked();
     // A refresh costs a commit and a pass over all members, so a backlog is read without them.
     boolean refresh =
-        !requests.isEmpty()
+        startsOver
+            || !requests.isEmpty()
             || (atHead && milestones.isWanted())
             || System.nanoTime() - nextRefresh >= 0;
     if (refresh) {
-      releases.flush(); // Before any member finds its place again, or is let go.
-    }
-    for (Runnable request; refresh && (request = requests.peek()) != null; requests.remove()) {
-      request.run();
-    }
-    if (refresh) {
-      waiter.watch(membership.refresh());
-      nextRefresh = System.nanoTime() + POLL.toNanos();
-      roster.publish();
-      pursueGoal(ticket);
+      refresh(ticket);
     }
     Merge.Outcome outcome = membership.read();
     if (membership.hasDelivered() || outcome != Merge.Outcome.MORE) {
@@ -230,6 +223,23 @@ public final class Runner implements LogConsumer {
       return;
     }
     waiter.await(Duration.ofNanos(nextRefresh - System.nanoTime()));
+  }
+
+  /** Tells the store how far the sink is, and takes in what the host and operators have asked. */
+  private void refresh(long ticket) {
+    if (startsOver || !milestones.hasReached(ticket)) {
+      releases.flush();
+    } else {
+      releases.flushAside();
+    }
+    startsOver = false;
+    for (Runnable request; (request = requests.peek()) != null; requests.remove()) {
+      request.run();
+    }
+    waiter.watch(membership.refresh());
+    nextRefresh = System.nanoTime() + POLL.toNanos();
+    roster.publish();
+    pursueGoal(ticket);
   }
 
   /** Under a steady load the head may never be seen, but a place where it once was is passed. */
