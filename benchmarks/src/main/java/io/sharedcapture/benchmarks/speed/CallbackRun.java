@@ -6,14 +6,16 @@ import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.Sink;
 import io.sharedcapture.store.CaptureStore;
-import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One consumer over all of a store's subscriptions, whose callback reads every column. */
 public final class CallbackRun implements Sink {
+  /** Keeps the compiler from leaving the decoding out. */
+  private final @Nullable Object[] values = new Object[64];
+
   private long rows;
   private long first;
   private long last;
-  private long hashes;
 
   private CallbackRun() {}
 
@@ -22,11 +24,7 @@ public final class CallbackRun implements Sink {
     CaptureStore store = CaptureStore.open(arguments[0], "bench");
     CallbackRun sink = new CallbackRun();
     CapturedLogSource.of(store, store.subscriptions()).consume(sink).awaitCaughtUp(Lab.PATIENCE);
-    Figures.report(
-        (sink.last - sink.first) / 1e9,
-        (double) sink.rows,
-        Figures.liveHeap(),
-        (double) sink.hashes);
+    Figures.report((sink.last - sink.first) / 1e9, (double) sink.rows, Figures.liveHeap());
   }
 
   @Override
@@ -35,7 +33,7 @@ public final class CallbackRun implements Sink {
     for (Change change : batch.changes()) {
       Row row = change.row();
       for (int column = row.schema().columns().size() - 1; column >= 0; column--) {
-        hashes += Objects.hashCode(row.get(column));
+        values[column] = row.get(column);
       }
     }
     rows += batch.changes().size();

@@ -227,7 +227,7 @@ public final class Runner implements LogConsumer {
 
   /** Tells the store how far the sink is, and takes in what the host and operators have asked. */
   private void refresh(long ticket) {
-    if (startsOver || !milestones.hasReached(ticket)) {
+    if (startsOver) {
       releases.flush();
     } else {
       releases.flushAside();
@@ -245,6 +245,7 @@ public final class Runner implements LogConsumer {
   /** Under a steady load the head may never be seen, but a place where it once was is passed. */
   private void pursueGoal(long ticket) {
     if (goal != null && membership.hasPassed(goal.position()) && membership.isSettled()) {
+      releases.flush();
       milestones.reached(goal.ticket());
     }
     if (goal != null && milestones.hasReached(goal.ticket())) {

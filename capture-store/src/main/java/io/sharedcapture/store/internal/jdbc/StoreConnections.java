@@ -67,7 +67,13 @@ public final class StoreConnections implements AutoCloseable {
     config.setPoolName("shared-capture-store");
     config.setDriverClassName(com.mysql.cj.jdbc.Driver.class.getName());
     config.setJdbcUrl(url.address());
-    config.setDataSourceProperties(url.with("useLocalSessionState", "true").properties());
+    config.setDataSourceProperties(
+        url.with("useLocalSessionState", "true")
+            // The driver then scans each statement's text only once.
+            .with("cachePrepStmts", "true")
+            .with("prepStmtCacheSize", "100")
+            .with("prepStmtCacheSqlLimit", "4096")
+            .properties());
     config.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
     config.setMaximumPoolSize(SHARED + 2);
     config.setMinimumIdle(1);
