@@ -182,7 +182,7 @@ final class Membership {
       withdraw(member, Standing.OUTSIDE);
     }
     member.row = row;
-    if (member.isAtGap() && !row.isLive() && progress.endAfterDrop(member)) {
+    if (member.isAtGap() && progress.endAfterDrop(member)) {
       withdraw(member, Standing.ENDED);
     }
   }

@@ -71,6 +71,9 @@ record Progress(
 
   /** Moves a member from the gap after its table's drop to its stop boundary, if it has one. */
   boolean endAfterDrop(Member member) {
+    if (member.row().isLive()) {
+      return false;
+    }
     Optional<Bookmark> stop =
         store.snapshot(tables -> new Ends(tables, member.row()).stopAfterDrop(member.cursor()));
     reposition(stop.stream().toList());

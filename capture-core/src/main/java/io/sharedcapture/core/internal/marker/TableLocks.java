@@ -75,10 +75,10 @@ final class TableLocks {
       held.addAll(tables);
       return Result.HELD;
     } catch (SQLException e) {
-      if (endsTransaction(e)) {
-        throw e;
-      } else if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
+      if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
         return Result.BUSY;
+      } else if (endsTransaction(e)) {
+        throw e;
       }
       return Source.isDenied(e) ? Result.DENIED : Result.FAILED;
     }
@@ -87,7 +87,6 @@ final class TableLocks {
   /** A lost connection, a deadlock or an interruption. */
   private static boolean endsTransaction(SQLException e) {
     String state = String.valueOf(e.getSQLState());
-    return e.getErrorCode() != LOCK_WAIT_TIMEOUT
-        && (state.startsWith("08") || state.startsWith("40") || state.equals("70100"));
+    return state.startsWith("08") || state.startsWith("40") || state.equals("70100");
   }
 }

@@ -170,8 +170,9 @@ final class Term implements Pipeline {
         if (batch.isPresent() || over) {
           return batch;
         }
-        health.progress(outbox.unstoredChanges(), outbox.isCaughtUp());
-        if (outbox.isCaughtUp()) {
+        boolean caughtUp = outbox.isCaughtUp();
+        health.progress(outbox.unstoredChanges(), caughtUp);
+        if (caughtUp) {
           endTrial();
         }
       }
