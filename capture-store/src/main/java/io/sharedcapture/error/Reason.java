@@ -79,6 +79,6 @@ public enum Reason {
   /** The target's rows differ from what the log says they were. */
   TARGET_DRIFT,
 
-  /** A fault in the library itself. */
+  /** A fault in the library itself, or a later version's reason, whose name leads the detail. */
   INTERNAL
 }

@@ -51,14 +51,13 @@ public final class StoreParts implements AutoCloseable {
     return open(opener, name, StoreFormat::prepare);
   }
 
-  /** Opens a capture that has been started before. */
+  /** Opens a capture that has been started before, in whichever format it has. */
   public static StoreParts openExisting(Supplier<StoreConnections> opener, String name) {
     return open(
         opener,
         name,
         sql -> {
-          StoreFormat.requireStore(sql);
-          String database = StoreFormat.prepare(sql);
+          String database = StoreFormat.requireStore(sql);
           if (StoreFormat.lacksCapture(sql, hash(name))) {
             throw new CaptureException(
                 Reason.UNKNOWN_CAPTURE,

@@ -11,6 +11,7 @@ import io.sharedcapture.store.internal.Backoff;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.jdbc.Lease;
+import io.sharedcapture.store.internal.jdbc.StoreFormat;
 import io.sharedcapture.store.internal.log.RegistryMovedException;
 import java.time.Duration;
 import java.util.Optional;
@@ -49,6 +50,7 @@ public final class Supervisor implements AutoCloseable {
 
   /** Returns once the capture reads or stands by, and throws what keeps it from either. */
   public static Supervisor start(StoreParts store, CaptureSettings settings) {
+    store.connections().use(StoreFormat::prepare); // It may have been opened as it was.
     Supervisor supervisor = new Supervisor(store, settings);
     supervisor.worker.start();
     try {

@@ -15,12 +15,21 @@ import java.util.Objects;
 /**
  * Creates the store's tables and brings them up to this version's format.
  *
- * <p>Each format has one script, which starts from the format before it. MySQL commits each DDL
+ * <p>Each format has one script, which only creates tables. That needs no new privilege, waits for
+ * no running process, and changes nothing that an older one reads or writes. MySQL commits each DDL
  * statement alone, so a script must be safe to run again, and its version is recorded last.
+ *
+ * <p>{@code capture_migration} lists the scripts that have run. {@code capture_format} holds the
+ * least format that a process must know, which rises only when older processes would go wrong.
  */
 public final class StoreFormat {
+  /** A query for the least format that a process must know, to be given to {@link #require}. */
+  public static final String LEAST_TO_KNOW = "SELECT MAX(version) FROM capture_format";
+
   /** The format that this version of the library writes. */
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
+
+  private static final int LOCK_WAIT_SECONDS = 15;
 
   private static final List<String> TABLES_OF_EVERY_CAPTURE =
       List.of("capture_root", "capture_stream", "capture_frame");
@@ -30,32 +39,48 @@ public final class StoreFormat {
   /** Migrates the connection's database as needed, and returns its name. */
   public static String prepare(Sql sql) throws SQLException {
     String database = database(sql);
-    long found =
-        tables(sql).contains("capture_format")
-            ? sql.number("SELECT MAX(version) FROM capture_format")
-            : 0;
-    if (found > VERSION) {
-      throw new CaptureException(
-          Reason.STORE_FORMAT_NEWER,
-          "The store has format " + found + ", and this library knows up to " + VERSION + ".",
-          "Upgrade the library.");
+    long found = found(sql);
+    if (found < VERSION) {
+      migrateFrom(sql, found);
     }
-    migrateFrom(sql, found);
     return database;
   }
 
-  /** Creates any of the store's tables that has been lost, empty. */
-  public static int recreateLostTables(Sql sql) throws SQLException {
-    migrateFrom(sql, 0);
-    return VERSION;
-  }
-
-  /** Refuses a database that has no trace of a store. */
-  public static void requireStore(Sql sql) throws SQLException {
+  /** Returns the name of a database that holds a store, and leaves its format as it is. */
+  public static String requireStore(Sql sql) throws SQLException {
     String database = database(sql);
     if (Collections.disjoint(tables(sql), TABLES_OF_EVERY_CAPTURE)) {
       throw noStore(database);
     }
+    found(sql);
+    return database;
+  }
+
+  /** Returns the format whose tables the store has, and refuses a store that is too new to use. */
+  public static long found(Sql sql) throws SQLException {
+    List<String> present = tables(sql);
+    long least = present.contains("capture_format") ? sql.number(LEAST_TO_KNOW) : 0;
+    require(least);
+    return least > 0 && present.contains("capture_migration")
+        ? Math.max(least, sql.number("SELECT MAX(version) FROM capture_migration"))
+        : least;
+  }
+
+  /** Refuses a store whose processes must know a later format than this library does. */
+  public static void require(long leastToKnow) {
+    if (leastToKnow > VERSION) {
+      throw new CaptureException(
+          Reason.STORE_FORMAT_NEWER,
+          "The store has format " + leastToKnow + ", and this library knows up to " + VERSION + ".",
+          "Upgrade the library.");
+    }
+  }
+
+  /** Creates any of the store's tables that has been lost, empty. */
+  public static int recreateLostTables(Sql sql) throws SQLException {
+    found(sql);
+    migrateFrom(sql, 0);
+    return VERSION;
   }
 
   /** Returns whether the store has no trace of a capture, not even a damaged one. */
@@ -78,11 +103,23 @@ public final class StoreFormat {
   }
 
   private static void migrateFrom(Sql sql, long found) throws SQLException {
-    for (long version = found + 1; version <= VERSION; version++) {
-      for (String statement : script(version)) {
-        sql.execute(statement);
+    String lock = "shared_capture.format." + Integer.toHexString(database(sql).hashCode());
+    if (sql.number("SELECT GET_LOCK(?, ?)", lock, LOCK_WAIT_SECONDS) != 1) {
+      throw new CaptureException(
+          Reason.STORE_UNAVAILABLE,
+          "Another process has been creating the store's tables for " + LOCK_WAIT_SECONDS + " s.",
+          "Try again. If it lasts, end the session that holds the lock " + lock + ".");
+    }
+    try {
+      for (long version = found + 1; version <= VERSION; version++) {
+        for (String statement : script(version)) {
+          sql.execute(statement);
+        }
+        String record = version == 1 ? "capture_format" : "capture_migration";
+        sql.update("INSERT IGNORE INTO " + record + " (version) VALUES (?)", version);
       }
-      sql.update("INSERT IGNORE INTO capture_format (version) VALUES (?)", version);
+    } finally {
+      sql.number("SELECT RELEASE_LOCK(?)", lock);
     }
   }
 

@@ -6,22 +6,29 @@ import io.sharedcapture.store.internal.Tokens;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.store.internal.jdbc.StoreFormat;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
 
-/** The table {@code capture_root}. */
+/** The table {@code capture_root}. Each read of it also checks that the format is still known. */
 public record RootTable(Sql sql, long capture) {
   // Not UNIX_TIMESTAMP(NOW(3)), which is ambiguous in the hour when clocks go back.
   private static final String SELECT =
       """
       SELECT token, epoch, epoch_token, source_uuid, resume_point, head_frame, head_position,
              log_bytes, budget_bytes, registry_version, reader_problem,
-             TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
+             TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000, (%s)
       FROM capture_root WHERE capture = ?""";
 
+  private static final String READ = SELECT.formatted(StoreFormat.LEAST_TO_KNOW);
+
+  // A plain subquery could fix the transaction's snapshot before the row's lock is granted.
+  private static final String LOCK =
+      SELECT.formatted(StoreFormat.LEAST_TO_KNOW + " FOR SHARE") + " FOR UPDATE";
+
   public Optional<Root> find() throws SQLException {
-    return sql.first(SELECT, RootTable::map, capture);
+    return sql.first(READ, RootTable::map, capture);
   }
 
   public Root read() throws SQLException {
@@ -29,7 +36,7 @@ public record RootTable(Sql sql, long capture) {
   }
 
   public Optional<Root> lockIfPresent() throws SQLException {
-    return sql.first(SELECT + " FOR UPDATE", RootTable::map, capture);
+    return sql.first(LOCK, RootTable::map, capture);
   }
 
   /** Takes the lock that orders every change to the log and the registry. */
@@ -97,6 +104,7 @@ public record RootTable(Sql sql, long capture) {
   }
 
   private static Root map(ResultSet row) throws SQLException {
+    StoreFormat.require(row.getLong(13));
     return new Root(
         row.getLong(1),
         new Root.Epoch(row.getLong(2), row.getLong(3)),
