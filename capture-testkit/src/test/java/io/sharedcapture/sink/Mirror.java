@@ -33,7 +33,8 @@ final class Mirror implements AutoCloseable {
   final ServerPair servers;
   final String db;
   final CaptureStore store;
-  final SharedCapture capture;
+  SharedCapture capture;
+  private final UnaryOperator<CaptureBuilder> settings;
   private final List<HikariDataSource> pools = new ArrayList<>();
   private LogConsumer consumer;
 
@@ -46,8 +47,15 @@ final class Mirror implements AutoCloseable {
     db = servers.source().createDatabase("sink");
     servers.state().execute("CREATE DATABASE " + db, "CREATE DATABASE " + db + "_state");
     store = CaptureStore.open(servers.state().url(db + "_state"), "shop");
-    capture =
-        settings.apply(SharedCapture.builder().source(servers.source().url()).store(store)).start();
+    this.settings = settings;
+    capture = startCapture();
+  }
+
+  /** Does something that the reader then finds in its backlog. */
+  void whileNothingReads(Runnable work) {
+    capture.close();
+    work.run();
+    capture = startCapture();
   }
 
   /** Returns a pool of one connection, which is closed with this. */
@@ -172,6 +180,12 @@ final class Mirror implements AutoCloseable {
     capture.close();
     store.close();
     pools.forEach(HikariDataSource::close);
+  }
+
+  private SharedCapture startCapture() {
+    return settings
+        .apply(SharedCapture.builder().source(servers.source().url()).store(store))
+        .start();
   }
 
   private boolean isSettled(ConsumerStatus status) {

@@ -2,11 +2,13 @@ package io.sharedcapture.testkit.statement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sharedcapture.core.internal.statement.SourceCatalog;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import io.sharedcapture.testkit.statement.AlterOracle.Verdict;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -41,6 +43,7 @@ class AlterIT {
   @MethodSource("scenarios")
   void theServerAgreesWithEachVerdict(List<String> lines, ServerPair servers) throws Exception {
     try (LoggedSession session = new LoggedSession(servers.source())) {
+      pretendToBeBehind(session, servers);
       for (String line : lines) {
         if (line.matches("[A-Z]+: .*")) {
           String[] parts = line.split(": ", 2);
@@ -59,6 +62,7 @@ class AlterIT {
     RandomAlters random = new RandomAlters(new Random(SEED));
     Map<Verdict, Integer> counts = new EnumMap<>(Verdict.class);
     try (LoggedSession session = new LoggedSession(servers.source())) {
+      pretendToBeBehind(session, servers);
       for (int table = 0; table < TABLES; table++) {
         session.execute(random.freshTable());
         for (int i = 0; i < 24 && session.canSeal("t"); i++) {
@@ -74,5 +78,20 @@ class AlterIT {
     }
     assertThat(counts.get(Verdict.ALTERED)).as("%s", counts).isGreaterThan(4 * TABLES);
     assertThat(counts.get(Verdict.GAP)).as("%s", counts).isGreaterThan(TABLES / 2);
+  }
+
+  /** Keeps the analyzer from taking the server's indexes in place of its own. */
+  private static void pretendToBeBehind(LoggedSession session, ServerPair servers)
+      throws Exception {
+    SourceCatalog real = session.catalogAt(servers.source().url(), () -> false);
+    session.lookUpIn(
+        (SourceCatalog)
+            Proxy.newProxyInstance(
+                AlterIT.class.getClassLoader(),
+                new Class<?>[] {SourceCatalog.class},
+                (proxy, method, arguments) ->
+                    method.getName().equals("changesAfter")
+                        ? true
+                        : method.invoke(real, arguments)));
   }
 }

@@ -35,8 +35,13 @@ final class BinlogAhead {
     this.cancelled = cancelled;
   }
 
-  /** Returns the removals from the start of an event to the end. Places must not go back. */
-  Set<Removal> from(BinlogPlace place, Sql sql) throws SQLException {
+  /**
+   * Returns the removals up to the end of the binlog.
+   *
+   * @param place the start of an event, and not before that of an earlier call
+   * @param since at or after that place; events that begin before it do not count
+   */
+  Set<Removal> from(BinlogPlace place, BinlogPlace since, Sql sql) throws SQLException {
     lastSeen.values().removeIf(seen -> !seen.hasReached(place));
     BinlogPlace start = listed == null || place.hasReached(listed) ? place : listed;
     List<String> files = sql.list("SHOW BINARY LOGS", row -> row.getString(1));
@@ -45,6 +50,7 @@ final class BinlogAhead {
     for (int i = first; complete && i < files.size(); i++) {
       complete = list(i == first ? start : new BinlogPlace(files.get(i), FIRST_EVENT), sql);
     }
+    lastSeen.values().removeIf(seen -> !seen.hasReached(since));
     return complete ? Set.copyOf(lastSeen.keySet()) : Set.of(Removal.ANYTHING);
   }
 

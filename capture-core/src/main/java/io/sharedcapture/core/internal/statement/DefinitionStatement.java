@@ -14,6 +14,7 @@ import io.sharedcapture.core.internal.statement.syntax.Tokens;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +37,7 @@ final class DefinitionStatement {
   private final SealedTables sealed;
   private final SourceCatalog catalog;
   private final LoggedWrites writes;
+  private final IndexCheck indexes;
   private final Map<TableName, Effect> byTable = new LinkedHashMap<>();
   private final List<Effect> others = new ArrayList<>();
   private boolean opensTransaction;
@@ -46,13 +48,14 @@ final class DefinitionStatement {
       Session session,
       SealedTables sealed,
       SourceCatalog catalog,
-      LoggedWrites writes) {
+      BinlogPlace place) {
     this.in = in;
     this.event = event;
     this.session = session;
     this.sealed = sealed;
     this.catalog = catalog;
-    this.writes = writes;
+    this.writes = new LoggedWrites(sealed, catalog, place);
+    this.indexes = new IndexCheck(catalog, place);
   }
 
   Effects effects() {
@@ -236,7 +239,7 @@ final class DefinitionStatement {
       return;
     }
     try {
-      Alteration result = parser.apply(before);
+      Alteration result = indexes.correct(parser.apply(before));
       if (result.changes(before)) {
         on(table, name -> new Altered(name, result.after(), result.origins()));
       }

@@ -6,6 +6,8 @@ import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.core.internal.statement.syntax.Collations.Collation;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.catalog.Definition;
+import io.sharedcapture.store.internal.catalog.Definitions;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.jdbc.Sql;
 import java.sql.ResultSet;
@@ -15,6 +17,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -101,7 +104,33 @@ public final class JdbcSourceCatalog implements SourceCatalog {
 
   @Override
   public Set<Removal> removalsFrom(BinlogPlace place) {
-    return lookUp(sql -> ahead.from(place, sql));
+    return lookUp(sql -> ahead.from(place, place, sql));
+  }
+
+  @Override
+  public Optional<Present> definition(TableName table) {
+    return lookUp(
+        sql -> {
+          sql.execute("SET SESSION lock_wait_timeout = 1");
+          // This waits for DDL that has the table to itself, and for no other lock.
+          boolean settled =
+              unlessRefused(sql, same -> same.list("SHOW CREATE TABLE " + table.quoted(), row -> 1))
+                  .isPresent();
+          return unlessRefused(sql, same -> Definitions.read(same.connection(), List.of(table)))
+              .map(definitions -> definitions.get(table))
+              .map(
+                  definition ->
+                      definition instanceof Definition.Found found
+                          ? new Present(found.schema(), settled)
+                          : null);
+        });
+  }
+
+  @Override
+  public boolean changesAfter(TableName table, BinlogPlace place) {
+    BinlogPlace next = new BinlogPlace(place.file(), place.offset() + 1);
+    return lookUp(sql -> ahead.from(place, next, sql)).stream()
+        .anyMatch(removal -> removal.kind() != Removal.Kind.TRIGGER && removal.concerns(table));
   }
 
   @Override
@@ -148,6 +177,18 @@ public final class JdbcSourceCatalog implements SourceCatalog {
 
   private static Collation collation(ResultSet row) throws SQLException {
     return new Collation(row.getInt(1), row.getString(2), row.getBoolean(3));
+  }
+
+  /** One table that is locked, gone or broken must not stop the reader. */
+  private static <T> Optional<T> unlessRefused(Sql sql, Sql.Work<T> work) throws SQLException {
+    try {
+      return Optional.of(work.run(sql));
+    } catch (SQLException e) {
+      if (sql.connection().isClosed()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   private <T> T lookUp(Sql.Work<T> work) {

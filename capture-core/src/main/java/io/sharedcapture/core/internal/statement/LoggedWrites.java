@@ -73,7 +73,12 @@ record LoggedWrites(SealedTables sealed, SourceCatalog catalog, BinlogPlace plac
       // A table that lost a foreign key or its name may have been a child of any other.
       Set<Removal> removals = catalog.removalsFrom(place);
       Predicate<TableName> unsure =
-          name -> removals.stream().anyMatch(r -> r.kind() != Kind.TRIGGER && r.concerns(name));
+          name ->
+              removals.stream()
+                  .anyMatch(
+                      r ->
+                          (r.kind() == Kind.RELATION || r.kind() == Kind.FOREIGN_KEY)
+                              && r.concerns(name));
       written.addAll(sealedWhere(unsure));
       written.addAll(children(cascades, unsure));
     }

@@ -22,7 +22,9 @@ public record Removal(Kind kind, String database, String table) {
     /** A trigger. The statement that drops it does not name its table. */
     TRIGGER,
     /** One of the table's foreign keys. */
-    FOREIGN_KEY
+    FOREIGN_KEY,
+    /** The table's earlier definition, in columns and indexes. No write depends on that. */
+    DEFINITION
   }
 
   static final Removal ANYTHING = new Removal(Kind.RELATION, "", "");
@@ -49,6 +51,9 @@ public record Removal(Kind kind, String database, String table) {
         return dropped(in);
       } else if (in.accept("RENAME", "TABLE") || in.accept("RENAME", "TABLES")) {
         return relations(in);
+      } else if (in.accept("CREATE")) {
+        in.acceptAny("UNIQUE", "FULLTEXT", "SPATIAL");
+        return in.accept("INDEX") ? indexed(in) : List.of();
       } else if (in.accept("ALTER", "TABLE")) {
         return altered(in, new String(listed, ISO_8859_1).contains("\\"));
       }
@@ -65,8 +70,16 @@ public record Removal(Kind kind, String database, String table) {
       case "TABLE", "TABLES", "VIEW" -> relations(in);
       case "DATABASE", "SCHEMA" -> List.of(new Removal(Kind.RELATION, sure(in.identifier()), ""));
       case "TRIGGER" -> List.of(new Removal(Kind.TRIGGER, sure(in.tableName().database()), ""));
+      case "INDEX" -> indexed(in);
       default -> List.of();
     };
+  }
+
+  private static List<Removal> indexed(Tokens in) {
+    while (!in.atEnd() && !in.accept("ON")) {
+      in.next();
+    }
+    return List.of(of(Kind.DEFINITION, in.tableName()));
   }
 
   private static List<Removal> relations(Tokens in) {
@@ -80,7 +93,7 @@ public record Removal(Kind kind, String database, String table) {
   /** With a backslash in the statement, there is no telling where its strings end. */
   private static List<Removal> altered(Tokens in, boolean hasBackslash) {
     TableName table = in.tableName();
-    List<Removal> removals = new ArrayList<>();
+    List<Removal> removals = new ArrayList<>(List.of(of(Kind.DEFINITION, table)));
     if (hasBackslash) {
       return List.of(of(Kind.RELATION, table));
     }

@@ -2,10 +2,12 @@ package io.sharedcapture.core.internal.statement;
 
 import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -32,6 +34,14 @@ public interface SourceCatalog {
    */
   record Cascade(TableName parent, TableName child, boolean parentHidden) {}
 
+  /**
+   * A table's definition at present.
+   *
+   * @param settled whether it surely shows all the DDL that the reader has seen, which is logged
+   *     before it takes effect
+   */
+  record Present(TableSchema schema, boolean settled) {}
+
   /** Returns an entry for each of the names. */
   Map<TableName, Relation> relations(Collection<TableName> names);
 
@@ -43,6 +53,12 @@ public interface SourceCatalog {
    * effect, so this includes all that earlier look-ups came too late to see.
    */
   Set<Removal> removalsFrom(BinlogPlace place);
+
+  /** Returns nothing if the table is gone, or cannot be read or captured. */
+  Optional<Present> definition(TableName table);
+
+  /** Says whether an event after the one that begins at a place may redefine the table. */
+  boolean changesAfter(TableName table, BinlogPlace place);
 
   /** Says whether {@code OPTIMIZE} copies the table row by row in a session with the defaults. */
   boolean optimizesByCopy(TableName table);

@@ -78,8 +78,8 @@ public final class StatementAnalyzer {
     if (in.atEnd() || in.at(";") || in.atAny(HARMLESS) || isAccountSetting(in)) {
       return new Effects(List.of(), false);
     }
-    LoggedWrites writes = new LoggedWrites(sealed, catalog, place);
     if (in.atAny(WRITES)) {
+      LoggedWrites writes = new LoggedWrites(sealed, catalog, place);
       // The databases bound only the tables that are sealed now, and XA may commit after others
       // are.
       return new Effects(List.of(writes.effect(in, inXa ? Set.of() : event.databases())), false);
@@ -96,7 +96,7 @@ public final class StatementAnalyzer {
             event.explicitTimestampDefaults(),
             event.usedTimeZone(),
             catalog::collations);
-    return new DefinitionStatement(in, event, session, sealed, catalog, writes).effects();
+    return new DefinitionStatement(in, event, session, sealed, catalog, place).effects();
   }
 
   private static boolean isAccountSetting(Tokens in) {

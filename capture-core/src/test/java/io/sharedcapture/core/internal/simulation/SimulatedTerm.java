@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -141,6 +142,16 @@ final class SimulatedTerm {
     @Override
     public Set<Removal> removalsFrom(BinlogPlace place) {
       return Set.of();
+    }
+
+    @Override
+    public Optional<Present> definition(TableName table) {
+      return Optional.empty();
+    }
+
+    @Override
+    public boolean changesAfter(TableName table, BinlogPlace place) {
+      return true;
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -96,6 +97,16 @@ final class Shop implements SealedTables, SourceCatalog {
   @Override
   public Set<Removal> removalsFrom(BinlogPlace place) {
     return removals;
+  }
+
+  @Override
+  public Optional<Present> definition(TableName table) {
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean changesAfter(TableName table, BinlogPlace place) {
+    return true;
   }
 
   @Override

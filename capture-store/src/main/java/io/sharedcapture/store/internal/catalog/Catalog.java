@@ -74,6 +74,9 @@ final class Catalog {
     }
   }
 
+  /** Stands for a name. Arguments travel in hex, which every SQL mode reads alike. */
+  private static final String NAME = "CONVERT(UNHEX(?) USING utf8)";
+
   private final Connection connection;
   private final String nameCollation;
 
@@ -190,15 +193,18 @@ final class Catalog {
               connection,
               "SELECT "
                   + asBytes("SCHEMA_NAME")
-                  + " FROM information_schema.SCHEMATA WHERE LOWER(SCHEMA_NAME) = LOWER(?)",
+                  + " FROM information_schema.SCHEMATA WHERE LOWER(SCHEMA_NAME) = "
+                  + lowerName(),
               List.of(asked.get(0).database()))) {
         List<String> arguments = new ArrayList<>(List.of(database.text(0)));
         asked.forEach(name -> arguments.add(name.table()));
         String sql =
             "SELECT "
                 + asBytes("TABLE_NAME")
-                + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND LOWER(TABLE_NAME) IN ("
-                + repeat("LOWER(?)", asked.size())
+                + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = "
+                + exactName()
+                + " AND LOWER(TABLE_NAME) IN ("
+                + repeat(lowerName(), asked.size())
                 + ") ORDER BY 1";
         for (Values table : query(connection, sql, arguments)) {
           TableName found = new TableName(database.text(0), table.text(0));
@@ -223,17 +229,31 @@ final class Catalog {
     String sql =
         """
         SELECT found.*
-        FROM JSON_TABLE(?, '$[*]' COLUMNS (name VARCHAR(64) CHARACTER SET utf8 COLLATE %s PATH '$')) wanted,
+        FROM JSON_TABLE(%s, '$[*]' COLUMNS (name VARCHAR(64) CHARACTER SET utf8 COLLATE %s PATH '$')) wanted,
           LATERAL (SELECT %s FROM information_schema.%s
-                   WHERE %s = ? AND TABLE_NAME = wanted.name LIMIT 100000) found
+                   WHERE %s = %s AND TABLE_NAME = wanted.name LIMIT 100000) found
         LIMIT 100000000"""
-            .formatted(nameCollation, asBytes("TABLE_NAME, " + columns), view, databaseColumn);
+            .formatted(
+                NAME,
+                nameCollation,
+                asBytes("TABLE_NAME, " + columns),
+                view,
+                databaseColumn,
+                exactName());
     return query(
         connection,
         sql,
         List.of(
             tables.stream().map(Catalog::jsonString).collect(Collectors.joining(",", "[", "]")),
             database));
+  }
+
+  private String exactName() {
+    return NAME + " COLLATE " + nameCollation;
+  }
+
+  private String lowerName() {
+    return "LOWER(" + exactName() + ")";
   }
 
   private static String jsonString(String text) {
@@ -246,7 +266,7 @@ final class Catalog {
       throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       for (int i = 0; i < arguments.size(); i++) {
-        statement.setString(i + 1, arguments.get(i));
+        statement.setString(i + 1, HexFormat.of().formatHex(arguments.get(i).getBytes(UTF_8)));
       }
       try (ResultSet result = statement.executeQuery()) {
         int width = result.getMetaData().getColumnCount();

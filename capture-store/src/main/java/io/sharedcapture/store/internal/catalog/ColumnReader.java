@@ -127,7 +127,7 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
                 type == ColumnType.ENUM ? "n + 1" : "1 << n",
                 printed.size());
     List<String> labels = new ArrayList<>();
-    for (byte[] label : probe(sql)) {
+    for (byte[] label : probe(connection, table, sql)) {
       String text = charset.decode(label, 0, label.length);
       if (text == null) {
         throw unsupported("has a label whose bytes stand for no Unicode character");
@@ -192,6 +192,8 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
     String name = TableName.quote(row.name());
     List<byte[]> values =
         probe(
+            connection,
+            table,
             "SELECT CAST("
                 + wrapper.replace("%s", "DEFAULT(" + name + ")")
                 + " AS BINARY) FROM (SELECT t."
@@ -205,8 +207,9 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
     return values.get(0);
   }
 
-  /** Returns the values of the only column, apart from NULL. */
-  private List<byte[]> probe(String sql) throws SQLException {
+  /** Queries the table itself, and returns the values of the first column, apart from NULL. */
+  static List<byte[]> probe(Connection connection, TableName table, String sql)
+      throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       try (ResultSet result = statement.executeQuery(sql)) {

@@ -22,7 +22,7 @@ import java.util.Map;
  *
  * <p>A caller that needs the definitions to hold still takes the tables' metadata locks first, and
  * reads under READ COMMITTED. The only tables that are opened here are those with a label or a
- * default that {@code information_schema} may have garbled.
+ * default that {@code information_schema} may have garbled, or with a hole in its column numbers.
  */
 public final class Definitions {
   private static final int BATCH = 500;
@@ -95,13 +95,14 @@ public final class Definitions {
       }
       List<Column> columns = new ArrayList<>();
       for (Catalog.ColumnRow row : table.columns()) {
-        if (row.position() != columns.size() + 1) {
-          throw hiddenColumns(name);
-        }
         columns.add(new ColumnReader(connection, name, row).read());
       }
       if (columns.isEmpty()) {
         throw hiddenColumns(name);
+      } else if (table.columns().get(columns.size() - 1).position() != columns.size()) {
+        // The hole is a column that is not granted, or the hidden one of a functional index.
+        ColumnReader.probe(connection, name, "SELECT * FROM " + name.quoted() + " LIMIT 0");
+        ColumnReader.probe(connection, name, "SHOW CREATE TABLE " + name.quoted());
       }
       Keys keys = Keys.choose(table, columns);
       return new Definition.Found(

@@ -205,6 +205,6 @@ public final class AlterParser {
                 });
       }
     }
-    return new Alteration(after, draft.origins());
+    return new Alteration(after, draft.origins(), indexes.inDoubt());
   }
 }

@@ -10,10 +10,12 @@ import io.sharedcapture.store.internal.row.Schemas;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Collects what an ALTER says about indexes, and applies it as the server does. */
 final class IndexChanges {
@@ -38,6 +40,7 @@ final class IndexChanges {
   private final List<Index> kept = new ArrayList<>();
   private final Map<Index, String> renamed = new HashMap<>();
   private final List<NewIndex> added = new ArrayList<>();
+  private final Set<Index> inDoubt = new HashSet<>();
 
   IndexChanges(TableSchema before, Session session) {
     this.before = before;
@@ -94,6 +97,11 @@ final class IndexChanges {
     return new TableSchema(before.name(), columns, key, all, collation);
   }
 
+  /** Returns the resulting indexes that the server may have dropped, or named otherwise. */
+  Set<Index> inDoubt() {
+    return inDoubt;
+  }
+
   private void carryOver(Part part, Draft draft, List<Part> parts) {
     for (Column column : draft.columns()) {
       if (part.column().equals(draft.origins().get(column.name()))) {
@@ -125,9 +133,26 @@ final class IndexChanges {
       all.removeIf(other -> other.name().equalsIgnoreCase(name));
       if (index.role() != Role.UNDESCRIBED) {
         boolean unique = index.role() == Role.PRIMARY || index.role() == Role.UNIQUE;
-        all.add(new Index(name, unique, index.parts()));
+        Index made = new Index(name, unique, index.parts());
+        all.add(made);
+        if (index.name().isEmpty()) {
+          inDoubt.add(made);
+        }
       }
     }
+    all.stream().filter(index -> mayGiveWay(index, all, resolved)).forEach(inDoubt::add);
+  }
+
+  /** Nothing shows that an index was made for a foreign key. If so, any that covers it ends it. */
+  private static boolean mayGiveWay(Index index, List<Index> all, List<NewIndex> added) {
+    Stream<List<Part>> rivals =
+        Stream.concat(
+            all.stream().filter(other -> !other.equals(index)).map(Index::parts),
+            added.stream().filter(other -> other.role() == Role.FOREIGN).map(NewIndex::parts));
+    return !index.unique()
+        && rivals
+            .map(parts -> parts.stream().map(Part::column).toList())
+            .anyMatch(columns -> begins(columns, index.columnNames()));
   }
 
   private NewIndex resolve(NewIndex index, List<Column> columns) {
@@ -172,7 +197,7 @@ final class IndexChanges {
     return existing.stream().anyMatch(index -> begins(index.parts(), foreign.parts()));
   }
 
-  private static boolean begins(List<Part> parts, List<Part> start) {
+  private static <T> boolean begins(List<T> parts, List<T> start) {
     return parts.size() >= start.size() && parts.subList(0, start.size()).equals(start);
   }
 

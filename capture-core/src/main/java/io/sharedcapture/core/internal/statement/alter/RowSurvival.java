@@ -4,10 +4,9 @@ import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.ColumnType;
-import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.catalog.Expressions;
 import io.sharedcapture.store.internal.row.Schemas;
-import java.util.Locale;
 import java.util.Objects;
 
 /** Checks that an ALTER which succeeded has left the old rows with values that can be replayed. */
@@ -85,16 +84,9 @@ record RowSurvival(TableSchema before, TableSchema after, Draft draft, Session s
     }
   }
 
-  /** The server prints an expression with its columns in backticks. */
-  static boolean feeds(Column input, Column generated) {
-    String name = TableName.quote(input.name()).toLowerCase(Locale.ROOT);
-    return generated.generation() != null
-        && generated.generation().expression().toLowerCase(Locale.ROOT).contains(name);
-  }
-
   private void checkInputs(Column generated) {
     for (Column old : before.columns()) {
-      if (feeds(old, generated) && !isUntouched(old)) {
+      if (Expressions.feeds(old, generated) && !isUntouched(old)) {
         throw new UnreadableException("it changes a column from which another is generated");
       }
     }

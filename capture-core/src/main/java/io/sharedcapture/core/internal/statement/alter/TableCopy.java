@@ -3,6 +3,7 @@ package io.sharedcapture.core.internal.statement.alter;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.catalog.Expressions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +69,7 @@ public record TableCopy(TableSchema table, Session session) {
     List<Column> found = new ArrayList<>(List.of(generated));
     for (int i = 0; i < found.size(); i++) {
       for (Column column : table.columns()) {
-        if (RowSurvival.feeds(column, found.get(i)) && !found.contains(column)) {
+        if (Expressions.feeds(column, found.get(i)) && !found.contains(column)) {
           found.add(column);
         }
       }
