@@ -5,7 +5,7 @@ import io.sharedcapture.error.Reason;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A comparer's settings, each described at its method in {@link TableComparer}. */
+/** A comparer's settings. {@link TableComparer} describes each at its method. */
 record Settings(
     int chunkRows, int keyLimit, Duration timeout, TableComparer.@Nullable CatchUp catchUp) {
 

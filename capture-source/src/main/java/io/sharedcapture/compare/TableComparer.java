@@ -17,8 +17,8 @@ import javax.sql.DataSource;
  * <p>It is immutable, and holds nothing open: each comparison uses one connection to each server.
  */
 public final class TableComparer {
-  private final Server.Connector source;
-  private final Server.Connector target;
+  private final DataSource source;
+  private final DataSource target;
   private final Settings settings;
 
   /** Waits for whatever feeds the target. */
@@ -32,7 +32,7 @@ public final class TableComparer {
     void await(Duration timeout);
   }
 
-  private TableComparer(Server.Connector source, Server.Connector target, Settings settings) {
+  private TableComparer(DataSource source, DataSource target, Settings settings) {
     this.source = source;
     this.target = target;
     this.settings = settings;
@@ -41,12 +41,14 @@ public final class TableComparer {
   /** Names the servers, each with its user and password in the URL. */
   public static TableComparer between(String sourceUrl, String targetUrl) {
     return new TableComparer(
-        JdbcUrl.parse(sourceUrl)::connect, JdbcUrl.parse(targetUrl)::connect, Settings.defaults());
+        JdbcUrl.parse(sourceUrl).dataSource(),
+        JdbcUrl.parse(targetUrl).dataSource(),
+        Settings.defaults());
   }
 
   /** Uses the host's Connector/J data sources, and hands connections back as it found them. */
   public static TableComparer between(DataSource source, DataSource target) {
-    return new TableComparer(source::getConnection, target::getConnection, Settings.defaults());
+    return new TableComparer(source, target, Settings.defaults());
   }
 
   /** Bounds the rows of one checksum; 20,000 by default. Wide rows get fewer by themselves. */

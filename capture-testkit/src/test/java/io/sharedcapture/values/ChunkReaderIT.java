@@ -9,8 +9,8 @@ import io.sharedcapture.core.internal.load.ChunkReader;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.jdbc.SessionSettings;
 import io.sharedcapture.store.internal.row.Schemas;
-import io.sharedcapture.store.internal.row.SqlValues;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.sql.Connection;
@@ -261,7 +261,7 @@ class ChunkReaderIT {
             DriverManager.getConnection(
                 "jdbc:mysql://127.0.0.1:" + servers.source().port() + "/", user, "");
         Statement statement = connection.createStatement()) {
-      statement.execute(SqlValues.SESSION);
+      SessionSettings.EXACT.setOn(statement.getConnection());
       assertThat(Workbench.load(connection, bench.schema("t"), 10, 1 << 20))
           .hasSize(2)
           .isEqualTo(streamed);

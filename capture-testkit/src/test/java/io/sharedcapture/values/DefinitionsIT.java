@@ -10,6 +10,7 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.catalog.Definition;
 import io.sharedcapture.store.internal.catalog.Definitions;
+import io.sharedcapture.store.internal.jdbc.SessionSettings;
 import io.sharedcapture.store.internal.row.ColumnSql;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
@@ -137,6 +138,7 @@ class DefinitionsIT {
     try (Statement statement = bench.reader().createStatement()) {
       statement.execute("SET show_gipk_in_create_table_and_information_schema = OFF");
     }
+    SessionSettings.EXACT.setOn(bench.reader());
 
     assertThat(bench.schema("t").keyColumns())
         .singleElement()

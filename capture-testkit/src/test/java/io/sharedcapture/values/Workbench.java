@@ -17,8 +17,8 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.catalog.Definition;
 import io.sharedcapture.store.internal.catalog.Definitions;
+import io.sharedcapture.store.internal.jdbc.SessionSettings;
 import io.sharedcapture.store.internal.row.RowLayout;
-import io.sharedcapture.store.internal.row.SqlValues;
 import io.sharedcapture.testkit.server.MySqlServer;
 import java.io.IOException;
 import java.sql.Connection;
@@ -63,7 +63,7 @@ final class Workbench implements AutoCloseable {
         DriverManager.getConnection(
             server.url(database) + (settings.isEmpty() ? "" : "&" + settings));
     try (Statement statement = connection.createStatement()) {
-      statement.execute(SqlValues.SESSION);
+      SessionSettings.EXACT.setOn(statement.getConnection());
     }
     return connection;
   }

@@ -24,7 +24,7 @@ import io.sharedcapture.store.internal.catalog.Definition;
 import io.sharedcapture.store.internal.catalog.Definitions;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.jdbc.JdbcUrl;
-import io.sharedcapture.store.internal.row.SqlValues;
+import io.sharedcapture.store.internal.jdbc.SessionSettings;
 import io.sharedcapture.testkit.server.MySqlServer;
 import java.io.IOException;
 import java.sql.Connection;
@@ -71,7 +71,7 @@ final class LoggedSession implements SealedTables, AutoCloseable {
     database = server.createDatabase("statements");
     writer = server.connect(database);
     observer = server.connect(database);
-    observe(SqlValues.SESSION);
+    SessionSettings.EXACT.setOn(observer);
     lookUpIn(catalogAt(server.url(), () -> false));
   }
 

@@ -3,7 +3,6 @@ package io.sharedcapture.core.internal.load;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.row.SqlValues;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -28,7 +27,7 @@ public final class ChunkReader {
    * Reads the next rows: at least one unless the chunk is the last, and beyond the first no more
    * than the bounds allow. If the key was altered since the token was made, the load starts over.
    *
-   * @param connection in autocommit mode, having run {@link SqlValues#SESSION}
+   * @param connection in autocommit mode, with {@code SessionSettings.EXACT}
    * @param resumeToken that of the previous chunk, or empty for the first
    * @throws CaptureException with {@code TABLE_UNSUPPORTED} for a row of more than 16 MiB
    */

@@ -27,7 +27,6 @@ import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.check.LogState;
 import io.sharedcapture.store.internal.jdbc.Lease;
 import io.sharedcapture.store.internal.log.LogWriter;
-import io.sharedcapture.store.internal.row.SqlValues;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -112,11 +111,7 @@ final class Term implements Pipeline {
             control,
             number ->
                 new ControlConnection(
-                    source,
-                    facts.uuid(),
-                    lock + ".load" + number,
-                    settings.lease(),
-                    SqlValues.SESSION),
+                    source, facts.uuid(), lock + ".load" + number, settings.lease()),
             this::fail);
     this.retention =
         new Retention(

@@ -2,11 +2,11 @@ package io.sharedcapture.core.internal.server;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.jdbc.SessionSettings;
 import io.sharedcapture.store.internal.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,19 +22,16 @@ public final class ControlConnection implements AutoCloseable {
   private final String serverUuid;
   private final String lock;
   private final Duration idleLimit;
-  private final List<String> setUp;
   private volatile @Nullable Sql open;
   private boolean locked;
   private long lastUsed;
 
   /** The server ends the connection once this process has been silent for {@code idleLimit}. */
-  public ControlConnection(
-      Source source, String serverUuid, String lock, Duration idleLimit, String... setUp) {
+  public ControlConnection(Source source, String serverUuid, String lock, Duration idleLimit) {
     this.source = source;
     this.serverUuid = serverUuid;
     this.lock = lock;
     this.idleLimit = idleLimit;
-    this.setUp = List.of(setUp);
   }
 
   /** Returns whether work can begin, after waiting a second at most for a predecessor to go. */
@@ -72,12 +69,8 @@ public final class ControlConnection implements AutoCloseable {
   /** Ends whatever the connection is doing. May be called from any thread. */
   public void abort() {
     Sql sql = open;
-    try {
-      if (sql != null) {
-        sql.connection().abort(Runnable::run);
-      }
-    } catch (SQLException alreadyClosed) {
-      // That is the state that was wanted.
+    if (sql != null) {
+      sql.abort();
     }
   }
 
@@ -100,12 +93,12 @@ public final class ControlConnection implements AutoCloseable {
     Sql sql = new Sql(connection);
     open = sql;
     try {
-      sql.execute(
-          """
-          SET SESSION wait_timeout = %1$d, net_read_timeout = %1$d, net_write_timeout = %1$d,
-              lock_wait_timeout = 1, information_schema_stats_expiry = 0,
-              transaction_isolation = 'READ-COMMITTED'"""
-              .formatted(idleLimit.toSeconds()));
+      SessionSettings.NONE
+          .withIdleLimit(idleLimit)
+          .with("lock_wait_timeout", "1")
+          .with("information_schema_stats_expiry", "0")
+          .with("transaction_isolation", "'READ-COMMITTED'")
+          .setOn(connection);
       if (sql.number("SELECT @@server_uuid = ?", serverUuid) != 1) {
         throw new CaptureException(
             Reason.SOURCE_UNAVAILABLE,
@@ -117,9 +110,6 @@ public final class ControlConnection implements AutoCloseable {
             Reason.SOURCE_UNFIT,
             "The source no longer logs this account's writes as rows, so no marker would be seen.",
             "Run: SET PERSIST binlog_format = 'ROW';");
-      }
-      for (String statement : setUp) {
-        sql.execute(statement);
       }
       return sql;
     } catch (SQLException | RuntimeException e) {

@@ -8,7 +8,6 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,13 +28,9 @@ public final class Definitions {
 
   private Definitions() {}
 
-  /** Returns an entry for each name, in the order asked. */
+  /** Returns an entry for each name, in the order asked. It needs {@code SessionSettings.EXACT}. */
   public static Map<TableName, Definition> read(Connection connection, Collection<TableName> names)
       throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.execute(
-          "/*!80030 SET SESSION show_gipk_in_create_table_and_information_schema = ON */");
-    }
     Catalog catalog = new Catalog(connection);
     Map<TableName, Definition> exact = readExact(connection, catalog, names);
     Map<TableName, List<TableName>> spellings =

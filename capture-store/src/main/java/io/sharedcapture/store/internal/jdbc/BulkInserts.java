@@ -34,17 +34,8 @@ final class BulkInserts implements AutoCloseable {
       send(text, rows);
       return;
     }
-    try {
-      sql.execute(
-          """
-          SET @capture_mode = @@session.sql_mode, SESSION sql_mode =
-              CONCAT_WS(',', NULLIF(@@session.sql_mode, ''), 'NO_BACKSLASH_ESCAPES')""");
+    try (var unused = SessionSettings.PLAIN_QUOTING.applyTo(sql.connection())) {
       send(text, rows);
-      sql.execute("SET SESSION sql_mode = @capture_mode");
-    } catch (SQLException | RuntimeException | Error e) {
-      // The driver does not know of the mode, and would quote the next user's text wrongly.
-      sql.connection().abort(Runnable::run);
-      throw e;
     }
   }
 

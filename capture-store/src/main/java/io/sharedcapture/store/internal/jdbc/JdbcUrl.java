@@ -4,15 +4,21 @@ import static io.sharedcapture.store.internal.Arguments.required;
 
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
+import com.mysql.cj.conf.PropertyDefinition;
+import com.mysql.cj.conf.PropertyDefinitions;
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.jdbc.MysqlDataSource;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import javax.sql.DataSource;
 
 /** A MySQL server's address and settings. Its text form never shows the password. */
 public final class JdbcUrl {
@@ -66,10 +72,11 @@ public final class JdbcUrl {
                     && setting.getValue().matches("(?is).*(password\\d?|pwd)\\s*=.*"))) {
       throw invalid("A JDBC URL has its password inside another setting: a ? or an & is missing.");
     }
-    // A connection that reconnects by itself loses its locks and its transaction unnoticed.
-    settings.put("autoReconnect", "false");
-    settings.put("autoReconnectForPools", "false");
-    settings.put("useAffectedRows", "false");
+    settings.forEach(JdbcUrl::checkValue);
+    // These act while a connection opens. SessionSettings sees to all others.
+    for (String off : List.of("autoReconnect", "autoReconnectForPools", "useAffectedRows")) {
+      settings.put(off, "false");
+    }
     return new JdbcUrl(server.getHost(), server.getPort(), settings);
   }
 
@@ -113,13 +120,52 @@ public final class JdbcUrl {
     return properties;
   }
 
+  /** Opens a connection with all the settings that the library relies on. */
   public Connection connect() throws SQLException {
-    return new NonRegisteringDriver().connect(address(), properties());
+    Connection connection = new NonRegisteringDriver().connect(address(), properties());
+    try {
+      SessionSettings.PRIVATE.setOn(connection);
+      return connection;
+    } catch (SQLException | RuntimeException e) {
+      new Sql(connection).abort();
+      throw e;
+    }
+  }
+
+  /** Returns an unpooled source of such connections. */
+  public DataSource dataSource() {
+    return new MysqlDataSource() {
+      private static final long serialVersionUID = 1;
+
+      @Override
+      public Connection getConnection() throws SQLException {
+        return connect();
+      }
+    };
   }
 
   @Override
   public String toString() {
     return host + ":" + port;
+  }
+
+  /** The value is not quoted, since a password may have run on into it. */
+  private static void checkValue(String name, String value) {
+    PropertyKey key = PropertyKey.fromValue(name);
+    PropertyDefinition<?> property =
+        key == null ? null : PropertyDefinitions.getPropertyDefinition(key);
+    if (property == null) {
+      return;
+    }
+    try {
+      property.parseObject(value, null);
+    } catch (RuntimeException e) {
+      String[] valid = property.getAllowableValues();
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "A JDBC URL has a value for " + name + " that the driver does not take.",
+          valid == null ? "Use a whole number." : "Use one of: " + String.join(", ", valid) + ".");
+    }
   }
 
   private static CaptureException invalid(String detail) {

@@ -3,70 +3,75 @@ package io.sharedcapture.store.internal.jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import javax.sql.DataSource;
 
 /** A borrowed connection, set up for the library and handed back as it was found. */
 public final class Session implements AutoCloseable {
   private final Connection connection;
   private final Sql sql;
-  private final boolean switchedAutoCommit;
-  private final boolean hadNoTimeout;
-  private boolean idleLimited;
+  private final Deque<SessionSettings.Applied> undo = new ArrayDeque<>();
 
-  private Session(Connection connection, boolean autoCommit, Duration timeout) throws SQLException {
+  private Session(Connection connection) {
     this.connection = connection;
     this.sql = new Sql(connection);
-    hadNoTimeout = connection.getNetworkTimeout() == 0;
-    if (hadNoTimeout) {
-      connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
-    }
-    switchedAutoCommit = connection.getAutoCommit() != autoCommit;
-    if (switchedAutoCommit) {
-      connection.setAutoCommit(autoCommit);
+  }
+
+  /**
+   * Borrows a connection to a server of any make, and gives it a socket timeout unless it has one.
+   *
+   * @param autoCommit true for the library's own statements, which on MySQL then have {@link
+   *     SessionSettings#EXACT}; false for a transaction that is shared with a user's code, which
+   *     keeps the user's settings, and which MySQL ends once it has been idle for a minute
+   */
+  public static Session borrow(DataSource dataSource, boolean autoCommit, Duration timeout)
+      throws SQLException {
+    Session session = new Session(dataSource.getConnection());
+    try {
+      session.limitSilence(timeout);
+      session.setUp(autoCommit);
+      return session;
+    } catch (SQLException | RuntimeException e) {
+      session.close();
+      throw e;
     }
   }
 
-  /** Borrows a connection, and gives it a socket timeout unless it has one. */
-  public static Session borrow(DataSource dataSource, boolean autoCommit, Duration timeout)
-      throws SQLException {
-    Connection connection = dataSource.getConnection();
-    try {
-      return new Session(connection, autoCommit, timeout);
-    } catch (SQLException | RuntimeException e) {
-      connection.close();
-      throw e;
-    }
+  /** Borrows from a pool of {@link JdbcUrl#dataSource}'s connections, which are set up already. */
+  static Session borrowOwn(DataSource pool) throws SQLException {
+    Session session = new Session(pool.getConnection());
+    session.limitSilence(JdbcUrl.SOCKET_TIMEOUT);
+    return session;
   }
 
   public Sql sql() {
     return sql;
   }
 
+  /** Applies further settings until the connection is handed back. */
+  public void apply(SessionSettings settings) throws SQLException {
+    undo.push(settings.applyTo(connection));
+  }
+
   /** Has the server end the session, and free its locks, if this process is silent that long. */
   public void limitIdleTime(Duration limit) throws SQLException {
-    sql.execute(
-        """
-        SET @capture_wait = @@session.wait_timeout, @capture_read = @@session.net_read_timeout,
-            @capture_write = @@session.net_write_timeout,
-            SESSION wait_timeout = %1$d, net_read_timeout = %1$d, net_write_timeout = %1$d"""
-            .formatted(limit.toSeconds()));
-    idleLimited = true;
+    apply(SessionSettings.NONE.withIdleLimit(limit));
   }
 
   /** Cuts the connection, from any thread, so that no pool hands it out again. */
   public void abort() {
-    try {
-      connection.abort(Runnable::run);
-    } catch (SQLException alreadyClosed) {
-      // That is the state that was wanted.
-    }
+    sql.abort();
   }
 
   @Override
   public void close() {
     try (connection) {
       try {
-        restore();
+        sql.close();
+        while (!undo.isEmpty()) {
+          undo.pop().close();
+        }
       } catch (SQLException e) {
         abort();
       }
@@ -75,19 +80,20 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private void restore() throws SQLException {
-    sql.close();
-    if (idleLimited) {
-      sql.execute(
-          """
-          SET SESSION wait_timeout = @capture_wait, net_read_timeout = @capture_read,
-              net_write_timeout = @capture_write""");
+  private void limitSilence(Duration timeout) throws SQLException {
+    if (connection.getNetworkTimeout() == 0) {
+      connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
+      undo.push(() -> connection.setNetworkTimeout(Runnable::run, 0));
     }
-    if (switchedAutoCommit) {
-      connection.setAutoCommit(!connection.getAutoCommit());
+  }
+
+  private void setUp(boolean autoCommit) throws SQLException {
+    if (connection.getAutoCommit() != autoCommit) {
+      connection.setAutoCommit(autoCommit);
+      undo.push(() -> connection.setAutoCommit(!autoCommit));
     }
-    if (hadNoTimeout) {
-      connection.setNetworkTimeout(Runnable::run, 0);
+    if (connection.getMetaData().getDatabaseProductName().equals("MySQL")) {
+      apply(autoCommit ? SessionSettings.PRIVATE : SessionSettings.SHARED);
     }
   }
 }

@@ -41,6 +41,7 @@ public final class Sql implements AutoCloseable {
 
   public void execute(String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
       statement.execute(sql);
     }
   }
@@ -121,6 +122,15 @@ public final class Sql implements AutoCloseable {
     }
     execute("COMMIT");
     return result;
+  }
+
+  /** Cuts the connection, from any thread, so that no pool hands it out again. */
+  public void abort() {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException alreadyClosed) {
+      // That is the state that was wanted.
+    }
   }
 
   /** Frees the prepared statements, and leaves the connection open. */

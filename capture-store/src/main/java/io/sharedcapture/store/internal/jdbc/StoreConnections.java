@@ -65,16 +65,12 @@ public final class StoreConnections implements AutoCloseable {
   private static StoreConnections pool(JdbcUrl url) {
     HikariConfig config = new HikariConfig();
     config.setPoolName("shared-capture-store");
-    config.setDriverClassName(com.mysql.cj.jdbc.Driver.class.getName());
-    config.setJdbcUrl(url.address());
-    config.setDataSourceProperties(
-        url.with("useLocalSessionState", "true")
-            // The driver then scans each statement's text only once.
-            .with("cachePrepStmts", "true")
+    config.setDataSource(
+        // The driver then scans each statement's text only once.
+        url.with("cachePrepStmts", "true")
             .with("prepStmtCacheSize", "100")
             .with("prepStmtCacheSqlLimit", "4096")
-            .properties());
-    config.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
+            .dataSource());
     config.setMaximumPoolSize(SHARED + 2);
     config.setMinimumIdle(1);
     config.setConnectionTimeout(Duration.ofSeconds(8).toMillis());
@@ -91,12 +87,7 @@ public final class StoreConnections implements AutoCloseable {
 
   public <T> T snapshot(Sql.Work<T> work) {
     return use(
-        sql -> {
-          if (ownPool == null) {
-            sql.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-          }
-          return sql.transaction("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", work);
-        });
+        sql -> sql.transaction("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", work));
   }
 
   public <T> T transaction(Sql.Work<T> work) {
@@ -106,7 +97,9 @@ public final class StoreConnections implements AutoCloseable {
   /** Borrows a connection for as long as a lease lasts. */
   Session dedicated() throws SQLException {
     checkOpen();
-    return Session.borrow(dataSource, true, JdbcUrl.SOCKET_TIMEOUT);
+    return ownPool != null
+        ? Session.borrowOwn(ownPool)
+        : Session.borrow(dataSource, true, JdbcUrl.SOCKET_TIMEOUT);
   }
 
   @Override

@@ -8,7 +8,7 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Writes columns as DDL, for a connection that has run {@link SqlValues#SESSION}. */
+/** Writes columns as DDL, for a connection with {@code SessionSettings.EXACT}. */
 public final class ColumnSql {
   private ColumnSql() {}
 

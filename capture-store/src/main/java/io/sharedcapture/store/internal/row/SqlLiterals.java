@@ -11,8 +11,8 @@ import java.util.HexFormat;
 import java.util.Set;
 
 /**
- * Writes values into a statement's text, for a session in UTC under {@link SqlValues#SESSION}'s SQL
- * mode. This spares the driver and the server most of what a placeholder costs. A value becomes
+ * Writes values into a statement's text, for a session in UTC under {@code SessionSettings.EXACT}'s
+ * SQL mode. This spares the driver and the server most of what a placeholder costs. A value becomes
  * digits, hexadecimal or base64, or stands in quotes if it is printable ASCII with no quote or
  * backslash, so no value can be taken for SQL.
  */

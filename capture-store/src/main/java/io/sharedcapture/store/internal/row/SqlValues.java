@@ -13,21 +13,11 @@ import java.util.Base64;
 import java.util.stream.Collectors;
 
 /**
- * Moves values over JDBC exactly, on a connection that has run {@link #SESSION}. The driver sees
- * only numbers, ASCII and raw result bytes, so none of its conversions or settings plays a part.
+ * Moves values over JDBC exactly, on a connection with {@code SessionSettings.EXACT}. The driver
+ * sees only numbers, ASCII and raw result bytes, so none of its conversions or settings plays a
+ * part.
  */
 public final class SqlValues {
-  /**
-   * Makes a connection accept every value that MySQL can store, and fail rather than alter one. It
-   * leaves the connection's own character set alone, since the driver writes statements in it.
-   */
-  public static final String SESSION =
-      """
-      SET SESSION time_zone = '+00:00', character_set_results = NULL, \
-      sql_mode = 'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', \
-      explicit_defaults_for_timestamp = ON, sql_auto_is_null = OFF, sql_big_selects = ON, \
-      group_concat_max_len = 1073741824""";
-
   private SqlValues() {}
 
   /** Returns the expressions that a {@link RowReader} reads for a key's columns. */

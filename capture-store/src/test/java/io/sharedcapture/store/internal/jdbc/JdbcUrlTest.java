@@ -2,6 +2,7 @@ package io.sharedcapture.store.internal.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
@@ -10,6 +11,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JdbcUrlTest {
+  @Test
+  void aBadValueIsAnArgumentErrorThatListsTheValidOnes() {
+    assertThatThrownBy(() -> JdbcUrl.parse("mysql://db/shop?sslMode=s3cret"))
+        .hasMessageContainingAll("sslMode", "VERIFY_CA, VERIFY_IDENTITY", "[INVALID_ARGUMENT]")
+        .hasMessageNotContaining("s3cret");
+  }
+
   @Test
   void aUrlIsTakenApartAndItsTextShowsNoPassword() {
     JdbcUrl url = JdbcUrl.parse(" MySQL://db:3307/shop?user=app&password=a%26password%3Db ");
