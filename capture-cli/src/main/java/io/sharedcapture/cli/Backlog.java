@@ -38,7 +38,13 @@ final class Backlog implements TableComparer.CatchUp {
         own()
             .filter(SubscriptionStatus::hasConsumer)
             .filter(status -> status.subscription().problem().isEmpty())
-            .filter(status -> status.consumerProblem().map(Backlog::passes).orElse(true))
+            .filter(
+                status ->
+                    status
+                        .consumerProblem()
+                        .map(Problem::reason)
+                        .map(ExitCode::mayPass)
+                        .orElse(true))
             .isPresent();
     if (!isFed) {
       console.note(
@@ -73,10 +79,5 @@ final class Backlog implements TableComparer.CatchUp {
     return store.status().subscriptions().stream()
         .filter(each -> each.subscription().name().equals(name))
         .max(Comparator.comparing(each -> each.subscription().generation()));
-  }
-
-  private static boolean passes(Problem problem) {
-    return problem.reason() == Reason.SINK_FAILED
-        || ExitCode.of(problem.reason()) == ExitCode.UNAVAILABLE;
   }
 }

@@ -5,7 +5,7 @@ import io.sharedcapture.error.Reason;
 /** The process's exit statuses. Scripts rely on the numbers. */
 enum ExitCode {
   OK(0, "Done, and nothing was found wrong."),
-  FOUND(1, "compare found differences, verify damage, or check an unfit server."),
+  FOUND(1, "compare, verify, check or status --check found something wrong."),
   USAGE(2, "The arguments cannot be used."),
   REFUSED(3, "The request was refused. The message has the remedy."),
   UNAVAILABLE(4, "A server cannot be reached, or time ran out. Repeating is safe."),
@@ -28,6 +28,13 @@ enum ExitCode {
       case INTERNAL -> BUG;
       default -> REFUSED;
     };
+  }
+
+  /** Returns whether a consumer's problem is of a kind that it retries. */
+  static boolean mayPass(Reason reason) {
+    return reason == Reason.SINK_FAILED
+        || reason == Reason.CHECKPOINT_REFUSED
+        || of(reason) == UNAVAILABLE;
   }
 
   int number() {

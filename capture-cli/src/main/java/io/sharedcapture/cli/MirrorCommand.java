@@ -24,7 +24,8 @@ import picocli.CommandLine.Option;
       "Copy tables to another MySQL server, and keep the copies equal.",
       "It creates what is missing, loads the existing rows, and streams until it is ended. The same"
           + " command resumes after any kill. It prints a table's name with 'streaming' once that"
-          + " is loaded, and with 'stopped: REASON' if it needs a person; the others go on. A table"
+          + " is loaded, 'reloading: CAUSE' when it is loaded again, and 'stopped: REASON' if it"
+          + " needs a person; the others go on. A table"
           + " that the source lacks, or that has no key, is taken up as soon as that is mended."
     })
 final class MirrorCommand implements Action {

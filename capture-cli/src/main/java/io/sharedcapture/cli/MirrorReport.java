@@ -40,9 +40,14 @@ final class MirrorReport {
       case RETRYING -> status.problem().ifPresent(this::retrying);
       case LOADING -> {
         loading.add(table);
-        lastLines.remove(table);
+        // A load that follows streaming is a reload, even if nothing announced it.
+        if ("streaming".equals(lastLines.get(table))) {
+          print(table, "reloading");
+        }
       }
-      case STARTING, STANDBY, RELOADING -> {}
+      case RELOADING ->
+          print(table, "reloading" + status.problem().map(MirrorReport::cause).orElse(""));
+      case STARTING, STANDBY -> {}
     }
   }
 
@@ -87,6 +92,11 @@ final class MirrorReport {
     } catch (CaptureException storeIsDown) {
       return "loading " + tables; // The reader and the consumer say why.
     }
+  }
+
+  /** The remedy is left out, since the reload is that remedy. */
+  private static String cause(Problem problem) {
+    return ": " + Wording.oneLine(problem.detail()) + " [" + problem.reason() + "]";
   }
 
   private void retrying(Problem problem) {

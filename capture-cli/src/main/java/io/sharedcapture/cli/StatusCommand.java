@@ -5,11 +5,14 @@ import static java.util.stream.Collectors.joining;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.SkippedChange;
 import io.sharedcapture.store.StoreStatus;
+import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionStatus;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,24 +21,44 @@ import picocli.CommandLine.Option;
     name = "status",
     description = "Show the reader, the log, and each subscription with its consumer.")
 final class StatusCommand implements Action {
+  private static final Duration DEFAULT_MAX_LAG = Duration.ofMinutes(5);
+
   @Mixin StateOptions state = new StateOptions();
 
   @Option(names = "--json", description = "Print one JSON object instead of a table.")
   boolean json;
+
+  @Option(
+      names = "--check",
+      description =
+          "For a monitor: print only what is wrong, and exit with 1 if no reader runs, the reader or"
+              + " a subscription has a problem, or a lag is over --max-lag.")
+  boolean check;
+
+  @Option(
+      names = "--max-lag",
+      paramLabel = "DURATION",
+      description = "The most lag that passes the check, which it implies. Default: 5m.")
+  @Nullable Duration maxLag;
 
   @Override
   public ExitCode run(Console console) {
     try (CaptureStore store = state.open(console)) {
       StoreStatus status = store.status();
       List<SkippedChange> skipped = store.skippedChanges();
+      boolean checks = check || maxLag != null;
+      List<String> alarms = Alarms.of(status, maxLag == null ? DEFAULT_MAX_LAG : maxLag);
       if (json) {
-        new JsonLines(console.out()).write(new StatusJson(store.captureName(), status, skipped));
+        new JsonLines(console.out())
+            .write(new StatusJson(store.captureName(), status, skipped, alarms));
         console.out().flush();
+      } else if (checks) {
+        console.say(alarms.isEmpty() ? "ok" : String.join("\n", alarms));
       } else {
         // In one piece, so that a reader such as head has it all before it closes the pipe.
         console.say(String.join("\n", lines(store.captureName(), status, skipped)));
       }
-      return ExitCode.OK;
+      return checks && !alarms.isEmpty() ? ExitCode.FOUND : ExitCode.OK;
     }
   }
 
@@ -77,11 +100,16 @@ final class StatusCommand implements Action {
   }
 
   private static List<String> row(SubscriptionStatus status) {
-    String consumer = status.consumerProblem().isPresent() ? "blocked" : "running";
+    Subscription.State state = status.subscription().state();
+    String consumer =
+        status
+            .consumerProblem()
+            .map(problem -> ExitCode.mayPass(problem.reason()) ? "failing" : "stopped")
+            .orElse("running");
     return List.of(
         status.subscription().name(),
         status.subscription().table().toString(),
-        Wording.of(status.subscription().state()),
+        state == Subscription.State.SUSPENDED ? "stopped" : Wording.of(state),
         status.hasConsumer() ? consumer : "none",
         String.valueOf(status.lagChanges()),
         Times.brief(status.lag()),

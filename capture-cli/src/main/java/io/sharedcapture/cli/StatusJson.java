@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** The object that {@code status --json} prints. Every field is always present. */
-record StatusJson(String capture, StoreStatus status, List<SkippedChange> skipped)
+record StatusJson(
+    String capture, StoreStatus status, List<SkippedChange> skipped, List<String> alarms)
     implements JsonLines.Fields {
 
   @Override
@@ -22,6 +23,8 @@ record StatusJson(String capture, StoreStatus status, List<SkippedChange> skippe
     json.writeStringField("resumePoint", status.resumePoint().orElse(null));
     json.writeNumberField("logBytes", status.logBytes());
     json.writeNumberField("budgetBytes", status.budgetBytes());
+    json.writeFieldName("alarms");
+    JsonLines.strings(json, alarms);
     json.writeArrayFieldStart("subscriptions");
     for (SubscriptionStatus each : status.subscriptions()) {
       subscription(json, each);

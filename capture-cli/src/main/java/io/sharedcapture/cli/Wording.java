@@ -26,8 +26,11 @@ final class Wording {
     for (Map.Entry<String, String> option : OPTIONS.entrySet()) {
       remedy = remedy.replace(option.getKey(), option.getValue());
     }
-    return Passwords.mask(new Problem(problem.reason(), problem.detail(), remedy).toString())
-        .replaceAll("\\R", " ");
+    return oneLine(new Problem(problem.reason(), problem.detail(), remedy).toString());
+  }
+
+  static String oneLine(String text) {
+    return Passwords.mask(text).replaceAll("\\R", " ");
   }
 
   static String of(Enum<?> state) {

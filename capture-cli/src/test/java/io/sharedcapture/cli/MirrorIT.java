@@ -141,7 +141,9 @@ class MirrorIT {
       work.source("SET binlog_row_image = MINIMAL", "DELETE FROM t WHERE id = 1");
       work.awaitCopy("t", 1);
 
-      assertThat(mirror.prints(".t streaming", 2).out()).hasLineCount(2);
+      assertThat(mirror.prints(".t streaming", 2).out())
+          .contains(".t reloading")
+          .doesNotContain("stopped");
     }
   }
 
@@ -150,7 +152,9 @@ class MirrorIT {
     try (Invocation mirror = work.run("mirror --table $.t").prints(".t streaming")) {
       work.source("ALTER TABLE t DROP v", "INSERT INTO t VALUES (3)");
       mirror.prints("[SCHEMA_CHANGED]");
-      Await.until(mirror::all, () -> work.run("status").exits(0).out().contains("blocked"));
+      Await.until(
+          mirror::all,
+          () -> work.run("status").exits(0).out().matches("(?s).*streaming +stopped.*"));
       work.target("ALTER TABLE t DROP v");
 
       work.run("resume $.t").exits(0).prints("will be tried again");

@@ -155,6 +155,25 @@ class OperatorCommandsIT {
   }
 
   @Test
+  void theCheckFailsForLagForAProblemAndForWantOfAReader() throws IOException {
+    work.run("subscribe s $.t --changes-only").exits(0);
+    assertThat(work.run("status --check").exits(0).out()).isEqualToIgnoringNewLines("ok");
+    work.run("status --check --max-lag 0s").exits(1).prints("s: lag ").prints("no consumer");
+    work.run("status --max-lag 1ms").exits(1);
+    work.run("status --check --max-lag soon").exits(2);
+
+    work.run("subscribe absent $.absent").exits(3);
+    work.run("status --check").exits(1).prints("absent: ").prints("[TABLE_NOT_FOUND]");
+    work.run("drop absent").exits(0);
+    work.run("status --check --json").exits(0).prints("\"alarms\":[]");
+
+    capture.close();
+    JsonNode report = new ObjectMapper().readTree(work.run("status --check --json").exits(1).out());
+    assertThat(report.get("alarms")).hasToString("[\"reader: not running\"]");
+    assertThat(status().get("alarms")).isEqualTo(report.get("alarms"));
+  }
+
+  @Test
   void aMistypedDatabaseGetsNoStore() {
     work.run("status --state " + work.servers.state().url("mistyped")).exits(2);
     work.run("status --state " + work.servers.source().url(work.shop)).exits(2);
