@@ -45,7 +45,6 @@ public final class CaptureBuilder {
   private long chunkBytes = 4 * MIB;
   private long loadRowsPerSecond = Long.MAX_VALUE;
   private Consumer<ReaderStatus> listener = status -> {};
-  private Runnable midAcknowledgement = () -> {};
 
   CaptureBuilder() {}
 
@@ -170,12 +169,6 @@ public final class CaptureBuilder {
     return this;
   }
 
-  /** The fault matrix's one seam: runs halfway through acknowledging a stored batch. */
-  CaptureBuilder midAcknowledgement(Runnable step) {
-    midAcknowledgement = step;
-    return this;
-  }
-
   /**
    * Starts the capture, and returns once it reads or stands by. Its thread keeps the JVM alive
    * until it is closed.
@@ -243,8 +236,7 @@ public final class CaptureBuilder {
         replayWindow,
         commitChanges,
         new CaptureSettings.Loads(concurrentLoads, chunkRows, chunkBytes, loadRowsPerSecond),
-        listener,
-        midAcknowledgement);
+        listener);
   }
 
   private static <T> T given(@Nullable T value, String setting) {

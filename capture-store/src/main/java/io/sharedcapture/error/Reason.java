@@ -14,6 +14,11 @@ public enum Reason {
 
   /** The source cannot be reached, or broke the connection. */
   SOURCE_UNAVAILABLE,
+  /**
+   * A lock on the source, or a commit that waits for a replica, holds this up. It goes on by
+   * itself.
+   */
+  SOURCE_BUSY,
   /** A setting or privilege on the source rules capture out. */
   SOURCE_UNFIT,
   /** The source is another server than before, and lacks what was read so far. */

@@ -20,8 +20,7 @@ public record CaptureSettings(
     Duration replayWindow,
     int commitChanges,
     Loads loads,
-    Consumer<ReaderStatus> listener,
-    Runnable midAcknowledgement) {
+    Consumer<ReaderStatus> listener) {
 
   /** The limits on initial loads. */
   public record Loads(int concurrent, int chunkRows, long chunkBytes, long rowsPerSecond) {}

@@ -133,6 +133,11 @@ public final class StoreParts implements AutoCloseable {
     return connections.snapshot(sql -> work.run(tables(sql)));
   }
 
+  /** Runs one short step of a long job, in a snapshot of its own. */
+  public <T> T stepOfLongJob(Work<T> work) {
+    return connections.stepOfLongJob(sql -> work.run(tables(sql)));
+  }
+
   /** Runs one transaction, which should begin by locking the root row. */
   public <T> T transaction(Work<T> work) {
     return connections.transaction(sql -> work.run(tables(sql)));

@@ -17,7 +17,6 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -88,13 +87,28 @@ final class ChildMain {
     ChildMain child = new ChildMain(Arguments.of(words), System.out);
     System.setOut(System.err); // What a sink prints must not pass for a reply.
     if (Setting.TRACE_ENGINE.isOn()) {
-      System.setProperty("org.slf4j.simpleLogger.log.io.debezium.embedded", "trace");
+      child.followTheEngine();
     }
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line; (line = in.readLine()) != null; ) {
       List<String> call = List.of(line.split(" ", -1));
       new Thread(() -> child.answer(call), "call-" + call.get(0)).start();
     }
+  }
+
+  /** The engine's own trace shows when it is acknowledging a batch, and can hold it there. */
+  private void followTheEngine() {
+    System.setProperty("org.slf4j.simpleLogger.log.io.debezium.embedded", "trace");
+    System.setErr(
+        new PrintStream(System.err, true, UTF_8) {
+          @Override
+          public void println(@Nullable String line) {
+            super.println(line);
+            if (line != null && line.endsWith("No offset to be committed.")) {
+              hooks.pass(Hook.ACKNOWLEDGEMENT);
+            }
+          }
+        });
   }
 
   private void answer(List<String> call) {
@@ -131,7 +145,7 @@ final class ChildMain {
     return "";
   }
 
-  private void start() throws ReflectiveOperationException {
+  private void start() {
     CaptureStore opened =
         CaptureStore.open(
             arguments.storeUrl() + "&socketTimeout=" + Setting.STORE_TIMEOUT_MILLIS.value(),
@@ -154,9 +168,7 @@ final class ChildMain {
     if (Setting.ALLOW_SAME_SERVER.isOn()) {
       builder.allowSameServer();
     }
-    Method seam = CaptureBuilder.class.getDeclaredMethod("midAcknowledgement", Runnable.class);
-    seam.setAccessible(true);
-    seam.invoke(builder, (Runnable) () -> hooks.pass(Hook.ACKNOWLEDGEMENT));
+
     capture = builder.start();
   }
 

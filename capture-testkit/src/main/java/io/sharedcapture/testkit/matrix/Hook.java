@@ -12,7 +12,10 @@ enum Hook {
   WRITTEN,
   /** The host's checkpoint is about to be saved. */
   CHECKPOINT,
-  /** Debezium has heard of a stored batch's record, and not yet of the batch's end. */
+  /**
+   * Debezium has heard of a stored batch, and is flushing offsets. Needs {@link
+   * Setting#TRACE_ENGINE}.
+   */
   ACKNOWLEDGEMENT;
 
   enum Action {

@@ -34,6 +34,7 @@ final class CommitCases {
   }
 
   private static void killedBeforeTheBoundaryCommits(Trial trial) throws Exception {
+    trial.set(Setting.TRACE_ENGINE, 1);
     App app = MarkerCases.beginWithoutT7(trial);
     Fault commit = trial.stage().storeProxy().hold(BOUNDARY_COMMIT);
     app.call(Command.SUBSCRIBE, "t7");
@@ -62,6 +63,7 @@ final class CommitCases {
   }
 
   private static void killedBeforeDebeziumHears(Trial trial) throws Exception {
+    trial.set(Setting.TRACE_ENGINE, 1);
     App app = MarkerCases.beginWithoutT7(trial);
     Fault reply = trial.stage().storeProxy().holdReply(BOUNDARY_COMMIT);
     app.call(Command.SUBSCRIBE, "t7");
@@ -76,16 +78,19 @@ final class CommitCases {
     assertThat(trial.probe().subscription("t7", "start_position")).isPositive().isEqualTo(boundary);
   }
 
-  /** The engine asks for a flush after each batch, and its own trace shows that none begins. */
+  /** The engine turns to its offsets after each batch. It flushes none, and at last hangs there. */
   private static void noOffsetIsEverFlushed(Trial trial) throws Exception {
     trial.set(Setting.COMMIT_LIMIT, 1);
     trial.set(Setting.TRACE_ENGINE, 1);
     App app = trial.begin();
     trial.workload().mixAll();
     trial.awaitStored();
+    app.arm(Hook.ACKNOWLEDGEMENT, Action.PAUSE);
+    trial.workload().mixAll();
+    app.awaitStruck(Hook.ACKNOWLEDGEMENT);
+    trial.workload().mixAll();
     app.kill();
-    long declined =
-        app.output().lines().filter(line -> line.endsWith("No offset to be committed.")).count();
+    long declined = app.passes(Hook.ACKNOWLEDGEMENT);
     long batches =
         app.output().lines().filter(line -> line.contains("Calling user handler")).count();
     assertThat(batches).isGreaterThan(1);
@@ -129,6 +134,7 @@ final class CommitCases {
   }
 
   private static void killedInMidAcknowledgement(Trial trial) throws Exception {
+    trial.set(Setting.TRACE_ENGINE, 1);
     App app = trial.begin();
     // The hook is armed while a batch of changes is held, so that it is this batch that it strikes.
     Fault reply =

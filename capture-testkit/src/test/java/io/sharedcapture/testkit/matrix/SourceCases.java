@@ -19,6 +19,7 @@ import io.sharedcapture.testkit.server.Replica;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A source that is another server, has lost its binlog, or sends what cannot be read. */
@@ -39,6 +40,8 @@ final class SourceCases {
         converges("reader-error", SourceCases::decodingFailsAndTheDumpIsKilled),
         holds("same-server", SourceCases::storeAndSourceShareAServer).on(Servers.ONE),
         converges("failover", SourceCases::aReplicaWithEverythingIsPromoted)
+            .on(Servers.FRESH_SOURCE),
+        converges("semi-sync", SourceCases::aCommitThatNoReplicaHasIsLostInAFailover)
             .on(Servers.FRESH_SOURCE),
         holds("failover-behind", SourceCases::aReplicaThatIsBehindIsPromoted)
             .on(Servers.FRESH_SOURCE));
@@ -170,6 +173,32 @@ final class SourceCases {
     trial.workload().commit(transaction -> transaction.insert("t1", 1, "'diverged'"));
     app.awaitReader(Health.REFUSED, Reason.SOURCE_CHANGED);
     trial.holds(before);
+  }
+
+  private static void aCommitThatNoReplicaHasIsLostInAFailover(Trial trial) throws Exception {
+    Replica replica = replicate(trial);
+    Database source = trial.stage().source();
+    MySqlServer first = source.server();
+    App app = trial.begin();
+    first.execute("INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'");
+    trial.workload().mixAll();
+    trial.converges();
+    replica.catchUpAndDetach();
+    Snapshot before = trial.snapshot("t1");
+
+    first.execute(
+        "SET GLOBAL rpl_semi_sync_source_timeout = 3600000",
+        "SET GLOBAL rpl_semi_sync_source_enabled = ON");
+    CompletableFuture<Void> commit =
+        CompletableFuture.runAsync(() -> first.execute("DELETE FROM " + source.name() + ".t1"));
+    app.awaitReader(Health.READING, Reason.SOURCE_BUSY);
+    trial.requireUnchanged(before);
+    assertThat(commit).isNotDone();
+    first.kill();
+
+    promote(trial, replica.server());
+    trial.workload().mixAll();
+    trial.converges();
   }
 
   private static Replica replicate(Trial trial) {

@@ -92,7 +92,6 @@ public final class BinlogEngine implements AutoCloseable {
         return;
       }
       committer.markProcessed(record);
-      parcel.from().midAcknowledgement();
     }
     committer.markBatchFinished();
   }

@@ -21,7 +21,4 @@ public interface Pipeline {
 
   /** Returns once the batch is durable, and throws otherwise. */
   void store(Batch batch);
-
-  /** Runs between the two steps of acknowledging a stored batch. */
-  void midAcknowledgement();
 }

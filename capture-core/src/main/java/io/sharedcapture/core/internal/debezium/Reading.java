@@ -58,10 +58,6 @@ final class Reading implements AutoCloseable {
     }
   }
 
-  void midAcknowledgement() {
-    pipeline.midAcknowledgement();
-  }
-
   /** Cuts the dump's connection, and waits for its thread. */
   @Override
   public void close() {

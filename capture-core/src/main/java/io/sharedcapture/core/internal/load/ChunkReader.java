@@ -1,5 +1,8 @@
 package io.sharedcapture.core.internal.load;
 
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.conf.PropertySet;
+import com.mysql.cj.jdbc.JdbcConnection;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.schema.TableSchema;
@@ -33,6 +36,12 @@ public final class ChunkReader {
    */
   public Chunk read(Connection connection, byte[] resumeToken, int maxRows, int maxBytes)
       throws SQLException {
+    PropertySet driver = connection.unwrap(JdbcConnection.class).getPropertySet();
+    // It would hold rows to the server's max_allowed_packet, which binds only what the server is
+    // sent.
+    driver.getMemorySizeProperty(PropertyKey.maxAllowedPacket).setValue(Integer.MAX_VALUE);
+    // It would have the server wait ten minutes for a frozen reader, with the table's lock held.
+    driver.getIntegerProperty(PropertyKey.netTimeoutForStreamingResults).setValue(0);
     ChunkRows rows = new ChunkRows(schema.name(), Math.max(1, maxRows), Math.max(1, maxBytes));
     ResumeToken token = ResumeToken.decode(resumeToken, queries.keyLayout());
     if (token == null) {

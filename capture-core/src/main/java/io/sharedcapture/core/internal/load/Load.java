@@ -28,6 +28,10 @@ public final class Load {
     return schema;
   }
 
+  int failures() {
+    return failures.get();
+  }
+
   /** Counts a failure to read the next chunk, and returns how many there have been. */
   int countFailure() {
     return failures.incrementAndGet();

@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.load;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.core.internal.server.ControlConnection;
@@ -65,13 +66,25 @@ final class Loader {
       while (!worker.isStopping()) {
         Optional<Attempt> attempt = loads.begin(POLL);
         if (attempt.isPresent()) {
-          loads.end(attempt.get(), attempt(attempt.get()));
+          loads.end(attempt.get(), attemptDespiteTheStore(attempt.get()));
         } else {
           connection.closeIfIdle();
         }
       }
     } catch (InterruptedException | RuntimeException | Error e) {
       failed.accept(e);
+    }
+  }
+
+  /** The reader's own connection tells if the store is gone, rather than busy. */
+  private Duration attemptDespiteTheStore(Attempt attempt) throws InterruptedException {
+    try {
+      return attempt(attempt);
+    } catch (CaptureException e) {
+      if (e.reason() != Reason.STORE_UNAVAILABLE) {
+        throw e;
+      }
+      return REST_AFTER_FAILURE;
     }
   }
 
@@ -86,7 +99,7 @@ final class Loader {
       if (!worker.pause(allowance.book()) || !connection.isReady()) {
         return Duration.ZERO;
       }
-      connection.use(sql -> readBetweenMarkers(sql, attempt));
+      connection.useTables(load.failures(), sql -> readBetweenMarkers(sql, attempt));
     } catch (SQLException e) {
       connection.close();
       return afterFailure(load, e);
@@ -146,6 +159,21 @@ final class Loader {
           Reason.TABLE_NOT_FOUND,
           "The source account can no longer read " + load.schema().name() + ", so its load waits.",
           "Grant it SELECT on that table again.");
+    } else if (e.getErrorCode() == MysqlErrorNumbers.ER_WARN_ALLOWED_PACKET_OVERFLOWED) {
+      hold(
+          load,
+          Reason.SOURCE_UNFIT,
+          load.schema().name()
+              + " has a JSON document that is larger than the source's max_allowed_packet, so its load waits.",
+          "Run: SET PERSIST max_allowed_packet = 67108864;");
+    } else if (ControlTable.isLocked(e)) {
+      hold(
+          load,
+          Reason.SOURCE_BUSY,
+          "Another session has locked "
+              + load.schema().name()
+              + " or the control table, so the load waits.",
+          "It goes on when that lock is released.");
     } else if (load.countFailure() == FAILURES_BEFORE_HELD) {
       hold(
           load,

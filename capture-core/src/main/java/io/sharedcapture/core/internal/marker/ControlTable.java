@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.marker;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.error.Problem;
@@ -23,6 +24,8 @@ import java.util.Optional;
 public record ControlTable(TableName name, long captureToken) {
   private static final String SHAPE = "id bigint NO,capture bigint NO,marker longblob NO";
   private static final int READ_ONLY = 1290;
+  private static final String BRIEF_LOCK_WAIT =
+      "SET SESSION lock_wait_timeout = 1, innodb_lock_wait_timeout = 1";
 
   /** Creates the table if it is missing, and returns what keeps it from being used. */
   public Optional<Problem> prepare(Sql sql, SourceFacts source) throws SQLException {
@@ -32,6 +35,7 @@ public record ControlTable(TableName name, long captureToken) {
           "Choose a controlTable that binlog-do-db and binlog-ignore-db let through, and leave sql_log_bin on.");
     }
     try {
+      sql.execute(BRIEF_LOCK_WAIT);
       if (shape(sql).isEmpty()) {
         create(sql);
       }
@@ -45,7 +49,9 @@ public record ControlTable(TableName name, long captureToken) {
       sql.execute("ROLLBACK");
       return Optional.empty();
     } catch (SQLException e) {
-      if (e.getErrorCode() == READ_ONLY) {
+      if (isLocked(e) && !shape(sql).isEmpty()) {
+        return Optional.empty(); // Changes can be read all the same.
+      } else if (e.getErrorCode() == READ_ONLY) {
         return unfit(
             "The source is read-only.", "Capture from the primary, since markers must be written.");
       } else if (!Source.isDenied(e)) {
@@ -64,6 +70,32 @@ public record ControlTable(TableName name, long captureToken) {
   /** Writes a marker in a transaction of its own. */
   public void write(Sql sql, Marker marker) throws SQLException {
     sql.transaction("START TRANSACTION", same -> insertAndDelete(sql, List.of(marker)));
+  }
+
+  /** Writes a marker, or returns false if another session's lock is in the way for a second. */
+  public boolean writeUnlessLocked(Sql sql, Marker marker) throws SQLException {
+    try {
+      sql.execute(BRIEF_LOCK_WAIT);
+      write(sql, marker);
+      return true;
+    } catch (SQLException e) {
+      if (!isLocked(e)) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /** Returns whether a statement gave up waiting for a lock. */
+  public static boolean isLocked(SQLException e) {
+    return e.getErrorCode() == MysqlErrorNumbers.ER_LOCK_WAIT_TIMEOUT;
+  }
+
+  Problem locked() {
+    return new Problem(
+        Reason.SOURCE_BUSY,
+        "The control table " + name + " is locked by another session, such as a backup's.",
+        "Changes keep flowing, and the request is answered when that lock is released.");
   }
 
   /** Writes markers in the caller's transaction, and returns how many. */

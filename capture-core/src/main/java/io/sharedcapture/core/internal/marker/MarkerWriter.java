@@ -2,6 +2,8 @@ package io.sharedcapture.core.internal.marker;
 
 import io.sharedcapture.core.internal.server.ControlConnection;
 import io.sharedcapture.core.internal.server.SourceFacts;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.Backoff;
 import io.sharedcapture.store.internal.Signals;
 import io.sharedcapture.store.internal.StoreParts;
@@ -92,7 +94,7 @@ public final class MarkerWriter implements AutoCloseable {
     try (connection) {
       while (!worker.isStopping()) {
         try {
-          round();
+          round(failures);
           backoff.reset();
           failures = 0;
         } catch (SQLException e) {
@@ -104,6 +106,11 @@ public final class MarkerWriter implements AutoCloseable {
             LOG.warn("Markers could not be written, and will be again: {}", e.getMessage());
           }
           worker.pause(backoff.next());
+        } catch (CaptureException e) {
+          if (e.reason() != Reason.STORE_UNAVAILABLE) {
+            throw e;
+          }
+          worker.pause(backoff.next()); // The reader's own connection tells if the store is gone.
         }
       }
     } catch (RuntimeException | Error e) {
@@ -111,7 +118,7 @@ public final class MarkerWriter implements AutoCloseable {
     }
   }
 
-  private void round() throws SQLException {
+  private void round(int failures) throws SQLException {
     feed.poll().forEach(this::note);
     seenVersion = feed.version();
     if (unmarked.isEmpty()) {
@@ -120,7 +127,17 @@ public final class MarkerWriter implements AutoCloseable {
     } else if (connection.isReady()) {
       List<Registration> intents =
           unmarked.values().stream().limit(INTENTS_PER_TRANSACTION).toList();
-      Sealing.Result result = connection.use(sql -> Sealing.run(sql, control, source, intents));
+      Sealing.Result result;
+      try {
+        result = connection.useTables(failures, sql -> Sealing.run(sql, control, source, intents));
+      } catch (SQLException e) {
+        if (!ControlTable.isLocked(e)) {
+          throw e;
+        }
+        store.intents().holdRequests(unmarked.keySet(), control.locked());
+        worker.pause(POLL);
+        return;
+      }
       result.marked().forEach(intent -> marked.put(intent.id(), intent.operation().id()));
       result.refused().forEach(store.intents()::refuse);
       result.marked().forEach(intent -> unmarked.remove(intent.id()));

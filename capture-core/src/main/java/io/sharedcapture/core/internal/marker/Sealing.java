@@ -11,6 +11,7 @@ import io.sharedcapture.store.internal.catalog.Definition;
 import io.sharedcapture.store.internal.catalog.Definitions;
 import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.store.internal.jdbc.StoreTables;
 import io.sharedcapture.store.internal.registry.Registration;
 import io.sharedcapture.store.internal.row.Schemas;
 import java.sql.SQLException;
@@ -136,6 +137,15 @@ final class Sealing {
                   + table
                   + " is the control table, or the source filters its database out of the binlog.",
               "Choose another table, or restart the source without that binlog-do-db or binlog-ignore-db."));
+    }
+    if (StoreTables.include(table)) {
+      return Optional.of(
+          new Problem(
+              Reason.TABLE_UNSUPPORTED,
+              "Table "
+                  + table
+                  + " has the name of one of a store's own tables, whose changes would feed the log without end.",
+              "Choose another table, or rename this one if it is the application's."));
     }
     if (found.cascadedInto()
         && !source.logsCascades()

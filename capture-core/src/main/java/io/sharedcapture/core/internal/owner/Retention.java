@@ -1,8 +1,10 @@
 package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.check.ChainCheck;
 import io.sharedcapture.store.internal.log.Pruner;
 import io.sharedcapture.store.internal.log.Sweeper;
 import java.time.Duration;
@@ -12,7 +14,10 @@ import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The owner's thread that prunes the log: every few seconds, and at once when room is short. */
+/**
+ * The owner's thread that prunes the log: every few seconds, and at once when room is short. In
+ * between it goes on with the check of the chains that start-up began.
+ */
 final class Retention implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
   private static final Duration TICK = Duration.ofMillis(100);
@@ -24,6 +29,7 @@ final class Retention implements AutoCloseable {
   private final StoreParts store;
   private final Duration replayWindow;
   private final LongSupplier seenVersion;
+  private final ChainCheck chains;
   private final LongConsumer logBytes;
   private final Consumer<Throwable> failed;
   private final Worker worker = new Worker("retention", true, this::run);
@@ -41,11 +47,13 @@ final class Retention implements AutoCloseable {
       StoreParts store,
       Duration replayWindow,
       LongSupplier seenVersion,
+      ChainCheck chains,
       LongConsumer logBytes,
       Consumer<Throwable> failed) {
     this.store = store;
     this.replayWindow = replayWindow;
     this.seenVersion = seenVersion;
+    this.chains = chains;
     this.logBytes = logBytes;
     this.failed = failed;
   }
@@ -58,6 +66,18 @@ final class Retention implements AutoCloseable {
     hurried = true;
   }
 
+  /** Prunes all that is consumed, however recent, for a store whose server has no space left. */
+  void makeRoom() {
+    try {
+      boolean more;
+      do {
+        more = new Pruner(store).prune(Duration.ZERO, () -> false);
+      } while (more);
+    } catch (CaptureException e) {
+      LOG.debug("The full store could not be pruned", e);
+    }
+  }
+
   @Override
   public void close() {
     worker.stop();
@@ -67,22 +87,25 @@ final class Retention implements AutoCloseable {
     boolean failing = false;
     long due = System.nanoTime() + LEAST_REST.toNanos();
     while (worker.pause(TICK)) {
-      long began = System.nanoTime();
-      if (hurried || began - due >= 0) {
-        hurried = false;
-        try {
+      try {
+        long began = System.nanoTime();
+        if (hurried || began - due >= 0) {
+          hurried = false;
           pass();
           failing = false;
-        } catch (CaptureException e) {
-          if (!failing && !worker.isStopping()) {
-            LOG.warn("The log could not be pruned, and will be again: {}", e.getMessage());
-          }
-          failing = true;
-        } catch (RuntimeException | Error e) {
+          due = System.nanoTime() + restAfter(System.nanoTime() - began);
+        }
+        chains.goOn(store);
+      } catch (RuntimeException | Error e) {
+        if (!(e instanceof CaptureException known) || known.reason() == Reason.STORE_DAMAGED) {
           failed.accept(e);
           return;
         }
-        due = System.nanoTime() + restAfter(System.nanoTime() - began);
+        if (!failing && !worker.isStopping()) {
+          LOG.warn("The log could not be pruned, and will be again: {}", e.getMessage());
+        }
+        failing = true;
+        due = System.nanoTime() + LEAST_REST.toNanos();
       }
     }
   }

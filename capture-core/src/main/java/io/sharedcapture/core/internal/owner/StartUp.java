@@ -13,6 +13,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.check.ChainCheck;
 import io.sharedcapture.store.internal.check.LogState;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
@@ -78,12 +79,12 @@ public record StartUp(StoreParts store, CaptureSettings settings) {
   }
 
   /** Returns the log's state. Only a store that holds nothing at all is given a resume point. */
-  LogState load(Lease lease, SourceFacts source) {
-    return LogState.load(store, lease)
+  LogState load(Lease lease, SourceFacts source, ChainCheck chains) {
+    return LogState.load(store, lease, chains)
         .orElseGet(
             () -> {
               LogWriter.create(store, lease, present(source));
-              return LogState.load(store, lease).orElseThrow();
+              return LogState.load(store, lease, chains).orElseThrow();
             });
   }
 

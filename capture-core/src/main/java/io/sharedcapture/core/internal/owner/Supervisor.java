@@ -10,9 +10,10 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.Backoff;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.check.ChainCheck;
 import io.sharedcapture.store.internal.jdbc.Lease;
 import io.sharedcapture.store.internal.jdbc.StoreFormat;
-import io.sharedcapture.store.internal.log.RegistryMovedException;
+import io.sharedcapture.store.internal.log.StartOverException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -35,6 +36,7 @@ public final class Supervisor implements AutoCloseable {
   private final Worker worker = new Worker("reader", false, this::run);
   private final CompletableFuture<Health> started = new CompletableFuture<>();
   private final Backoff backoff = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(3));
+  private final ChainCheck chains = new ChainCheck();
   private volatile @Nullable Term running;
 
   /** The last term that claimed the log, under whose epoch a later refusal is recorded. */
@@ -73,7 +75,7 @@ public final class Supervisor implements AutoCloseable {
     worker.requestStop();
     Term term = running;
     if (term != null) {
-      term.fail(closed());
+      term.stop(closed());
     }
     if (!health.isInListener()) { // The term cannot end before its listener has returned.
       worker.stop();
@@ -134,10 +136,11 @@ public final class Supervisor implements AutoCloseable {
     }
     try (Lease held = lease.get()) {
       Term term =
-          new Term(startUp, held, (fit == null ? startUp.requireFit() : fit).source(), health);
+          new Term(
+              startUp, held, (fit == null ? startUp.requireFit() : fit).source(), health, chains);
       running = term;
       if (worker.isStopping()) {
-        term.fail(closed());
+        term.stop(closed());
       }
       Throwable end = term.run(engine());
       running = null;
@@ -172,7 +175,7 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void report(Throwable end) {
-    if (end instanceof RegistryMovedException) {
+    if (end instanceof StartOverException) {
       LOG.debug("Reading starts again from the resume point: {}", end.getMessage());
       return;
     }

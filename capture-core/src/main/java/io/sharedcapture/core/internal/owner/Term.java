@@ -20,20 +20,19 @@ import io.sharedcapture.core.internal.server.ControlConnection;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.core.internal.statement.JdbcSourceCatalog;
-import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.check.ChainCheck;
 import io.sharedcapture.store.internal.check.LogState;
 import io.sharedcapture.store.internal.jdbc.Lease;
+import io.sharedcapture.store.internal.jdbc.StoreConnections;
 import io.sharedcapture.store.internal.log.LogWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +42,8 @@ import org.jspecify.annotations.Nullable;
 final class Term implements Pipeline {
   private static final int COMMIT_BYTES = 8 << 20;
   private static final Duration POLL = Duration.ofMillis(200);
-  private static final Duration ROOM_POLL = Duration.ofMillis(50);
 
+  private final StartUp startUp;
   private final StoreParts store;
   private final CaptureSettings settings;
   private final Lease lease;
@@ -55,25 +54,34 @@ final class Term implements Pipeline {
   private final MarkerWriter markers;
   private final Loaders loaders;
   private final Retention retention;
-  private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+  private final SemiSync semiSync;
+  private final TermEnd end;
 
   /** What the log held; let go of once it is claimed. */
   private @Nullable LogState state;
 
-  private volatile @Nullable LogWriter writer;
+  private volatile @Nullable Committer committer;
 
   /** The last term could not read an event, and that refusal stands until this one is past it. */
   private volatile boolean onTrial;
 
-  Term(StartUp startUp, Lease lease, SourceFacts facts, HealthBoard health) {
+  Term(StartUp startUp, Lease lease, SourceFacts facts, HealthBoard health, ChainCheck chains) {
+    this.startUp = startUp;
     this.store = startUp.store();
     this.settings = startUp.settings();
     this.lease = lease;
     this.health = health;
     Source source = startUp.source();
-    LogState loaded = startUp.load(lease, facts);
+    LogState loaded = startUp.load(lease, facts, chains);
     this.state = loaded;
-    DumpStart start = source.use(sql -> Resumption.decide(sql, facts.uuid(), loaded.resumePoint()));
+    record Found(DumpStart start, boolean semiSync) {}
+    Found found =
+        source.use(
+            sql ->
+                new Found(
+                    Resumption.decide(sql, facts.uuid(), loaded.resumePoint()),
+                    SemiSync.isInstalled(sql)));
+    DumpStart start = found.start();
     this.dump = new Dump(settings.source(), facts.uuid(), start);
 
     ControlTable control = new ControlTable(settings.controlTable(), loaded.root().token());
@@ -81,16 +89,18 @@ final class Term implements Pipeline {
     int commitBytes = (int) Math.min(COMMIT_BYTES, settings.logBudget() / 8);
     ReaderLimits limits =
         new ReaderLimits(settings.commitChanges(), commitBytes, settings.stagingLimit());
+    this.outbox = new Outbox(limits, loaded.resumePoint(), facts.uuid(), start);
+    this.end = new TermEnd(outbox);
     Loads loads = new Loads();
     ReaderContext context =
         new ReaderContext(
             limits,
             facts::fold,
             loads,
-            ids -> store.use(tables -> tables.subscriptions().find(ids)),
-            new JdbcSourceCatalog(source, facts.uuid(), failure::isDone),
+            ids -> lease.use(sql -> store.tables(sql).subscriptions().find(ids)),
+            new JdbcSourceCatalog(source, facts.uuid(), end::hasCome),
             this::claim);
-    this.outbox = new Outbox(limits, loaded.resumePoint(), facts.uuid(), start);
+
     Assembler assembler = new Assembler(loaded, control, context, outbox);
     this.reader = new DumpReader(start, assembler);
 
@@ -102,7 +112,7 @@ final class Term implements Pipeline {
             facts,
             new ControlConnection(source, facts.uuid(), lock + ".markers", settings.lease()),
             assembler::dropped,
-            this::fail);
+            end::stopNow);
     this.loaders =
         new Loaders(
             store,
@@ -112,34 +122,53 @@ final class Term implements Pipeline {
             number ->
                 new ControlConnection(
                     source, facts.uuid(), lock + ".load" + number, settings.lease()),
-            this::fail);
+            end::stopNow);
     this.retention =
         new Retention(
-            store, settings.replayWindow(), markers::seenVersion, health::logBytes, this::fail);
+            store,
+            settings.replayWindow(),
+            markers::seenVersion,
+            chains,
+            health::logBytes,
+            end::stopNow);
+    this.semiSync =
+        new SemiSync(
+            source,
+            new ControlConnection(source, facts.uuid(), lock + ".commits", settings.lease()),
+            settings.controlTable(),
+            found.semiSync());
   }
 
-  /** Reads until something fails or {@link #fail} is called, and returns what that was. */
+  /** Reads until something fails or {@link #stop} is called, and returns what that was. */
   Throwable run(BinlogEngine engine) {
     try (markers;
         loaders;
-        retention) {
+        retention;
+        semiSync) {
       engine.read(dump, this);
     } catch (RuntimeException | Error e) {
       fail(e);
     }
-    return failure.join();
+    if (StoreConnections.isFull(end.cause())) {
+      retention.makeRoom();
+    }
+    return end.cause();
+  }
+
+  void stop(Throwable why) {
+    end.stopNow(why);
   }
 
   /** Returns whether the binlog proved to be the right one, so that the log was claimed. */
   boolean hasRead() {
-    return writer != null;
+    return committer != null;
   }
 
   /** Records in the store why reading has stopped, if this term's epoch is still the last. */
   void record(Problem problem) {
-    LogWriter claimed = writer;
+    Committer claimed = committer;
     if (claimed != null) {
-      store.use(tables -> tables.root().report(claimed.epoch(), problem));
+      claimed.record(problem);
     }
   }
 
@@ -150,8 +179,7 @@ final class Term implements Pipeline {
 
   @Override
   public void fail(Throwable cause) {
-    failure.complete(cause);
-    outbox.close();
+    end.stopReading(cause);
   }
 
   /** What was read before a failure is whole transactions, so it is still handed out. */
@@ -159,7 +187,7 @@ final class Term implements Pipeline {
   public Optional<Batch> next() {
     try {
       while (true) {
-        boolean over = failure.isDone();
+        boolean over = end.hasCome();
         lease.check();
         Optional<Batch> batch = outbox.take(POLL);
         if (batch.isPresent() || over) {
@@ -179,30 +207,18 @@ final class Term implements Pipeline {
 
   @Override
   public void store(Batch batch) {
-    LogWriter log = Objects.requireNonNull(writer);
-    if (!log.commit(batch.commit())) {
-      awaitRoom(log, batch);
-    }
-    outbox.stored(batch);
-    health.stored(batch, log.logBytes(), outbox.unstoredChanges());
+    Objects.requireNonNull(committer).store(batch);
     if (batch.commit().advance() != null) {
       endTrial();
     }
-    if (log.logBytes() > settings.logBudget() / 2) {
-      retention.hurry();
-    }
-  }
-
-  @Override
-  public void midAcknowledgement() {
-    settings.midAcknowledgement().run();
   }
 
   private void claim() {
     LogWriter claimed =
         LogWriter.claim(store, lease, Objects.requireNonNull(state), settings.logBudget());
     state = null;
-    writer = claimed;
+    committer = new Committer(startUp, claimed, semiSync, retention, health, outbox, end);
+    semiSync.start();
     markers.start();
     loaders.start();
     retention.start();
@@ -219,26 +235,5 @@ final class Term implements Pipeline {
       onTrial = false;
       health.set(Health.READING, null);
     }
-  }
-
-  private void awaitRoom(LogWriter log, Batch batch) {
-    BudgetNotice notice = new BudgetNotice(store, settings.logBudget());
-    do {
-      retention.hurry();
-      notice
-          .ifDue()
-          .ifPresent(
-              problem -> {
-                health.set(Health.WAITING_FOR_ROOM, problem);
-                record(problem);
-              });
-      health.progress(outbox.unstoredChanges(), false);
-      LockSupport.parkNanos(ROOM_POLL.toNanos());
-      if (failure.isDone()) {
-        throw new CaptureException(
-            Reason.CLOSED, "The reader stopped while it waited for room.", "Nothing is needed.");
-      }
-    } while (!log.commit(batch.commit()));
-    health.set(Health.READING, null);
   }
 }

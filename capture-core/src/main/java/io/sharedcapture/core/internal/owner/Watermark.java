@@ -39,7 +39,7 @@ public record Watermark(StoreParts store, CaptureSettings settings) {
     String uuid = sql.first("SELECT @@server_uuid", row -> row.getString(1)).orElseThrow();
     Mark mark = new Mark(uuid, BinlogStatus.read(sql).end());
     try {
-      new ControlTable(settings.controlTable(), token).write(sql, new Marker.Sync());
+      new ControlTable(settings.controlTable(), token).writeUnlessLocked(sql, new Marker.Sync());
     } catch (SQLException e) {
       // Without it the reader gets there too, by its idle advance.
       if (!Source.isDenied(e) && !Source.isMissing(e)) {

@@ -9,6 +9,7 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import io.sharedcapture.store.internal.frame.Payloads;
+import io.sharedcapture.store.internal.jdbc.StoreTables;
 import io.sharedcapture.store.internal.row.RowLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,8 +25,7 @@ final class RowEvents {
   private static final int TABLE_ID_BYTES = 6;
   private static final int STATEMENT_END = 1;
   private static final int REMEMBERED_MAPS = 1 << 12;
-  private static final String STORE_TABLES =
-      "capture_(format|root|stream|frame|piece|staged|prepared|subscription|cursor|skip|ledger)";
+
   private static final String TOO_LARGE =
       "A row is larger than " + (Payloads.MAX_ROW_BYTES >> 20) + " MiB.";
 
@@ -211,7 +211,7 @@ final class RowEvents {
         table,
         mismatch,
         isControl,
-        name.table().matches(STORE_TABLES));
+        StoreTables.include(name));
   }
 
   private static String name(ByteReader in) {

@@ -60,6 +60,21 @@ public final class ControlConnection implements AutoCloseable {
     }
   }
 
+  /**
+   * Does work that holds metadata locks on the application's tables. If this process freezes in it,
+   * DDL on them waits and every query behind that, so the server is to end the session within a
+   * fifth of its idle limit. Work that is merely slow gets longer with each of its failures.
+   */
+  public <T> T useTables(int failures, Sql.Work<T> work) throws SQLException {
+    long seconds = Math.max(1, idleLimit.toSeconds() / 10) * Math.min(1 + failures, 30);
+    return use(
+        sql -> {
+          sql.execute(
+              "SET SESSION net_write_timeout = " + seconds + ", wait_timeout = " + 2 * seconds);
+          return work.run(sql);
+        });
+  }
+
   public void closeIfIdle() {
     if (System.nanoTime() - lastUsed > IDLE_BEFORE_CLOSING.toNanos()) {
       close();

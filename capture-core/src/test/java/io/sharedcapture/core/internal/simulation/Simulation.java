@@ -9,7 +9,7 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import io.sharedcapture.store.internal.log.RegistryMovedException;
+import io.sharedcapture.store.internal.log.StartOverException;
 import io.sharedcapture.store.internal.registry.Registration;
 import io.sharedcapture.store.internal.registry.Registration.Operation;
 import io.sharedcapture.store.internal.registry.Registration.Phase;
@@ -243,7 +243,7 @@ final class Simulation {
     }
     try {
       store.commit(batch.commit());
-    } catch (RegistryMovedException e) {
+    } catch (StartOverException e) {
       assertThat(batch.commit().advance().drafts())
           .as("a commit that is turned down answers an intent that was withdrawn")
           .anyMatch(model::answersWithdrawn);

@@ -1,6 +1,8 @@
 package io.sharedcapture.store.internal.check;
 
+import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.store.Verification.Damage;
+import io.sharedcapture.store.internal.frame.Problems;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -19,6 +21,10 @@ final class Findings {
     add(stream, new Damage(OptionalLong.of(frame), detail));
   }
 
+  void missing(long stream, long frame) {
+    frame(stream, frame, "Frame " + frame + " is missing.");
+  }
+
   void stream(long stream, String detail) {
     add(stream, new Damage(OptionalLong.empty(), detail));
   }
@@ -32,6 +38,12 @@ final class Findings {
     return damage.stream()
         .sorted(Comparator.comparingLong(each -> each.frame().orElse(Long.MAX_VALUE)))
         .toList();
+  }
+
+  void refuseIfAny() {
+    if (!damage.isEmpty()) {
+      throw new CaptureException(Problems.damage(damage().get(0).detail()), null);
+    }
   }
 
   Set<Long> streams() {

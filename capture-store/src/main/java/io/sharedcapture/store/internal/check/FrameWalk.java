@@ -1,5 +1,6 @@
 package io.sharedcapture.store.internal.check;
 
+import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import io.sharedcapture.store.internal.frame.Ack;
 import io.sharedcapture.store.internal.frame.Barrier;
@@ -15,9 +16,11 @@ import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.log.Chain;
 import io.sharedcapture.store.internal.log.PieceTable;
+import io.sharedcapture.store.internal.log.Root;
 import io.sharedcapture.store.internal.log.Tables;
 import io.sharedcapture.store.internal.registry.CursorTable;
 import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.registry.SubscriptionTable;
 import io.sharedcapture.store.internal.row.RowLayout;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -26,19 +29,26 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads every frame once, in order, and checks its digest, its links and its content. */
+/**
+ * Reads once, in order, every frame that the log had at first, and checks its digest, its links and
+ * its content. No snapshot outlasts a page, so whatever is missed is looked up: it may be pruned.
+ */
 final class FrameWalk {
   private static final int PAGE_LINKS = 500;
   private static final long PAGE_BYTES = 4 << 20;
 
-  private final Tables tables;
+  private record Stored(Frame frame, byte @Nullable [] piece) {}
+
+  private final StoreParts store;
   private final Findings findings;
   private final long token;
   private final Map<Long, Chain> chains;
-  private final Map<Long, CursorTable.Row> cursors;
+  private final long lastFrame;
+  private final Map<Long, Long> floors = new HashMap<>();
   private final Map<Long, Registration> registry = new HashMap<>();
 
   private final Map<Long, FrameRef> tails = new HashMap<>();
@@ -48,12 +58,12 @@ final class FrameWalk {
   private long frames;
   private long changes;
 
-  FrameWalk(Tables tables, Findings findings, long token) throws SQLException {
-    this.tables = tables;
+  FrameWalk(StoreParts store, Tables tables, Findings findings) throws SQLException {
+    this.store = store;
     this.findings = findings;
-    this.token = token;
+    this.token = tables.root().find().map(Root::token).orElse(0L);
     this.chains = tables.streams().all();
-    this.cursors = tables.cursors().all();
+    this.lastFrame = tables.frames().lastNumber();
     tables.subscriptions().stored().stream()
         .filter(row -> row.registration() != null)
         .forEach(row -> registry.put(row.id(), Objects.requireNonNull(row.registration())));
@@ -68,37 +78,44 @@ final class FrameWalk {
     return changes;
   }
 
-  void run() throws SQLException {
-    for (List<Link> page = pageAfter(0);
+  void run() {
+    for (List<Stored> page = pageAfter(0);
         !page.isEmpty();
-        page = pageAfter(page.get(page.size() - 1).number())) {
-      Map<Long, Frame> loaded = tables.frames().frames(page.stream().map(Link::number).toList());
-      Map<Long, byte[]> pieces = tables.pieces().payloads(PieceTable.idsOf(page));
-      for (Link link : page) {
-        PieceRef piece = link.header().piece();
-        visit(
-            Objects.requireNonNull(loaded.get(link.number())),
-            piece == null ? null : pieces.get(piece.id()));
-      }
+        page = pageAfter(page.get(page.size() - 1).frame().header().number())) {
+      page.forEach(stored -> visit(stored.frame(), stored.piece()));
     }
-    sinceAck.forEach(each -> damage(each.stream(), each.frame().number(), "is covered by no ACK"));
+    reportUncovered();
     for (Chain chain : chains.values()) {
       if (!chain.head().equals(tails.get(chain.stream()))) {
-        damage(chain.stream(), chain.head().number(), "is missing, or is not its stream's head");
+        missing(chain.stream(), chain.head().number(), "is missing, or is not its stream's head");
       }
     }
   }
 
-  private List<Link> pageAfter(long number) throws SQLException {
-    List<Link> page = new ArrayList<>();
-    long bytes = 0;
-    for (Link link : tables.frames().linksAfter(number, PAGE_LINKS)) {
-      if (bytes < PAGE_BYTES) {
-        page.add(link);
-        bytes += link.header().size();
-      }
-    }
-    return page;
+  private List<Stored> pageAfter(long number) {
+    return store.stepOfLongJob(
+        tables -> {
+          List<Link> links = new ArrayList<>();
+          long bytes = 0;
+          for (Link link : tables.frames().linksAfter(number, PAGE_LINKS)) {
+            if (bytes < PAGE_BYTES && link.number() <= lastFrame) {
+              links.add(link);
+              bytes += link.header().size();
+            }
+          }
+          Map<Long, Frame> loaded =
+              tables.frames().frames(links.stream().map(Link::number).toList());
+          Map<Long, byte[]> pieces = tables.pieces().payloads(PieceTable.idsOf(links));
+          List<Stored> page = new ArrayList<>();
+          for (Link link : links) {
+            PieceRef piece = link.header().piece();
+            page.add(
+                new Stored(
+                    Objects.requireNonNull(loaded.get(link.number())),
+                    piece == null ? null : pieces.get(piece.id())));
+          }
+          return page;
+        });
   }
 
   private void visit(Frame frame, byte @Nullable [] piece) {
@@ -107,7 +124,7 @@ final class FrameWalk {
     if (!isBelowFloor(header.stream(), header.number())) {
       FrameRef tail = tails.put(header.stream(), frame.link().ref());
       if (!header.previous().equals(tail) && frame.isIntact(token)) {
-        damage(header.stream(), header.previous().number(), "is missing or was replaced");
+        missing(header.stream(), header.previous().number(), "is missing or was replaced");
       }
       if (header.kind() != FrameKind.ACK && anchored) {
         sinceAck.add(new Ack.Covered(header.stream(), frame.link().ref()));
@@ -151,14 +168,18 @@ final class FrameWalk {
   }
 
   private boolean isReleasedChunk(FrameHeader header) {
-    Registration row = registry.get(header.subscription());
-    CursorTable.Row cursor = cursors.get(header.subscription());
+    Set<Long> id = Set.of(header.subscription());
     return header.kind() == FrameKind.SNAPSHOT
-        && (row == null
-            || row.phase() == Registration.Phase.DROPPED
-            || (cursor != null
-                && cursor.released() != null
-                && cursor.released().releasedFrame() >= header.number()));
+        && store.stepOfLongJob(
+            tables -> {
+              CursorTable.Row cursor = tables.cursors().find(id).get(header.subscription());
+              return (cursor != null
+                      && cursor.released() != null
+                      && cursor.released().releasedFrame() >= header.number())
+                  || tables.subscriptions().stored(id).stream()
+                      .map(SubscriptionTable.Stored::registration)
+                      .allMatch(row -> row == null || row.phase() == Registration.Phase.DROPPED);
+            });
   }
 
   private void checkBarrier(FrameHeader header, Barrier barrier) {
@@ -191,12 +212,38 @@ final class FrameWalk {
       long number = covered.frame().number();
       // The anchor's own frames are proved by their streams' chains.
       if (!sinceAck.remove(covered) && anchored && !isBelowFloor(covered.stream(), number)) {
-        damage(covered.stream(), number, "is missing or was replaced");
+        missing(covered.stream(), number, "is missing or was replaced");
       }
     }
-    sinceAck.forEach(each -> damage(each.stream(), each.frame().number(), "is covered by no ACK"));
-    sinceAck.clear();
+    reportUncovered();
     anchored = true;
+  }
+
+  private void reportUncovered() {
+    for (Ack.Covered each : sinceAck) {
+      if (!wasPrunedMeanwhile(Chain.ACKS, each.frame().number())) {
+        damage(each.stream(), each.frame().number(), "is covered by no ACK");
+      }
+    }
+    sinceAck.clear();
+  }
+
+  private void missing(long stream, long frame, String what) {
+    if (!wasPrunedMeanwhile(stream, frame)) {
+      damage(stream, frame, what);
+    }
+  }
+
+  private boolean wasPrunedMeanwhile(long stream, long number) {
+    if (!chains.containsKey(stream) || isBelowFloor(stream, number)) {
+      return false;
+    }
+    if (number > floors.getOrDefault(stream, 0L)) {
+      // A stream's row goes only after all of its frames.
+      Optional<Chain> now = store.stepOfLongJob(tables -> tables.streams().find(stream));
+      floors.put(stream, now.map(chain -> chain.floor().number()).orElse(Long.MAX_VALUE));
+    }
+    return number <= floors.getOrDefault(stream, 0L);
   }
 
   private boolean isBelowFloor(long stream, long number) {

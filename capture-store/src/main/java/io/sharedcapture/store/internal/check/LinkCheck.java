@@ -3,7 +3,6 @@ package io.sharedcapture.store.internal.check;
 import io.sharedcapture.store.internal.frame.Ack;
 import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameKind;
-import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.frame.Prepared;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.jdbc.Sql;
@@ -25,17 +24,17 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that nothing is missing from a store: the resume point's proof, each stream's chain, the
- * sealed schemas and the registry. It reads an index, and no payload that holds rows.
+ * Checks that nothing is missing from a store: the resume point's proof, each stream's head, the
+ * sealed schemas and the registry. Its time does not grow with the log: {@link ChainCheck} has the
+ * rest.
  */
 record LinkCheck(Tables tables, Findings findings) {
-  private static final int PAGE = 1000;
 
   /** Returns the state to resume from, which is only of use if nothing was found. */
   Optional<LogState> run() throws SQLException {
     Optional<Root> root = tables.root().find();
     Map<Long, Chain> chains = tables.streams().all();
-    checkChains(chains);
+    checkHeads();
     List<Registration> registry = new RegistryCheck(tables, findings).run(chains);
     if (root.isEmpty()) {
       if (!chains.isEmpty() || !registry.isEmpty()) {
@@ -89,47 +88,18 @@ record LinkCheck(Tables tables, Findings findings) {
     }
   }
 
-  /** The steps of a chain without holes add up to the distance from its floor to its head. */
-  private void checkChains(Map<Long, Chain> chains) throws SQLException {
-    Map<Long, Long> spans = new HashMap<>();
+  private void checkHeads() throws SQLException {
     tables
         .sql()
         .list(
             """
-            SELECT f.stream, SUM(IF(f.number > IFNULL(s.floor_frame, 0), f.number - f.previous, 0))
-            FROM capture_frame f FORCE INDEX (by_stream)
-            LEFT JOIN capture_stream s ON s.capture = f.capture AND s.id = f.stream
-            WHERE f.capture = ? GROUP BY f.stream""",
+            SELECT s.id, s.head_frame FROM capture_stream s
+            WHERE s.capture = ? AND s.head_frame <> s.floor_frame AND NOT EXISTS (
+              SELECT 1 FROM capture_frame f
+              WHERE f.capture = s.capture AND f.number = s.head_frame AND f.stream = s.id)""",
             row -> Map.entry(row.getLong(1), row.getLong(2)),
             tables.capture())
-        .forEach(entry -> spans.put(entry.getKey(), entry.getValue()));
-    for (long stream : spans.keySet()) {
-      if (!chains.containsKey(stream)) {
-        findings.stream(stream, "The row of stream " + stream + " is missing.");
-      }
-    }
-    for (Chain chain : chains.values()) {
-      if (spans.getOrDefault(chain.stream(), 0L)
-          != chain.head().number() - chain.floor().number()) {
-        long missing = firstHole(chain);
-        findings.frame(chain.stream(), missing, "Frame " + missing + " is missing.");
-      }
-    }
-  }
-
-  private long firstHole(Chain chain) throws SQLException {
-    long last = chain.floor().number();
-    List<Link> links = tables.frames().linksOf(chain.stream(), last, Long.MAX_VALUE, PAGE);
-    while (!links.isEmpty()) {
-      for (Link link : links) {
-        if (link.header().previous().number() != last) {
-          return link.header().previous().number();
-        }
-        last = link.number();
-      }
-      links = tables.frames().linksOf(chain.stream(), last, Long.MAX_VALUE, PAGE);
-    }
-    return chain.head().number();
+        .forEach(head -> findings.missing(head.getKey(), head.getValue()));
   }
 
   private List<LogState.Stream> liveStreams(

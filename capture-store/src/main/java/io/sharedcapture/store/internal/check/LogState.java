@@ -3,11 +3,11 @@ package io.sharedcapture.store.internal.check;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.frame.Prepared;
-import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.jdbc.Lease;
 import io.sharedcapture.store.internal.log.Root;
+import io.sharedcapture.store.internal.log.Tables;
 import io.sharedcapture.store.internal.registry.Registration;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,7 @@ public record LogState(
    *
    * @throws CaptureException naming the first thing that is missing or altered
    */
-  public static Optional<LogState> load(StoreParts store, Lease lease) {
+  public static Optional<LogState> load(StoreParts store, Lease lease, ChainCheck chains) {
     Findings findings = new Findings();
     Optional<LogState> state =
         lease.use(
@@ -36,11 +36,23 @@ public record LogState(
               sql.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
               return sql.transaction(
                   "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
-                  same -> new LinkCheck(store.tables(sql), findings).run());
+                  same -> {
+                    Tables tables = store.tables(sql);
+                    Optional<LogState> found = new LinkCheck(tables, findings).run();
+                    // A reader that has lost a subscription must not pass that table's changes.
+                    // Only its barriers prove the loss, and they may be on any page.
+                    boolean everyPage = new RegistryCheck(tables, findings).hasStrayCursor();
+                    if (everyPage) {
+                      chains.rewind();
+                    }
+                    boolean more;
+                    do {
+                      more = chains.checkOrStay(tables, findings);
+                    } while (more && everyPage);
+                    return found;
+                  });
             });
-    if (!findings.damage().isEmpty()) {
-      throw new CaptureException(Problems.damage(findings.damage().get(0).detail()), null);
-    }
+    findings.refuseIfAny();
     return state;
   }
 }

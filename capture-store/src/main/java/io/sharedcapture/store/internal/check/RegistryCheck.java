@@ -7,69 +7,88 @@ import io.sharedcapture.store.internal.registry.Registration;
 import io.sharedcapture.store.internal.registry.SubscriptionTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Checks subscription rows and BARRIER frames against each other, both ways. */
 record RegistryCheck(Tables tables, Findings findings) {
-  private record Boundary(long subscription, long stream, long frame) {}
 
-  /** Returns the rows that are intact. */
+  record Boundary(long subscription, long stream, long frame) {}
+
+  /** Checks that what each row names is there, and returns the rows that are intact. */
   List<Registration> run(Map<Long, Chain> chains) throws SQLException {
-    Map<Long, List<Boundary>> boundaries = boundaries();
-    Map<Long, CursorTable.Row> cursors = tables.cursors().all();
     List<Registration> intact = new ArrayList<>();
     for (SubscriptionTable.Stored stored : tables.subscriptions().stored()) {
-      List<Boundary> own = boundaries.remove(stored.id());
       Registration row = stored.registration();
       if (row == null) {
         findings.stream(
             stored.stream(), "The row of subscription " + stored.name() + " was altered.");
-        continue;
-      }
-      intact.add(row);
-      if (row.phase() != Registration.Phase.DROPPED) {
-        check(row, own == null ? List.of() : own, chains, cursors);
+      } else {
+        intact.add(row);
       }
     }
-    for (List<Boundary> orphans : boundaries.values()) {
-      Boundary first = orphans.get(0);
-      findings.frame(
-          first.stream(),
-          first.frame(),
-          "The subscription row that the barrier in frame "
-              + first.frame()
-              + " belongs to is missing.");
-    }
+    List<Registration> kept =
+        intact.stream().filter(row -> row.phase() != Registration.Phase.DROPPED).toList();
+    Set<Boundary> boundaries = boundariesNamedBy(kept);
+    Map<Long, CursorTable.Row> cursors = tables.cursors().all();
+    kept.forEach(row -> check(row, boundaries, chains, cursors));
     return intact;
+  }
+
+  /** Checks that each barrier has a row, and that the row is not from before it. */
+  void checkKnown(List<Boundary> boundaries) throws SQLException {
+    Map<Long, SubscriptionTable.Stored> rows = new HashMap<>();
+    tables
+        .subscriptions()
+        .stored(boundaries.stream().map(Boundary::subscription).collect(Collectors.toSet()))
+        .forEach(row -> rows.put(row.id(), row));
+    for (Boundary boundary : boundaries) {
+      long frame = boundary.frame();
+      SubscriptionTable.Stored stored = rows.get(boundary.subscription());
+      Registration row = stored == null ? null : stored.registration();
+      if (stored == null) {
+        findings.frame(
+            boundary.stream(),
+            frame,
+            "The subscription row that the barrier in frame " + frame + " belongs to is missing.");
+      } else if (row != null
+          && row.phase() != Registration.Phase.DROPPED
+          && row.range().barriers().stream().allMatch(named -> named < frame)) {
+        findings.frame(
+            boundary.stream(),
+            frame,
+            "The row of " + row.name() + " does not know of its boundary in frame " + frame + ".");
+      }
+    }
+  }
+
+  /** Returns whether a cursor has outlived its subscription's row. The two are deleted together. */
+  boolean hasStrayCursor() throws SQLException {
+    return tables
+            .sql()
+            .number(
+                """
+            SELECT COUNT(*) FROM capture_cursor c
+            LEFT JOIN capture_subscription u ON u.capture = c.capture AND u.id = c.subscription
+            WHERE c.capture = ? AND u.id IS NULL""",
+                tables.capture())
+        > 0;
   }
 
   private void check(
       Registration row,
-      List<Boundary> own,
+      Set<Boundary> boundaries,
       Map<Long, Chain> chains,
       Map<Long, CursorTable.Row> cursors) {
     long stream = row.range().stream();
-    List<Long> named = row.range().barriers();
-    for (long frame : named) {
-      if (!own.contains(new Boundary(row.id(), stream, frame))) {
+    for (long frame : row.range().barriers()) {
+      if (!boundaries.contains(new Boundary(row.id(), stream, frame))) {
         findings.frame(
             stream, frame, "Frame " + frame + ", a boundary of " + row.name() + ", is missing.");
-      }
-    }
-    long lastNamed = named.isEmpty() ? 0 : Collections.max(named);
-    for (Boundary boundary : own) {
-      if (boundary.frame() > lastNamed) {
-        findings.frame(
-            boundary.stream(),
-            boundary.frame(),
-            "The row of "
-                + row.name()
-                + " does not know of its boundary in frame "
-                + boundary.frame()
-                + ".");
       }
     }
     CursorTable.Row cursor = cursors.get(row.id());
@@ -81,21 +100,16 @@ record RegistryCheck(Tables tables, Findings findings) {
     }
   }
 
-  private Map<Long, List<Boundary>> boundaries() throws SQLException {
-    Map<Long, List<Boundary>> bySubscription = new HashMap<>();
-    tables
-        .sql()
-        .list(
-            """
-            SELECT subscription, stream, number FROM capture_frame FORCE INDEX (by_stream)
-            WHERE capture = ? AND stream > 0 AND kind = 'BARRIER'""",
-            row -> new Boundary(row.getLong(1), row.getLong(2), row.getLong(3)),
-            tables.capture())
-        .forEach(
-            each ->
-                bySubscription
-                    .computeIfAbsent(each.subscription(), id -> new ArrayList<>(2))
-                    .add(each));
-    return bySubscription;
+  private Set<Boundary> boundariesNamedBy(List<Registration> rows) throws SQLException {
+    return new HashSet<>(
+        tables
+            .sql()
+            .listByIds(
+                """
+            SELECT subscription, stream, number FROM capture_frame
+            WHERE capture = ? AND number IN :ids AND kind = 'BARRIER'""",
+                rows.stream().flatMap(row -> row.range().barriers().stream()).toList(),
+                row -> new Boundary(row.getLong(1), row.getLong(2), row.getLong(3)),
+                tables.capture()));
   }
 }

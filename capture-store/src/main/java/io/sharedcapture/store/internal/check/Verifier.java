@@ -5,7 +5,6 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Verification;
 import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.log.Root;
 import io.sharedcapture.store.internal.log.Tables;
 import io.sharedcapture.store.internal.registry.CursorTable;
 import io.sharedcapture.store.internal.registry.Registration;
@@ -20,20 +19,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Checks everything in a store, and changes nothing. */
+/** Checks everything in a store, in short steps between other work, and changes nothing. */
 public record Verifier(StoreParts store) {
   private record Checkpoint(Registration row, Bookmark released) {}
 
   public Verification verify(Function<String, Optional<Cursor>> target) {
     Findings findings = new Findings();
-    Map<String, Checkpoint> checkpoints = new LinkedHashMap<>();
-    FrameWalk walk =
-        store.snapshot(
-            tables -> {
-              FrameWalk done = checkLog(tables, findings);
-              checkCursors(tables, findings, checkpoints);
-              return done;
-            });
+    FrameWalk walk = checkLog(findings);
+    Map<String, Checkpoint> checkpoints =
+        store.stepOfLongJob(tables -> checkCursors(tables, findings));
     // The target is read after the snapshot: it commits before it releases, so it cannot be behind.
     checkpoints.forEach(
         (name, checkpoint) ->
@@ -46,20 +40,25 @@ public record Verifier(StoreParts store) {
   /** Returns the streams whose frames cannot all be trusted. */
   public Set<Long> damagedStreams() {
     Findings findings = new Findings();
-    store.snapshot(tables -> checkLog(tables, findings));
+    checkLog(findings);
     return findings.streams();
   }
 
-  private static FrameWalk checkLog(Tables tables, Findings findings) throws SQLException {
-    FrameWalk walk =
-        new FrameWalk(tables, findings, tables.root().find().map(Root::token).orElse(0L));
+  private FrameWalk checkLog(Findings findings) {
+    FrameWalk walk = store.stepOfLongJob(tables -> new FrameWalk(store, tables, findings));
     walk.run();
-    new LinkCheck(tables, findings).run();
+    ChainCheck chains = new ChainCheck();
+    boolean more;
+    do {
+      more = store.stepOfLongJob(tables -> chains.check(tables, findings));
+    } while (more);
+    store.stepOfLongJob(tables -> new LinkCheck(tables, findings).run());
     return walk;
   }
 
-  private static void checkCursors(Tables tables, Findings findings, Map<String, Checkpoint> newest)
+  private static Map<String, Checkpoint> checkCursors(Tables tables, Findings findings)
       throws SQLException {
+    Map<String, Checkpoint> newest = new LinkedHashMap<>();
     Map<Long, CursorTable.Row> cursors = new HashMap<>(tables.cursors().all());
     for (SubscriptionTable.Stored stored : tables.subscriptions().stored()) {
       Registration row = stored.registration();
@@ -79,6 +78,7 @@ public record Verifier(StoreParts store) {
             .ifPresent(problem -> findings.other(problem.detail()));
       }
     }
+    return newest;
   }
 
   /** What follows a gap is pruned when the budget is spent. */
@@ -94,7 +94,7 @@ public record Verifier(StoreParts store) {
           "The target's cursor for " + name + " is behind what the subscription has released.");
       return;
     }
-    store.snapshot(
+    store.stepOfLongJob(
         tables -> {
           Optional<Registration> row =
               tables.subscriptions().find(Set.of(checkpoint.row().id())).stream().findFirst();

@@ -2,6 +2,7 @@ package io.sharedcapture.store.internal.jdbc;
 
 import static io.sharedcapture.store.internal.Arguments.required;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.sharedcapture.error.CaptureException;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The store's four connections: one for the reader's lease, one for the consumers' lease, and two
- * that everything else takes turns on, so that nothing can starve the reader.
+ * that everything else takes turns on, so that nothing can starve the reader. Long jobs share one
+ * of those two turns, so that they cannot starve the consumers.
  */
 public final class StoreConnections implements AutoCloseable {
   private static final int SHARED = 2;
@@ -26,11 +28,14 @@ public final class StoreConnections implements AutoCloseable {
   private static final Duration IDLE_LIMIT = Duration.ofSeconds(10);
   private static final int UNKNOWN_DATABASE = 1049;
   private static final int UNKNOWN_TABLE = 1146;
+  private static final Set<Integer> NO_SPACE =
+      Set.of(MysqlErrorNumbers.ER_RECORD_FILE_FULL, MysqlErrorNumbers.ER_DISK_FULL_NOWAIT);
   private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1045, 1142, 1143);
 
   private final DataSource dataSource;
   private final @Nullable HikariDataSource ownPool;
   private final Semaphore turns = new Semaphore(SHARED, true);
+  private final Semaphore longJobs = new Semaphore(1, true);
   private volatile boolean closed;
 
   private StoreConnections(DataSource dataSource, @Nullable HikariDataSource ownPool) {
@@ -90,6 +95,16 @@ public final class StoreConnections implements AutoCloseable {
         sql -> sql.transaction("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", work));
   }
 
+  /** Runs one short step of a long job in a snapshot, behind the steps of other such jobs. */
+  public <T> T stepOfLongJob(Sql.Work<T> work) {
+    awaitTurn(longJobs);
+    try {
+      return snapshot(work);
+    } finally {
+      longJobs.release();
+    }
+  }
+
   public <T> T transaction(Sql.Work<T> work) {
     return share(true, sql -> sql.transaction("START TRANSACTION", work));
   }
@@ -123,6 +138,13 @@ public final class StoreConnections implements AutoCloseable {
               + " store's database.",
           e);
     }
+    if (isFull(cause)) {
+      return new CaptureException(
+          Reason.STORE_UNAVAILABLE,
+          "The store's server has no space left: its tablespace or its disk is full.",
+          "Capture goes on by itself once consumers have read what the log holds, with nothing lost. Give that server more space, or lower logBudget.",
+          e);
+    }
     if (code == UNKNOWN_TABLE) {
       return new CaptureException(
           Reason.STORE_DAMAGED,
@@ -137,9 +159,16 @@ public final class StoreConnections implements AutoCloseable {
         e);
   }
 
+  /** Returns whether a failure came of a full tablespace or disk. */
+  public static boolean isFull(@Nullable Throwable failure) {
+    return failure != null
+        && ((failure instanceof SQLException e && NO_SPACE.contains(e.getErrorCode()))
+            || isFull(failure.getCause()));
+  }
+
   private <T> T share(boolean takesLocks, Sql.Work<T> work) {
     checkOpen();
-    awaitTurn();
+    awaitTurn(turns);
     try (Session session = dedicated()) {
       if (takesLocks) {
         session.limitIdleTime(IDLE_LIMIT);
@@ -152,7 +181,7 @@ public final class StoreConnections implements AutoCloseable {
     }
   }
 
-  private void awaitTurn() {
+  private static void awaitTurn(Semaphore turns) {
     try {
       if (!turns.tryAcquire(WAIT.toSeconds(), TimeUnit.SECONDS)) {
         throw new CaptureException(

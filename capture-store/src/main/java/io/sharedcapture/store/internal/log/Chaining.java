@@ -43,7 +43,7 @@ public final class Chaining {
     if (chain == null) {
       // A stream is named after the position of its first frame.
       if (draft.stream() != draft.firstPosition()) {
-        throw new RegistryMovedException("stream " + draft.stream() + " is gone");
+        throw new StartOverException("stream " + draft.stream() + " is gone");
       }
       chain = Chain.empty(draft.stream());
     }

@@ -65,6 +65,11 @@ public record FrameTable(Sql sql, long capture) {
     return links;
   }
 
+  /** Returns the highest number of any frame, or 0. */
+  public long lastNumber() throws SQLException {
+    return sql.number("SELECT MAX(number) FROM capture_frame WHERE capture = ?", capture);
+  }
+
   public Optional<Link> link(long number) throws SQLException {
     return Optional.ofNullable(links(List.of(number)).get(number));
   }

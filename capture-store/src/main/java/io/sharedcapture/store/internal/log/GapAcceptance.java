@@ -60,10 +60,7 @@ public final class GapAcceptance {
 
   private static void removeDamage(Tables tables, Root root, ResumePoint present, Set<Long> damaged)
       throws SQLException {
-    long lastFrame =
-        tables
-            .sql()
-            .number("SELECT MAX(number) FROM capture_frame WHERE capture = ?", tables.capture());
+    long lastFrame = tables.frames().lastNumber();
     long lastPosition =
         tables.frames().link(lastFrame).map(link -> link.header().lastPosition()).orElse(0L);
     Set<Long> removed = new TreeSet<>(damaged);
@@ -90,6 +87,11 @@ public final class GapAcceptance {
             .map(each -> each.afterAcceptedGap(damaged.contains(each.range().stream())))
             .toList();
     tables.cursors().deleteUnreadable();
+    Set<Long> strays = new TreeSet<>(tables.cursors().all().keySet());
+    all.forEach(row -> strays.remove(row.id()));
+    for (long subscription : strays) {
+      tables.cursors().delete(subscription);
+    }
     tables.subscriptions().save(all, tables.root().nextRegistryVersion(tables.root().lock()));
     return all.stream().filter(Registration::isLive).toList();
   }

@@ -54,7 +54,7 @@ record Publication(Set<Long> streams, boolean registryChanged, long logBytes) {
     }
     tables.pieces().insert(chunks);
     if (tables.staging().unstage(published) != published.size()) {
-      throw new RegistryMovedException("a staged piece is gone");
+      throw new StartOverException("a staged piece is gone");
     }
     tables.staging().discard(advance.discarded());
     tables.staging().forget(advance.decided());

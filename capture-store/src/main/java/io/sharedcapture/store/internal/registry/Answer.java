@@ -10,7 +10,9 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** One caller's wait for the reader to answer its intents. */
 final class Answer {
@@ -60,6 +62,8 @@ final class Answer {
                     Registration asked = open.get(row.id());
                     if (asked != null && !row.awaits(asked.operation().id())) {
                       open.remove(row.id());
+                    }
+                    if (asked != null) {
                       rows.put(row.id(), row);
                     }
                   }
@@ -69,8 +73,18 @@ final class Answer {
                   return open.isEmpty();
                 });
     if (!answered) {
-      throw wait.timedOut(
-          boundaryOf(open), "It is behind, or DDL holds the table's lock.", REQUEST_STANDS);
+      String cause =
+          open.keySet().stream()
+              .flatMap(
+                  id ->
+                      Stream.ofNullable(rows.get(id))
+                          .map(Registration::problem)
+                          .filter(Objects::nonNull))
+              .filter(problem -> problem.reason() == Reason.SOURCE_BUSY)
+              .map(Problem::detail)
+              .findFirst()
+              .orElse("It is behind, or DDL holds the table's lock.");
+      throw wait.timedOut(boundaryOf(open), cause, REQUEST_STANDS);
     }
     return List.copyOf(rows.values());
   }

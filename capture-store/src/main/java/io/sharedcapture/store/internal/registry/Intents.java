@@ -122,6 +122,11 @@ public record Intents(StoreParts store) {
         row -> row.awaits(pending.operation().id()) ? row.refused(why) : row);
   }
 
+  /** Notes why pending requests are not answered yet. */
+  public void holdRequests(Collection<Long> ids, Problem why) {
+    changeAll(ids, row -> row.requestHeldBy(why));
+  }
+
   public void holdLoad(long subscription, Problem why) {
     changeAll(List.of(subscription), row -> row.loadHeldBy(why));
   }

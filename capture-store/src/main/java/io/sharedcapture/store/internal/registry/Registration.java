@@ -154,6 +154,13 @@ public record Registration(
     return phase == Phase.LOADING && !why.equals(problem) ? with(phase, operation, why) : this;
   }
 
+  /** Notes why the pending request waits, unless there is other trouble. Its answer clears this. */
+  Registration requestHeldBy(Problem why) {
+    return operation.kind() != Operation.Kind.NONE && problem == null
+        ? with(phase, operation, why)
+        : this;
+  }
+
   Registration passing(Barrier barrier, FrameHeader frame) {
     return switch (barrier.kind()) {
       case START, START_LOAD ->

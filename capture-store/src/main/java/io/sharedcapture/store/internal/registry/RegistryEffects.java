@@ -4,7 +4,7 @@ import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameHeader;
-import io.sharedcapture.store.internal.log.RegistryMovedException;
+import io.sharedcapture.store.internal.log.StartOverException;
 import io.sharedcapture.store.internal.scan.Bookmark;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,7 +23,7 @@ public record RegistryEffects(Collection<Registration> changed, List<Bookmark> f
    * Applies the frames in order.
    *
    * @param concerned the rows that the frames name, and those on streams that get a gap
-   * @throws RegistryMovedException if a boundary's intent is no longer pending
+   * @throws StartOverException if a boundary's intent is no longer pending
    */
   public static RegistryEffects of(
       Collection<Registration> concerned, List<Draft> drafts, List<Frame> frames) {
@@ -66,7 +66,7 @@ public record RegistryEffects(Collection<Registration> changed, List<Bookmark> f
       return row.phase() == Registration.Phase.LOADING ? row.passing(barrier, frame) : row;
     }
     if (!row.awaits(barrier.operation())) {
-      throw new RegistryMovedException("the request for " + row.name() + " was withdrawn");
+      throw new StartOverException("the request for " + row.name() + " was withdrawn");
     }
     return row.passing(barrier, frame);
   }
@@ -74,7 +74,7 @@ public record RegistryEffects(Collection<Registration> changed, List<Bookmark> f
   private static Registration named(Map<Long, Registration> rows, FrameHeader frame) {
     Registration row = rows.get(frame.subscription());
     if (row == null) {
-      throw new RegistryMovedException("subscription " + frame.subscription() + " is gone");
+      throw new StartOverException("subscription " + frame.subscription() + " is gone");
     }
     return row;
   }

@@ -42,6 +42,10 @@ public record SubscriptionTable(Sql sql, long capture) {
     return sql.list(SELECT + " ORDER BY name, generation", SubscriptionTable::stored, capture);
   }
 
+  public List<Stored> stored(Collection<Long> ids) throws SQLException {
+    return sql.listByIds(SELECT + " AND id IN :ids", ids, SubscriptionTable::stored, capture);
+  }
+
   public List<Registration> all() throws SQLException {
     return sql.list(SELECT + " ORDER BY name, generation", SubscriptionTable::intact, capture);
   }

@@ -1,0 +1,134 @@
+package io.sharedcapture.core.internal.owner;
+
+import io.sharedcapture.core.ReaderStatus.Health;
+import io.sharedcapture.core.internal.CaptureSettings;
+import io.sharedcapture.core.internal.reader.Batch;
+import io.sharedcapture.core.internal.reader.Outbox;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.log.LogWriter;
+import io.sharedcapture.store.internal.log.StartOverException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+
+/** Stores one term's batches, each once the source has committed it and the log has room for it. */
+final class Committer {
+  private static final Duration POLL = Duration.ofMillis(50);
+  private static final Duration WORTH_TELLING = Duration.ofSeconds(1);
+  private static final Problem UNACKNOWLEDGED =
+      new Problem(
+          Reason.SOURCE_BUSY,
+          "The source has logged a transaction whose commit still waits for a semi-synchronous replica.",
+          "Capture goes on when the source commits it, with nothing lost. Check the source's replicas."
+              + " Without GTIDs, a lock on the control table has the same effect.");
+
+  private final StoreParts store;
+  private final CaptureSettings settings;
+  private final LogWriter log;
+  private final SemiSync semiSync;
+  private final Retention retention;
+  private final HealthBoard health;
+  private final Outbox outbox;
+  private final TermEnd end;
+
+  Committer(
+      StartUp startUp,
+      LogWriter log,
+      SemiSync semiSync,
+      Retention retention,
+      HealthBoard health,
+      Outbox outbox,
+      TermEnd end) {
+    this.store = startUp.store();
+    this.settings = startUp.settings();
+    this.log = log;
+    this.semiSync = semiSync;
+    this.retention = retention;
+    this.health = health;
+    this.outbox = outbox;
+    this.end = end;
+  }
+
+  /** Returns once the batch is durable, and throws otherwise. */
+  void store(Batch batch) {
+    awaitSource(batch);
+    if (!log.commit(batch.commit())) {
+      awaitRoom(batch);
+    }
+    outbox.stored(batch);
+    health.stored(batch, log.logBytes(), outbox.unstoredChanges());
+    if (log.logBytes() > settings.logBudget() / 2) {
+      retention.hurry();
+    }
+  }
+
+  /** Records in the store why reading has stopped, if this term's epoch is still the last. */
+  void record(Problem problem) {
+    store.use(tables -> tables.root().report(log.epoch(), problem));
+  }
+
+  private void awaitSource(Batch batch) {
+    CompletableFuture<Boolean> committed = semiSync.committed(batch.commit());
+    if (isDoneWithin(committed, WORTH_TELLING)) {
+      return;
+    }
+    tell(Health.READING, UNACKNOWLEDGED);
+    while (!isDoneWithin(committed, POLL)) {
+      health.progress(outbox.unstoredChanges(), false);
+      if (end.hasCome()) {
+        throw stopped();
+      }
+    }
+    health.set(Health.READING, null);
+  }
+
+  private void awaitRoom(Batch batch) {
+    BudgetNotice notice = new BudgetNotice(store, settings.logBudget());
+    long began = System.nanoTime();
+    do {
+      retention.hurry();
+      notice.ifDue().ifPresent(problem -> tell(Health.WAITING_FOR_ROOM, problem));
+      health.progress(outbox.unstoredChanges(), false);
+      LockSupport.parkNanos(POLL.toNanos());
+      if (end.isAbrupt()) {
+        throw stopped();
+      } else if (System.nanoTime() - began > settings.lease().toNanos()) {
+        // The source cannot purge a file that it is sending, and a full disk would stop it.
+        end.stopReading(new StartOverException("it let go of the binlog while it waited for room"));
+      }
+    } while (!log.commit(batch.commit()));
+    health.set(Health.READING, null);
+  }
+
+  private void tell(Health now, Problem why) {
+    health.set(now, why);
+    record(why);
+  }
+
+  private static boolean isDoneWithin(CompletableFuture<Boolean> answer, Duration limit) {
+    try {
+      return answer.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (TimeoutException e) {
+      return false;
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof CaptureException known
+          ? known
+          : new CompletionException(e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw stopped();
+    }
+  }
+
+  private static CaptureException stopped() {
+    return new CaptureException(
+        Reason.CLOSED, "The reader stopped while it waited.", "Nothing is needed.");
+  }
+}
