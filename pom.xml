@@ -38,8 +38,24 @@
     <excludedGroups>external</excludedGroups>
     <skipUnitTests>${maven.test.skip}</skipUnitTests>
     <maven.test.skip>false</maven.test.skip>
-    <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
-    <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
+    <!-- These hold for the whole build, not for each module: see the profiles named-*. -->
+    <failsafe.failIfNoSpecifiedTests>true</failsafe.failIfNoSpecifiedTests>
+    <surefire.failIfNoSpecifiedTests>true</surefire.failIfNoSpecifiedTests>
+    <!-- BeanShell: in the build's last module, whether any module has written a test report. -->
+    <any.test.ran>
+      boolean anyTestRan(String reports) {
+        if (!"${reactorProjects}".endsWith("${project.file}]")) return true;
+        for (module : new File("${maven.multiModuleProjectDirectory}").listFiles()) {
+          files = new File(module, "target/" + reports).listFiles();
+          for (file : files == null ? new File[0] : files) {
+            if (file.getName().startsWith("TEST-") @and file.lastModified() @gteq ${session.startTime.time}L) return true;
+          }
+        }
+        return false;
+      }
+    </any.test.ran>
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF</errorprone.flags>
   </properties>
 
@@ -184,11 +200,19 @@
           <version>3.6.1</version>
           <configuration>
             <skip>${skipUnitTests}</skip>
+            <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-enforcer-plugin</artifactId>
+          <version>3.7.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -341,6 +365,112 @@
       <properties>
         <excludedGroups />
       </properties>
+    </profile>
+    <!-- Holds the public API against the released one, which .ci/build-released must have built. -->
+    <profile>
+      <id>api</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${maven.multiModuleProjectDirectory}/target/released/${project.artifactId}/target/${project.artifactId}-0.1.0-SNAPSHOT.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <includeModules>
+                  <includeModule>capture-(store|source|core|testkit)</includeModule>
+                </includeModules>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                </excludes>
+                <onlyModified>true</onlyModified>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <ignoreNonResolvableArtifacts>false</ignoreNonResolvableArtifacts>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- A test that is named lies in just one module, so these two fail only if no module ran it. -->
+    <profile>
+      <id>named-unit-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>named-unit-tests</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <evaluateBeanshell>
+                      <condition>${any.test.ran} !${surefire.failIfNoSpecifiedTests} || anyTestRan("surefire-reports")</condition>
+                      <message>No test matches -Dtest=${test}.</message>
+                    </evaluateBeanshell>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>named-integration-tests</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>named-integration-tests</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <evaluateBeanshell>
+                      <condition>${any.test.ran} !${failsafe.failIfNoSpecifiedTests} || anyTestRan("failsafe-reports")</condition>
+                      <message>No test matches -Dit.test=${it.test}.</message>
+                    </evaluateBeanshell>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

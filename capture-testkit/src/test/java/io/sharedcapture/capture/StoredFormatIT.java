@@ -109,7 +109,7 @@ class StoredFormatIT {
     return row == null ? "-" : Arrays.deepToString(row.toMap().values().toArray());
   }
 
-  private static String restore(MySqlServer server) throws IOException {
+  static String restore(MySqlServer server) throws IOException {
     String database = server.createDatabase("format1");
     server.execute(
         Stream.concat(
