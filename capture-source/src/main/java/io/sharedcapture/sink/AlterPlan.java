@@ -5,7 +5,9 @@ import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.catalog.Expressions;
 import io.sharedcapture.store.internal.row.ColumnSql;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +26,8 @@ final class AlterPlan {
   private final TargetTable table;
   private final TableSchema before;
   private final TableSchema after;
+  private final TableSchema oldDesign;
+  private final TableSchema design;
   private final Map<String, String> origins;
   private final String proof;
   private final List<String> actions = new ArrayList<>();
@@ -35,11 +39,20 @@ final class AlterPlan {
    * @param proof letters, digits and spaces
    */
   AlterPlan(
+      Target target,
       TargetTable table,
       TableSchema before,
       TableSchema after,
       Map<String, String> origins,
-      String proof) {
+      String proof)
+      throws SQLException {
+    Index key = table.schema().key();
+    boolean ownsPrimaryKey =
+        key.isPrimary()
+            && key.columnNames().stream()
+                .allMatch(name -> before.indexOf(name) >= 0 || after.indexOf(name) >= 0);
+    this.oldDesign = CopyDesign.of(target, before, ownsPrimaryKey);
+    this.design = CopyDesign.of(target, after, ownsPrimaryKey);
     this.table = table;
     this.before = before;
     this.after = after;
@@ -54,13 +67,19 @@ final class AlterPlan {
   }
 
   /** Matches columns by name, for a reload. The server cannot make a column virtual, or stored. */
-  static Map<String, String> byName(TargetTable table, TableSchema after) {
+  static Map<String, String> byName(Target target, TargetTable table, TableSchema after)
+      throws SQLException {
+    TableSchema design = CopyDesign.of(target, after);
     Map<String, String> origins = new HashMap<>();
     for (Column column : after.columns()) {
       table
           .schema()
           .findColumn(column.name())
-          .filter(found -> !isVirtual(found) || isVirtual(TableSql.column(column, after)))
+          .filter(
+              found ->
+                  Expressions.isVirtual(found)
+                      ? Expressions.isVirtual(column) && Expressions.areSame(found, column)
+                      : !design.column(column.name()).isGenerated())
           .ifPresent(found -> origins.put(column.name(), found.name()));
     }
     return origins;
@@ -111,7 +130,7 @@ final class AlterPlan {
 
   /** A server that writes a binlog refuses to fill old rows from an expression such as UUID(). */
   private Column added(Column column) {
-    Column wanted = TableSql.column(column, after);
+    Column wanted = design.column(column.name());
     ColumnDefault value = wanted.defaultValue();
     return value != null && value.kind() == ColumnDefault.Kind.EXPRESSION
         ? wanted.toBuilder().defaultValue(null).build()
@@ -119,10 +138,10 @@ final class AlterPlan {
   }
 
   private Column changed(Column column, String origin) {
-    Column wanted = TableSql.column(column, after);
-    return table.schema().findColumn(origin).filter(AlterPlan::isVirtual).isPresent()
-        ? wanted
-        : wanted.toBuilder().generation(null).build();
+    boolean virtual = table.schema().findColumn(origin).filter(Expressions::isVirtual).isPresent();
+    return design.column(column.name()).toBuilder()
+        .generation(virtual ? column.generation() : null)
+        .build();
   }
 
   private String definition(Column column) {
@@ -130,13 +149,14 @@ final class AlterPlan {
   }
 
   private void changeIndexes() {
-    List<Index> old = renamedIndexes(before);
+    List<Index> old = renamedIndexes(oldDesign);
     List<Index> present = renamedIndexes(table.schema());
-    List<Index> wanted = TargetTable.indexes(after);
+    List<Index> wanted = TargetTable.indexes(design);
     List<Index> missing =
         wanted.stream().filter(index -> !old.contains(index) && !present.contains(index)).toList();
     for (Index index : present) {
-      if (names(missing, index) || (names(old, index) && !names(wanted, index))) {
+      boolean copied = names(old, index) || names(before.otherIndexes(), index);
+      if (names(missing, index) || (copied && !names(wanted, index))) {
         actions.add(
             index.isPrimary() ? "DROP PRIMARY KEY" : "DROP INDEX " + TableName.quote(index.name()));
       }
@@ -177,10 +197,5 @@ final class AlterPlan {
   /** Whether a column is AUTO_INCREMENT is each table's own affair. */
   private static Column unnumbered(Column column) {
     return column.toBuilder().autoIncrement(false).build();
-  }
-
-  private static boolean isVirtual(Column column) {
-    Column.Generation generation = column.generation();
-    return generation != null && !generation.stored();
   }
 }

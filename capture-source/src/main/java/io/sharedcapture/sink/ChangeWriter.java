@@ -3,32 +3,71 @@ package io.sharedcapture.sink;
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.jdbc.SessionSettings;
 import io.sharedcapture.store.internal.row.SqlLiterals;
 import java.sql.SQLException;
 import java.util.List;
 
 /** Writes one change as the source made it, and stops the subscription if that cannot be done. */
 record ChangeWriter(Target target, Feed feed, RowSql rows) {
+  private static final int INCORRECT_VALUE = 1366;
+  private static final SessionSettings LENIENT =
+      SessionSettings.NONE.with("sql_mode", "'ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO'");
 
   void write(Change change) throws SQLException {
     try {
-      if (change.duringLoad()) {
-        load(change);
-      } else {
-        stream(change);
-      }
+      applyDespiteComputedColumns(change);
     } catch (SQLException e) {
-      if (!ServerErrors.isLasting(e)) {
-        throw e;
-      } else if (e.getErrorCode() == ServerErrors.DUPLICATE && !change.duringLoad()) {
+      feed.route().throwUnlessLasting(e);
+      if (e.getErrorCode() == ServerErrors.DUPLICATE && !change.duringLoad()) {
         throw drift("already has a row with the key, or with a unique value, of", change);
       }
       throw feed.route()
           .unfit(
               "refuses " + name(change) + ": " + ServerErrors.describe(e),
               "Mend that and resume the subscription, or skip the change.");
+    }
+  }
+
+  /**
+   * The source can hold a row whose virtual column is computed with a warning, which strict mode
+   * makes an error. While the table fits, leniency can touch no value that is stored.
+   */
+  private void applyDespiteComputedColumns(Change change) throws SQLException {
+    try {
+      apply(change);
+    } catch (SQLException e) {
+      if (!isAboutAValue(e) || !computesOnlyWhatTheSourceDoes()) {
+        throw e;
+      }
+      try (var unused = LENIENT.applyTo(target.sql().connection())) {
+        apply(change);
+      }
+    }
+  }
+
+  private static boolean isAboutAValue(SQLException e) {
+    String state = String.valueOf(e.getSQLState());
+    return state.startsWith("22") || state.equals("01000") || e.getErrorCode() == INCORRECT_VALUE;
+  }
+
+  private boolean computesOnlyWhatTheSourceDoes() throws SQLException {
+    List<Column> computed =
+        feed.table().schema().columns().stream().filter(Column::isGenerated).toList();
+    return !computed.isEmpty()
+        && !feed.table().hasTriggers()
+        && computed.stream().allMatch(column -> feed.route().schema().indexOf(column.name()) >= 0)
+        && Fit.fault(feed.route().schema(), Feed.find(target, feed.route()).table()).isEmpty();
+  }
+
+  private void apply(Change change) throws SQLException {
+    if (change.duringLoad()) {
+      load(change);
+    } else {
+      stream(change);
     }
   }
 

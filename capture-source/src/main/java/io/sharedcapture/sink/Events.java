@@ -2,9 +2,10 @@ package io.sharedcapture.sink;
 
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.row.Schemas;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -34,17 +35,16 @@ final class Events {
     }
     Route route = Route.of(target, event.subscription(), event.schema());
     if (target.sql().number("SELECT GET_LOCK(?, 1)", route.lockName()) != 1) {
-      throw new SQLTransientException("another consumer is still changing " + route.table());
+      throw route.beingAltered();
     }
     Connection connection = target.sql().connection();
     int timeout = connection.getNetworkTimeout();
     try {
       connection.setNetworkTimeout(Runnable::run, Math.max(timeout, DDL_TIMEOUT_MILLIS));
       new Events(target, route).dispatch(event);
+      target.leftRunning().remove(route.table());
     } catch (SQLException e) {
-      if (!ServerErrors.isLasting(e)) {
-        throw e;
-      }
+      route.throwUnlessLasting(e);
       throw route.unfit(
           "cannot follow its source at version "
               + event.version()
@@ -97,17 +97,23 @@ final class Events {
     if (isProven(feed.table(), proof)) {
       return;
     }
+    // Another subscription's start can have corrected the source's indexes without an event.
+    TableSchema followed = feed.claim().schema();
+    TableSchema before =
+        !feed.replacing() && Schemas.haveSameRows(followed, event.before())
+            ? followed
+            : event.before();
     Optional<String> statement =
-        new AlterPlan(feed.table(), event.before(), event.schema(), event.origins(), proof)
+        new AlterPlan(target, feed.table(), before, event.schema(), event.origins(), proof)
             .statement();
     if (statement.isEmpty()) {
       return;
     }
     if (!feed.sweeping()) {
-      target.update(statement.get());
+      new Ddl(target, route).run(statement.get());
     } else if (feed.replacing()
         || !WrittenKeys.survive(event)
-        || !Loads.succeeds(target, statement.get())) {
+        || !new Ddl(target, route).succeeds(statement.get())) {
       // Rows from before the reload, or the keys noted since, do not take the new definition.
       new Successor(target, new Route(route.subscription(), event.before(), route.table()))
           .takeWrittenRows();

@@ -1,8 +1,12 @@
 package io.sharedcapture.sink;
 
+import io.sharedcapture.schema.Index;
+import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * A subscription whose table has been found to be its own.
@@ -23,11 +27,10 @@ record Feed(
       try {
         Feed feed = find(target, route);
         requireFit(route, feed.table());
+        feed.dropZonedIndexes(target);
         writer = new TableWriter(feed);
       } catch (SQLException e) {
-        if (!ServerErrors.isLasting(e)) {
-          throw e;
-        }
+        route.throwUnlessLasting(e);
         throw route.unfit(
             "cannot be read: " + ServerErrors.describe(e),
             "Mend that, and resume the subscription.");
@@ -51,6 +54,32 @@ record Feed(
     }
     return new Feed(
         route, claim.get(), table.get(), successor.isPresent(), target.exists(route.writtenKeys()));
+  }
+
+  /**
+   * Mends a table that has the source's index on a column which {@link CopyDesign} leaves without.
+   * DDL would commit the consumer's transaction, so that is rolled back, and then tried again.
+   */
+  private void dropZonedIndexes(Target target) throws SQLException {
+    List<String> copied = route.schema().otherIndexes().stream().map(Index::name).toList();
+    String drops =
+        table.schema().otherIndexes().stream()
+            .filter(index -> copied.contains(index.name()))
+            .filter(index -> CopyDesign.holdsZonedValues(index, table.schema()))
+            .map(index -> "DROP INDEX " + TableName.quote(index.name()))
+            .collect(Collectors.joining(", "));
+    if (drops.isEmpty()) {
+      return;
+    }
+    String statement = "ALTER TABLE " + table.name().quoted() + " " + drops;
+    String fault = "an index on a virtual column that depends on the time zone";
+    target.update("ROLLBACK");
+    if (!new Ddl(target, route).succeeds(statement)) {
+      throw route.unfit(
+          "has " + fault + ", which hides rows from readers outside UTC",
+          "Run " + statement + ", or rename the index to keep it, and resume the subscription.");
+    }
+    throw route.pause("has just lost " + fault, "Nothing is needed.");
   }
 
   static void requireFit(Route route, TargetTable table) {

@@ -4,6 +4,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.catalog.Expressions;
 import io.sharedcapture.store.internal.row.ColumnSql;
 import io.sharedcapture.store.internal.row.Schemas;
 import java.util.List;
@@ -46,8 +47,11 @@ final class Fit {
       return Optional.of(name + " is " + type(found) + ", and needs to hold " + type(column));
     } else if (column.nullable() && (!found.nullable() || found.name().equals(table.counter()))) {
       return Optional.of(name + " cannot hold NULL");
-    } else if (found.isGenerated() && !expression(found).equalsIgnoreCase(expression(column))) {
+    } else if (found.isGenerated() && !Expressions.areSame(found, column)) {
       return Optional.of(name + " is not generated as the source's is");
+    } else if (Expressions.readsTimeZone(found, table.schema())
+        && !(Expressions.isVirtual(found) && Expressions.isVirtual(column))) {
+      return Optional.of(name + " depends on the time zone, and so must be an ordinary column");
     }
     return Optional.empty();
   }
@@ -132,11 +136,6 @@ final class Fit {
     return index.parts().stream()
         .map(part -> part.prefixLength() + " " + part.column().toLowerCase(Locale.ROOT))
         .collect(Collectors.toSet());
-  }
-
-  private static String expression(Column column) {
-    Column.Generation generation = column.generation();
-    return generation == null ? "" : generation.expression();
   }
 
   private static String type(Column column) {

@@ -59,26 +59,14 @@ record Loads(Target target, Route route) {
     claims().save(new Claims.Claim(feed.claim().token(), route.schema()));
   }
 
-  /** Runs DDL, and returns false if the table's rows or definition rule it out. */
-  static boolean succeeds(Target target, String statement) throws SQLException {
-    try {
-      target.update(statement);
-      return true;
-    } catch (SQLException e) {
-      if (!ServerErrors.isLasting(e)) {
-        throw e;
-      }
-      return false;
-    }
-  }
-
   /** Returns the table, which it creates if it is missing. */
   private TargetTable prepare() throws SQLException {
     claims().checkName();
     claims().createIfMissing();
     if (!target.exists(route.table())) {
       claims().remove();
-      target.update(TableSql.create(route.table(), route.schema()));
+      new Ddl(target, route)
+          .run(TableSql.create(route.table(), CopyDesign.of(target, route.schema())));
     }
     return TargetTable.require(target, route);
   }
@@ -87,13 +75,14 @@ record Loads(Target target, Route route) {
   private boolean alterInPlace(TargetTable table, boolean empty, Claims.Claim claim, long version)
       throws SQLException {
     TableSchema after = route.schema();
-    Map<String, String> origins = AlterPlan.byName(table, after);
+    Map<String, String> origins = AlterPlan.byName(target, table, after);
     if (!empty && !origins.keySet().containsAll(after.key().columnNames())) {
       return false;
     }
     Optional<String> statement =
-        new AlterPlan(table, claim.schema(), after, origins, claim.proof(version)).statement();
-    return statement.isEmpty() || succeeds(target, statement.get());
+        new AlterPlan(target, table, claim.schema(), after, origins, claim.proof(version))
+            .statement();
+    return statement.isEmpty() || new Ddl(target, route).succeeds(statement.get());
   }
 
   private void dropWorkingTables() throws SQLException {

@@ -3,12 +3,18 @@ package io.sharedcapture.sink;
 import static io.sharedcapture.store.internal.Arguments.required;
 
 import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
+import io.sharedcapture.source.StopSubscriptionException;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 
@@ -28,6 +34,7 @@ import javax.sql.DataSource;
 public final class MySqlTableSink implements JdbcSink {
   private final DataSource target;
   private final SinkSettings settings;
+  private final Set<TableName> leftRunning = ConcurrentHashMap.newKeySet();
 
   private MySqlTableSink(DataSource target, SinkSettings settings) {
     this.target = target;
@@ -87,7 +94,7 @@ public final class MySqlTableSink implements JdbcSink {
   /** Applies a batch. The connection must be the one that a consumer has handed over. */
   @Override
   public void write(Connection connection, Batch batch) throws SQLException {
-    try (Target open = Target.open(connection, settings)) {
+    try (Target open = open(connection, batch.changes().get(0).subscription())) {
       new BatchWriter(open).write(batch.changes());
     } catch (SQLException e) {
       throw ServerErrors.withoutValues(e);
@@ -97,10 +104,26 @@ public final class MySqlTableSink implements JdbcSink {
   /** Applies an event. The connection must be the one that a consumer has handed over. */
   @Override
   public void onEvent(Connection connection, TableEvent event) throws SQLException {
-    try (Target open = Target.open(connection, settings)) {
+    try (Target open = open(connection, event.subscription())) {
       Events.apply(open, event);
     } catch (SQLException e) {
       throw ServerErrors.withoutValues(e);
     }
+  }
+
+  private Target open(Connection connection, String subscription) throws SQLException {
+    DatabaseMetaData server = connection.getMetaData();
+    String product = server.getDatabaseProductName() + " " + server.getDatabaseProductVersion();
+    if (!product.startsWith("MySQL ")
+        || product.contains("MariaDB")
+        || server.getDatabaseMajorVersion() < 8) {
+      throw new StopSubscriptionException(
+          subscription,
+          new Problem(
+              Reason.TARGET_UNFIT,
+              "MySqlTableSink writes to MySQL 8 or later, and the target is " + product + ".",
+              "Give it a data source for MySQL, or write a JdbcSink for this database."));
+    }
+    return new Target(connection, settings, leftRunning);
   }
 }

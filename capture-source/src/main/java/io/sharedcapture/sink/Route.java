@@ -2,6 +2,7 @@ package io.sharedcapture.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
@@ -17,6 +18,8 @@ import java.util.Locale;
  * @param schema the source's definition at present
  */
 record Route(String subscription, TableSchema schema, TableName table) {
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
+
   static Route of(Target target, String subscription, TableSchema schema) throws SQLException {
     return new Route(subscription, schema, target.nameFor(schema.name()));
   }
@@ -48,6 +51,30 @@ record Route(String subscription, TableSchema schema, TableName table) {
   StopSubscriptionException stop(Reason reason, String fault, String remedy) {
     return new StopSubscriptionException(
         subscription, new Problem(reason, "The target table " + table + " " + fault + ".", remedy));
+  }
+
+  /** Returns what sets this subscription aside for a while, so that the others can go on. */
+  RuntimeException pause(String cause, String remedy) {
+    return new CaptureException(
+        Reason.TARGET_UNAVAILABLE, "The target table " + table + " " + cause + ".", remedy);
+  }
+
+  RuntimeException beingAltered() {
+    return pause(
+        "is being altered by another session of the sink, which follows the source's DDL",
+        "Nothing is needed: its changes wait until that ends.");
+  }
+
+  /** Returns only if trying again cannot help. A lock on this table pauses just this table. */
+  void throwUnlessLasting(SQLException e) throws SQLException {
+    if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
+      throw pause(
+          "is locked by another session: an open transaction, LOCK TABLES or an ALTER",
+          "Its changes wait until that ends. sys.schema_table_lock_waits and sys.innodb_lock_waits"
+              + " on the target name the session.");
+    } else if (!ServerErrors.isLasting(e)) {
+      throw e;
+    }
   }
 
   private TableName working(String prefix) {

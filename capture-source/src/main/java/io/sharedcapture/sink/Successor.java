@@ -17,20 +17,21 @@ record Successor(Target target, Route route) {
   /** Creates it from the source's schema, with the old table's own indexes where they apply. */
   void create(TargetTable old, TableSchema before) throws SQLException {
     requireNothingToLose(old, before);
-    TableSchema after = route.schema();
+    TableSchema after = CopyDesign.of(target, route.schema());
     List<Index> indexes = new ArrayList<>(after.otherIndexes());
     for (Index index : old.schema().otherIndexes()) {
       if (!hasIndex(before, index)
-          && !hasIndex(after, index)
+          && !hasIndex(route.schema(), index)
           && after.columnNames().containsAll(index.columnNames())) {
         indexes.add(index);
       }
     }
-    target.update(
-        TableSql.create(
-            route.successor(),
-            new TableSchema(
-                after.name(), after.columns(), after.key(), indexes, after.collation())));
+    new Ddl(target, route)
+        .run(
+            TableSql.create(
+                route.successor(),
+                new TableSchema(
+                    after.name(), after.columns(), after.key(), indexes, after.collation())));
   }
 
   /** Goes on here with a reload that began in the old table. */
@@ -39,8 +40,8 @@ record Successor(Target target, Route route) {
     target.dropIfPresent(route.successor());
     create(TargetTable.require(target, route), schema);
     String columns =
-        schema.columns().stream()
-            .filter(column -> !TableSql.column(column, schema).isGenerated())
+        CopyDesign.of(target, schema).columns().stream()
+            .filter(column -> !column.isGenerated())
             .map(column -> TableName.quote(column.name()))
             .collect(Collectors.joining(", "));
     target.update(

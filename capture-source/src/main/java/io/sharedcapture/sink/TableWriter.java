@@ -61,9 +61,7 @@ final class TableWriter {
       }
       return loading ? load(target, net) : net.consistent && stream(target, net);
     } catch (SQLException e) {
-      if (!ServerErrors.isLasting(e)) {
-        throw e;
-      }
+      feed.route().throwUnlessLasting(e);
       return false;
     }
   }

@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** The host's connection during one call of the sink, set up for exact values. */
@@ -16,30 +17,26 @@ final class Target implements AutoCloseable {
   private static final SessionSettings SESSION =
       SessionSettings.EXACT
           .with("foreign_key_checks", "OFF")
-          // DDL that waits for a reader of its table holds up every later reader.
-          .with("lock_wait_timeout", "10");
-
-  /** Without it, the server gives a TIMESTAMP column a default and an ON UPDATE of its own. */
-  private static final SessionSettings PLAIN_TIMESTAMPS =
-      SessionSettings.NONE.with("explicit_defaults_for_timestamp", "ON");
+          // While the sink waits for one table, the others wait too, and so do that one's readers.
+          .with("lock_wait_timeout", "1")
+          .with("innodb_lock_wait_timeout", "2");
 
   private final SessionSettings.Applied session;
   private final Sql sql;
   private final Statement statement;
   private final SinkContext context;
   private final SinkSettings settings;
+  private final Set<TableName> leftRunning;
 
-  private Target(Connection connection, SinkSettings settings) throws SQLException {
+  Target(Connection connection, SinkSettings settings, Set<TableName> leftRunning)
+      throws SQLException {
     this.sql = new Sql(connection);
     this.context = connection.unwrap(SinkContext.class);
     this.settings = settings;
+    this.leftRunning = leftRunning;
     this.session = SESSION.applyTo(connection);
     this.statement = connection.createStatement();
     statement.setEscapeProcessing(false);
-  }
-
-  static Target open(Connection connection, SinkSettings settings) throws SQLException {
-    return new Target(connection, settings);
   }
 
   Sql sql() {
@@ -54,17 +51,14 @@ final class Target implements AutoCloseable {
     return settings;
   }
 
+  /** Returns the tables whose ALTER the sink has hung up on. */
+  Set<TableName> leftRunning() {
+    return leftRunning;
+  }
+
   /** Runs a statement, and returns how many rows it affected. */
   long update(CharSequence text) throws SQLException {
-    String statementText = text.toString();
-    if ((statementText.startsWith("CREATE ") || statementText.startsWith("ALTER "))
-        && number("SELECT @@session.explicit_defaults_for_timestamp") == 0) {
-      sql.execute("COMMIT"); // The setting cannot change in a transaction, which DDL ends anyway.
-      try (var unused = PLAIN_TIMESTAMPS.applyTo(sql.connection())) {
-        return statement.executeLargeUpdate(statementText);
-      }
-    }
-    return statement.executeLargeUpdate(statementText);
+    return statement.executeLargeUpdate(text.toString());
   }
 
   /** Returns the first value of a query's first row, or 0 if there is none. */

@@ -30,7 +30,7 @@ record WrittenKeys(Target target, Route route) {
   }
 
   void create() throws SQLException {
-    target.update(TableSql.create(route.writtenKeys(), definition(route.schema())));
+    new Ddl(target, route).run(TableSql.create(route.writtenKeys(), definition(route.schema())));
   }
 
   void add(List<Row> rows) throws SQLException {

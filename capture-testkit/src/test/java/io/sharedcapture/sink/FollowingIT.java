@@ -11,9 +11,6 @@ import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -115,44 +112,30 @@ class FollowingIT {
   }
 
   @Test
-  void aSuccessorWaitsUntilAStaleConsumersTruncateCanNoLongerArrive() throws SQLException {
+  void aSuccessorWaitsUntilAStaleConsumersTruncateCanNoLongerArrive() {
     try (FaultProxy toTarget = FaultProxy.to(mirror.servers.state());
         FaultProxy toStore = FaultProxy.to(mirror.servers.state());
-        CaptureStore staleStore = CaptureStore.open(toStore.url(mirror.db + "_state"), "shop");
-        Connection reader = mirror.servers.state().connect(mirror.db);
-        Statement reads = reader.createStatement()) {
+        CaptureStore staleStore = CaptureStore.open(toStore.url(mirror.db + "_state"), "shop")) {
       mirror.follow(mirror.sink().followingSchema(), "t");
       mirror.stop();
-      // A reader keeps the TRUNCATE waiting after its implicit commit has freed the ledger's row.
-      reader.setAutoCommit(false);
-      reads.execute("SELECT * FROM t");
+      // The TRUNCATE's implicit commit frees the ledger's row.
       Fault sent = toTarget.holdReply(Request.containing("TRUNCATE"));
       MySqlTableSink staleSink = MySqlTableSink.into(mirror.pool(toTarget.url(mirror.db)));
       try (var stale =
           CapturedLogSource.named(staleStore, "t").consume(staleSink.followingSchema())) {
         mirror.source("TRUNCATE t", "INSERT INTO t VALUES (5, 5, 5)");
-        mirror.await(() -> truncatesWaiting() == 1);
+        sent.awaitFired();
         toStore.cutAll();
         mirror.start(mirror.sink().followingSchema());
         mirror.await(() -> mirror.status("t").state() == ConsumerStatus.State.RETRYING);
-        assertThat(truncatesWaiting()).isOne();
+        assertThat(mirror.read("SELECT id FROM $.t")).doesNotContain("5");
 
-        reader.commit();
-        sent.awaitFired();
-        assertThat(mirror.status("t").state()).isEqualTo(ConsumerStatus.State.RETRYING);
         sent.release();
         mirror.await(() -> mirror.read("SELECT id FROM $.t").equals(List.of("5")));
         mirror.await(() -> stale.status().get(0).state() == ConsumerStatus.State.STANDBY);
       }
       mirror.assertEqual("t");
     }
-  }
-
-  private int truncatesWaiting() {
-    return mirror
-        .read(
-            "SELECT id FROM performance_schema.processlist WHERE db = '$' AND info LIKE 'TRUNCATE%'")
-        .size();
   }
 
   private void resume() {

@@ -160,7 +160,10 @@ final class Mirror implements AutoCloseable {
         columns(servers.source(), table).stream()
             .map(column -> exact(TableName.quote(column.get(0)), column.get(1)))
             .collect(
-                Collectors.joining(",", "SELECT ", " FROM " + new TableName(db, table).quoted()));
+                Collectors.joining(
+                    ",",
+                    "SELECT /*+ SET_VAR(time_zone = '+08:00') */ ",
+                    " FROM " + new TableName(db, table).quoted()));
     assertThat(sorted(servers.state().query(query)))
         .as(table)
         .isEqualTo(sorted(servers.source().query(query)));

@@ -53,8 +53,8 @@ class TableSinkIT {
 
     mirror.assertEqual("or`der ?");
     assertThat(mirror.read("SHOW CREATE TABLE $.`or``der ?`").get(0))
-        .contains("DEFAULT '7'", "VIRTUAL", "PRIMARY KEY (`my_row_id`)", "KEY `twice`")
-        .doesNotContain("FOREIGN KEY");
+        .contains("DEFAULT '7'", "PRIMARY KEY (`my_row_id`)", "KEY `twice`")
+        .doesNotContain("FOREIGN KEY", "GENERATED");
   }
 
   @Test

@@ -4,13 +4,16 @@ import static io.sharedcapture.examples.Shop.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.sink.MySqlTableSink;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.Checkpoint;
+import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
@@ -103,6 +106,26 @@ class PostgresIT {
                   .query(
                       "SELECT customer, SUM(amount) FROM shop.orders GROUP BY customer ORDER BY customer"));
       assertThat(store.verify(JdbcSink.cursorsIn(postgres, store)).damage()).isEmpty();
+    }
+  }
+
+  @Test
+  void theMySqlTableSinkStopsAndSaysWhatItNeeds(ServerPair servers) throws SQLException {
+    try (Connection connection = postgres().getConnection();
+        Statement statement = connection.createStatement();
+        CaptureStore store = CaptureStore.open(Shop.create(servers), "shop");
+        SharedCapture capture =
+            SharedCapture.builder().source(servers.source().url()).store(store).start()) {
+      statement.execute("DROP TABLE IF EXISTS capture_ledger");
+      try (LogConsumer consumer =
+          CapturedLogSource.of(store, capture.subscribe("copy", "shop.orders"))
+              .consume(MySqlTableSink.into(postgres()))) {
+        Await.until(
+            "it stops", () -> consumer.status().get(0).state() == ConsumerStatus.State.STOPPED);
+
+        assertThat(consumer.status().get(0).problem().toString())
+            .contains("TARGET_UNFIT", "the target is PostgreSQL");
+      }
     }
   }
 

@@ -26,7 +26,7 @@ public final class SoakRun {
 
   /** Returns whether everything held. */
   public static boolean run(Duration length, long seed) throws InterruptedException {
-    System.out.println("Soaking for " + length.toMinutes() + " min, with seed " + seed + ".");
+    System.out.println("Soaking for " + length.toSeconds() + " s, with seed " + seed + ".");
     try (ServerPair servers = ServerPair.start();
         CaptureStore store = CaptureStore.open(servers.state().url("state"), "soak")) {
       servers.state().execute("CREATE DATABASE target");

@@ -1,0 +1,100 @@
+package io.sharedcapture.sink;
+
+import io.sharedcapture.store.internal.jdbc.SessionSettings;
+import java.net.SocketTimeoutException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/**
+ * Creates and alters a route's tables, whatever the server's defaults and however long it takes.
+ */
+record Ddl(Target target, Route route) {
+  private static final int ROW_TOO_WIDE = 1118;
+  private static final int NEEDS_PRIVILEGE = 1227;
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+  /** Without it, the server gives a TIMESTAMP column a default and an ON UPDATE of its own. */
+  private static final SessionSettings PLAIN_TIMESTAMPS =
+      SessionSettings.NONE.with("explicit_defaults_for_timestamp", "ON");
+
+  /** Strict InnoDB refuses a table whose widest possible row would not fit a page. */
+  private static final SessionSettings WIDE_ROWS =
+      SessionSettings.NONE.with("innodb_strict_mode", "OFF");
+
+  void run(String statement) throws SQLException {
+    target.update("COMMIT"); // The setting cannot change in a transaction, which DDL ends anyway.
+    try (var unused = PLAIN_TIMESTAMPS.applyTo(connection())) {
+      try {
+        send(statement);
+      } catch (SQLException e) {
+        if (e.getErrorCode() != ROW_TOO_WIDE) {
+          throw e;
+        }
+        try (var unusedToo = allowWideRows()) {
+          send(statement);
+        }
+      }
+    }
+  }
+
+  /** Runs DDL, and returns false if the table's rows or definition rule it out. */
+  boolean succeeds(String statement) throws SQLException {
+    try {
+      run(statement);
+      return true;
+    } catch (SQLException e) {
+      route.throwUnlessLasting(e);
+      return false;
+    }
+  }
+
+  /**
+   * Hangs up on a long ALTER, so that the consumer's other tables can go on. That is just like a
+   * kill: the server finishes the statement, and holds the table's named lock until then. If the
+   * work is still to be done after that, it has failed unseen, and the next try waits to learn why.
+   */
+  private void send(String statement) throws SQLException {
+    if (!statement.startsWith("ALTER") || target.leftRunning().remove(route.table())) {
+      target.update(statement);
+      return;
+    }
+    int timeout = connection().getNetworkTimeout();
+    connection().setNetworkTimeout(Runnable::run, (int) PATIENCE.toMillis());
+    try {
+      target.update(statement);
+    } catch (SQLException e) {
+      if (!timedOut(e)) {
+        throw e;
+      }
+      target.leftRunning().add(route.table());
+      throw route.beingAltered();
+    } finally {
+      if (!connection().isClosed()) {
+        connection().setNetworkTimeout(Runnable::run, timeout);
+      }
+    }
+  }
+
+  private SessionSettings.Applied allowWideRows() throws SQLException {
+    try {
+      return WIDE_ROWS.applyTo(connection());
+    } catch (SQLException e) {
+      if (e.getErrorCode() != NEEDS_PRIVILEGE) {
+        throw e;
+      }
+      throw route.unfit(
+          "needs wider rows than innodb_strict_mode allows, and the account may not turn that off",
+          "Grant it SESSION_VARIABLES_ADMIN, or define the table yourself, and resume the"
+              + " subscription.");
+    }
+  }
+
+  private static boolean timedOut(Throwable e) {
+    return e instanceof SocketTimeoutException || (e.getCause() != null && timedOut(e.getCause()));
+  }
+
+  private Connection connection() {
+    return target.sql().connection();
+  }
+}
