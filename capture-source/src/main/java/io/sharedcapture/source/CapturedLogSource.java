@@ -5,35 +5,45 @@ import static io.sharedcapture.store.internal.Arguments.required;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.internal.CallbackDelivery;
+import io.sharedcapture.source.internal.ConsumerThread;
 import io.sharedcapture.source.internal.JdbcDelivery;
 import io.sharedcapture.source.internal.PageReader;
-import io.sharedcapture.source.internal.Runner;
-import io.sharedcapture.source.internal.RunnerSettings;
+import io.sharedcapture.source.internal.PollingReader;
+import io.sharedcapture.source.internal.ReadSettings;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.scan.LogScan;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads subscriptions from the log, in this or any other process: with {@link #consume(Sink)}, or
- * page by page with {@link #read}. It is immutable, and holds nothing open.
+ * Reads subscriptions from the log, in this or any other process: into a sink with {@link
+ * #consume(Sink)}, in the caller's own loop with {@link #openReader}, or page by page with {@link
+ * #read}. It is immutable, and holds nothing open.
  */
 public final class CapturedLogSource {
   private final CaptureStore store;
   private final List<Subscription> subscriptions;
-  private final RunnerSettings settings;
+  private final ReadSettings settings;
+  private final @Nullable PageReader pages;
 
   private CapturedLogSource(
-      CaptureStore store, List<Subscription> subscriptions, RunnerSettings settings) {
+      CaptureStore store, List<Subscription> subscriptions, ReadSettings settings) {
     this.store = required(store, "store");
     this.subscriptions = subscriptions;
     this.settings = settings;
+    this.pages =
+        subscriptions.size() == 1
+            ? new PageReader(access(), subscriptions.get(0), settings.limits())
+            : null;
   }
 
   /** Reads these subscriptions. With none, a consumer waits for {@link LogConsumer#add}. */
@@ -43,7 +53,7 @@ public final class CapturedLogSource {
 
   /** Reads these subscriptions, as {@link #of(CaptureStore, Subscription...)} does. */
   public static CapturedLogSource of(CaptureStore store, Collection<Subscription> subscriptions) {
-    return new CapturedLogSource(store, List.copyOf(subscriptions), RunnerSettings.defaults());
+    return new CapturedLogSource(store, List.copyOf(subscriptions), ReadSettings.defaults());
   }
 
   /** Reads the newest subscriptions of these names, which must exist. */
@@ -60,42 +70,39 @@ public final class CapturedLogSource {
     if (changes < 1 || bytes < 1) {
       throw new CaptureException(Reason.INVALID_ARGUMENT, "A batch limit is below 1.", "Raise it.");
     }
-    return with(
-        new RunnerSettings(
-            new LogScan.Limits(changes, bytes),
-            settings.retries(),
-            settings.checkpoint(),
-            settings.listener()));
+    return with(settings.with(new LogScan.Limits(changes, bytes)));
   }
 
   /** Says how a failing sink is retried; by default {@link Retries#endless}. */
   public CapturedLogSource withRetries(Retries retries) {
-    return with(
-        new RunnerSettings(
-            settings.limits(),
-            required(retries, "retry policy"),
-            settings.checkpoint(),
-            settings.listener()));
+    return with(settings.with(required(retries, "retry policy")));
   }
 
   /** Has the host keep the cursors. A {@link JdbcSink} still starts from its own. */
   public CapturedLogSource withCheckpoint(Checkpoint checkpoint) {
-    return with(
-        new RunnerSettings(
-            settings.limits(),
-            settings.retries(),
-            required(checkpoint, "checkpoint"),
-            settings.listener()));
+    return with(settings.with(required(checkpoint, "checkpoint")));
   }
 
-  /** Reports each change of a subscription's status, on the consumer's thread. */
+  /**
+   * Reports each change of a subscription's status, one at a time. That is on the consumer's
+   * thread, unless that hangs in the sink.
+   */
   public CapturedLogSource withListener(Consumer<ConsumerStatus> listener) {
-    return with(
-        new RunnerSettings(
-            settings.limits(),
-            settings.retries(),
-            settings.checkpoint(),
-            required(listener, "listener")));
+    return with(settings.withListener(required(listener, "listener")));
+  }
+
+  /**
+   * Says how long a call of the sink or the checkpoint may take before the status shows it as a
+   * problem; by default 30 s. The call is not interrupted.
+   */
+  public CapturedLogSource withStallLimit(Duration limit) {
+    if (required(limit, "stall limit").isNegative() || limit.isZero() || limit.toDays() > 365) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "The stall limit is not above zero, or is over a year.",
+          "Change it.");
+    }
+    return with(settings.withStallLimit(limit));
   }
 
   /**
@@ -103,8 +110,8 @@ public final class CapturedLogSource {
    * returns at once, and the consumer's thread keeps the JVM alive until it ends or is closed.
    */
   public LogConsumer consume(Sink sink) {
-    return Runner.start(
-        StoreParts.behind(store),
+    return ConsumerThread.start(
+        access(),
         subscriptions,
         settings,
         new CallbackDelivery(required(sink, "sink"), settings.checkpoint()));
@@ -112,11 +119,19 @@ public final class CapturedLogSource {
 
   /** Starts a consumer as {@link #consume(Sink)} does, which delivers exactly once. */
   public LogConsumer consume(JdbcSink sink) {
-    return Runner.start(
-        StoreParts.behind(store),
+    return ConsumerThread.start(
+        access(),
         subscriptions,
         settings,
         new JdbcDelivery(required(sink, "sink"), store.captureName()));
+  }
+
+  /**
+   * Opens a reader for the caller's own loop, at the cursors that were released last. The batch
+   * limit and the listener apply to it.
+   */
+  public LogReader openReader() {
+    return PollingReader.open(access(), subscriptions, settings);
   }
 
   /** Returns the cursor at which the one subscription's present generation begins. */
@@ -141,7 +156,7 @@ public final class CapturedLogSource {
    *     a cursor that is pruned or not of this subscription and log
    */
   public Page read(Cursor after) {
-    return pages().read(after, settings.limits());
+    return pages().read(after);
   }
 
   /**
@@ -152,17 +167,21 @@ public final class CapturedLogSource {
     pages().release(cursor);
   }
 
-  private CapturedLogSource with(RunnerSettings changed) {
+  private CapturedLogSource with(ReadSettings changed) {
     return new CapturedLogSource(store, subscriptions, changed);
   }
 
+  private ReadAccess access() {
+    return new ReadAccess(StoreParts.behind(store));
+  }
+
   private PageReader pages() {
-    if (subscriptions.size() != 1) {
+    if (pages == null) {
       throw new CaptureException(
           Reason.INVALID_ARGUMENT,
           "Pages are of one subscription, and this source has " + subscriptions.size() + ".",
           "Make a source for each, or consume them together.");
     }
-    return new PageReader(StoreParts.behind(store), subscriptions.get(0));
+    return pages;
   }
 }

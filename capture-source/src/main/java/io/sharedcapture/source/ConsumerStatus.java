@@ -21,11 +21,11 @@ public record ConsumerStatus(String subscription, State state, Optional<Problem>
     LOADING,
     /** The sink has any load that was asked for, and is being given changes. */
     STREAMING,
-    /** The sink, the checkpoint, the store or the load fails, and is being tried again. */
+    /** The sink, the checkpoint, the store or the load fails or hangs. It goes on by itself. */
     RETRYING,
-    /** It waits for a reload that has been asked for. */
+    /** A reload has been asked for, and it has yet to reach that. */
     RELOADING,
-    /** It needs a person. The others go on. */
+    /** It needs a person, and the others go on; or the consumer has been closed. */
     STOPPED,
     /** It has drained to the stop boundary. */
     ENDED

@@ -26,7 +26,29 @@ public interface JdbcSink {
     void write(Connection connection, Batch batch) throws Exception;
   }
 
-  /** Returns a sink that ignores events, under the {@code ADDITIVE} policy. */
+  /**
+   * Returns a sink for work that only appends, such as an audit trail. It is given no events, so it
+   * goes on through a reload, whose rows come as changes.
+   */
+  static JdbcSink appending(DataSource target, Writer writer) {
+    JdbcSink sink = of(target, writer);
+    return new JdbcSink() {
+      @Override
+      public DataSource dataSource() {
+        return target;
+      }
+
+      @Override
+      public void write(Connection connection, Batch batch) throws Exception {
+        sink.write(connection, batch);
+      }
+
+      @Override
+      public void onEvent(Connection connection, TableEvent event) {}
+    };
+  }
+
+  /** Returns a sink with the default {@link #onEvent} and {@link #schemaPolicy}. */
   static JdbcSink of(DataSource target, Writer writer) {
     required(target, "data source");
     required(writer, "writer");
@@ -62,9 +84,12 @@ public interface JdbcSink {
 
   /**
    * Is told what {@link Sink#onEvent} is, each event in a transaction of its own. MySQL commits DDL
-   * at once, so DDL here must be safe to repeat.
+   * at once, so DDL here must be safe to repeat. By default a truncate or a reload stops the
+   * subscription, since the target would keep rows that are gone.
    */
-  default void onEvent(Connection connection, TableEvent event) throws Exception {}
+  default void onEvent(Connection connection, TableEvent event) throws Exception {
+    StopSubscriptionException.ifRowsGo(event, "JdbcSink.appending");
+  }
 
   /** Says which schema changes the consumer passes. It must always give the same answer. */
   default SchemaPolicy schemaPolicy() {

@@ -42,7 +42,8 @@ public interface LogConsumer extends AutoCloseable {
    * this was called.
    *
    * @throws io.sharedcapture.error.CaptureException with the subscription's problem if it has
-   *     stopped, and with {@code TIMEOUT} if the time runs out, as it does on a standby
+   *     stopped or was unsubscribed in mid-load, and with {@code TIMEOUT} if the time runs out, as
+   *     it does on a standby
    */
   void awaitDelivered(String subscription, Duration timeout);
 

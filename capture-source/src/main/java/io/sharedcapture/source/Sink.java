@@ -1,5 +1,7 @@
 package io.sharedcapture.source;
 
+import static io.sharedcapture.store.internal.Arguments.required;
+
 import io.sharedcapture.change.TableEvent;
 
 /**
@@ -11,14 +13,42 @@ import io.sharedcapture.change.TableEvent;
  */
 @FunctionalInterface
 public interface Sink {
+  /**
+   * Returns a sink for work that only appends, such as sending messages or keeping an audit trail.
+   * It is given no events, so it goes on through a reload, whose rows come as changes.
+   */
+  static Sink appending(Sink sink) {
+    required(sink, "sink");
+    return new Sink() {
+      @Override
+      public void write(Batch batch) throws Exception {
+        sink.write(batch);
+      }
+
+      @Override
+      public void onEvent(TableEvent event) {}
+
+      @Override
+      public SchemaPolicy schemaPolicy() {
+        return sink.schemaPolicy();
+      }
+    };
+  }
+
   /** Writes a batch. When this returns, its changes must be durable: the cursor moves past them. */
   void write(Batch batch) throws Exception;
 
   /**
    * Is told when a changes-only subscription starts, when a load begins and ends, and of each
    * schema change that the consumer passes.
+   *
+   * <p>A truncate and a reload remove rows without a change for each. A sink that keeps rows must
+   * handle both, so by default they stop the subscription. One that keeps none is {@link
+   * #appending}.
    */
-  default void onEvent(TableEvent event) throws Exception {}
+  default void onEvent(TableEvent event) throws Exception {
+    StopSubscriptionException.ifRowsGo(event, "Sink.appending");
+  }
 
   /** Says which schema changes the consumer passes. It must always give the same answer. */
   default SchemaPolicy schemaPolicy() {

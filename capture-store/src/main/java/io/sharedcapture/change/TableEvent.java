@@ -29,8 +29,17 @@ public sealed interface TableEvent {
    *
    * <p>The target may hold rows from an earlier load, even one of a subscription that was dropped.
    * So remove, at the end of every load, those that nothing has written since its beginning.
+   *
+   * @param reload whether the subscription has delivered to this sink before, so that the sink may
+   *     hold rows whose deletion it will never be given
    */
-  record LoadBegan(String subscription, TableSchema schema, long version) implements TableEvent {}
+  record LoadBegan(String subscription, TableSchema schema, long version, boolean reload)
+      implements TableEvent {
+    /** Makes the event of a first load. */
+    public LoadBegan(String subscription, TableSchema schema, long version) {
+      this(subscription, schema, version, false);
+    }
+  }
 
   /** The load is complete. A row that nothing has written since it began is not in the source. */
   record LoadEnded(String subscription, TableSchema schema, long version) implements TableEvent {}

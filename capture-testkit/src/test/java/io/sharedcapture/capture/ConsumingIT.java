@@ -275,7 +275,7 @@ class ConsumingIT {
   void aStoppedJdbcSinkFollowsAReloadAlthoughItsTargetWasMadeAnew() {
     String target = rig.state.createDatabase("target");
     JdbcSink jdbc =
-        JdbcSink.of(rig.state.dataSource(target), (connection, batch) -> sink.write(batch));
+        JdbcSink.appending(rig.state.dataSource(target), (connection, batch) -> sink.write(batch));
     LogConsumer consumer =
         rig.closing(CapturedLogSource.of(rig.store, rig.changesOf("a")).consume(jdbc));
     rig.sql("TRUNCATE a", "INSERT INTO a VALUES (1, '')");
@@ -294,7 +294,7 @@ class ConsumingIT {
     rig.sql("INSERT INTO a VALUES (1, '')");
     rig.capture.reload("a");
     JdbcSink jdbc =
-        JdbcSink.of(
+        JdbcSink.appending(
             rig.state.dataSource(rig.state.createDatabase("target")),
             (connection, batch) -> sink.write(batch));
 

@@ -10,7 +10,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** At least once: whatever the sink has returned from is durable. */
@@ -21,9 +20,9 @@ public record CallbackDelivery(Sink sink, @Nullable Checkpoint checkpoint) imple
   }
 
   @Override
-  public Optional<Map<String, String>> committed(Collection<String> subscriptions) {
+  public Map<String, String> cursors(Collection<String> subscriptions, String sourceServer) {
     if (checkpoint == null) {
-      return Optional.empty();
+      return Map.of();
     }
     Map<String, String> cursors = new HashMap<>();
     for (String name : subscriptions) {
@@ -33,7 +32,7 @@ public record CallbackDelivery(Sink sink, @Nullable Checkpoint checkpoint) imple
         throw Failures.ofCheckpoint(name, e);
       }
     }
-    return Optional.of(cursors);
+    return cursors;
   }
 
   @Override

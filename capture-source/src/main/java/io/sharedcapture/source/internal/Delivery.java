@@ -6,7 +6,6 @@ import io.sharedcapture.source.SchemaPolicy;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** The way to one sink. Cursors are in their text form, and the empty text stands for none. */
 public interface Delivery {
@@ -15,11 +14,13 @@ public interface Delivery {
 
   SchemaPolicy schemaPolicy();
 
-  /** Is told the source's {@code server_uuid} before subscriptions find their place. */
-  default void readsFrom(String sourceServer) {}
-
-  /** Returns the cursors to start from, or empty if the store's are the only ones. */
-  Optional<Map<String, String>> committed(Collection<String> subscriptions) throws Exception;
+  /**
+   * Returns the cursors to start from, or none if the store's are the only ones.
+   *
+   * @param sourceServer the source's {@code server_uuid}
+   */
+  Map<String, String> cursors(Collection<String> subscriptions, String sourceServer)
+      throws Exception;
 
   /**
    * Delivers a batch, which may be empty.

@@ -6,8 +6,10 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Words for what stops a consumer. They are stored, so they quote no message that may hold data.
@@ -81,6 +83,38 @@ final class Failures {
         Reason.SCHEMA_CHANGED,
         "Table " + event.schema().name() + " was " + what + ", and the sink does not follow that.",
         "Nothing is lost. Adapt the target and resume the subscription, or use a sink that follows schema changes.");
+  }
+
+  static Problem stalled(String call, Duration limit) {
+    return new Problem(
+        Reason.SINK_FAILED,
+        call + " has not returned in " + limit.toMillis() + " ms, and the consumer waits for it.",
+        "Look at what the thread shared-capture-consumer waits for. Nothing is lost.");
+  }
+
+  static Problem loadCutShort(String subscription) {
+    return new Problem(
+        Reason.CANCELLED,
+        "Subscription "
+            + subscription
+            + " ended before its load did, so its sink has only some of the rows.",
+        "Subscribe again to get them all, or drop it.");
+  }
+
+  /** Returns whether what holds a load back needs no person. */
+  static boolean passesByItself(Problem held) {
+    return Set.of(Reason.LOAD_DELAYED, Reason.SOURCE_UNAVAILABLE, Reason.BUDGET_SPENT)
+        .contains(held.reason());
+  }
+
+  static String jump(Member.Move.Jump jump) {
+    return "All between a stop and this version, where "
+        + (jump.to().ended() ? "the subscription ends" : "a reload begins")
+        + ", was passed over. The stop: "
+        + jump.past().detail()
+        + " ["
+        + jump.past().reason()
+        + "]";
   }
 
   private static String describe(Throwable cause) {

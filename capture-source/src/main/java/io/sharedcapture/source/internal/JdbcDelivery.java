@@ -6,10 +6,10 @@ import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,18 +22,12 @@ public final class JdbcDelivery implements Delivery {
   private final JdbcSink sink;
   private final Ledger ledger;
   private final Set<String> locked = new HashSet<>();
-  private final SinkContext context;
+  private final Context context = new Context();
   private @Nullable TargetTransaction open;
 
   public JdbcDelivery(JdbcSink sink, String captureName) {
     this.sink = sink;
     this.ledger = new Ledger(captureName);
-    this.context = new SinkContext(captureName);
-  }
-
-  @Override
-  public void readsFrom(String sourceServer) {
-    context.readsFrom(sourceServer);
   }
 
   @Override
@@ -42,13 +36,11 @@ public final class JdbcDelivery implements Delivery {
   }
 
   @Override
-  public Optional<Map<String, String>> committed(Collection<String> subscriptions)
+  public Map<String, String> cursors(Collection<String> subscriptions, String sourceServer)
       throws SQLException {
+    context.sourceServer = sourceServer;
     subscriptions.forEach(context::forget);
-    ledger.createIfMissing(sink.dataSource());
-    Map<String, String> cursors = ledger.open(transaction().connection(), subscriptions);
-    commit(List.of());
-    return Optional.of(cursors);
+    return ledger.open(sink.dataSource(), subscriptions);
   }
 
   @Override
@@ -99,5 +91,35 @@ public final class JdbcDelivery implements Delivery {
     ledger.move(transaction.connection(), moves, transaction.id());
     transaction.commit();
     abandon();
+  }
+
+  private final class Context implements SinkContext {
+    private final Map<String, Object> memory = new HashMap<>();
+    private String sourceServer = "";
+
+    @Override
+    public String captureName() {
+      return ledger.captureName();
+    }
+
+    @Override
+    public String sourceServer() {
+      return sourceServer;
+    }
+
+    @Override
+    public void remember(String subscription, Object value) {
+      memory.put(subscription, value);
+    }
+
+    @Override
+    public <T> @Nullable T recall(String subscription, Class<T> type) {
+      return type.cast(memory.get(subscription));
+    }
+
+    @Override
+    public void forget(String subscription) {
+      memory.remove(subscription);
+    }
   }
 }

@@ -21,13 +21,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The cursors in a target, in SQL that any database takes. A row's id is a hash of the capture's
  * and the subscription's names, so that the target's collation and character set do not matter.
  */
 public record Ledger(String captureName) {
+  private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
   private static final String NONE = "none";
+
+  /** More than a pool has, so that one call gets past all of its stale connections. */
+  private static final int MOST_STALE_CONNECTIONS = 64;
+
   private static final String CREATE =
       """
       CREATE TABLE capture_ledger (
@@ -62,32 +69,98 @@ public record Ledger(String captureName) {
     }
   }
 
-  void createIfMissing(DataSource target) throws SQLException {
-    try (Session session = Session.borrow(target, true, JdbcUrl.SOCKET_TIMEOUT)) {
-      if (!exists(session.sql())) {
+  /**
+   * Returns the subscriptions' cursors, and makes the table and a row for each if they are missing.
+   *
+   * <p>When the target's address has moved, its pool still holds connections to the old server,
+   * which is read-only. They are cut here, so that the pool makes new ones.
+   */
+  Map<String, String> open(DataSource target, Collection<String> subscriptions)
+      throws SQLException {
+    for (int stale = 0; ; stale++) {
+      try (Session session = Session.borrow(target, true, JdbcUrl.SOCKET_TIMEOUT)) {
         try {
-          session.sql().execute(CREATE);
+          return open(session.sql(), subscriptions);
         } catch (SQLException e) {
-          if (!exists(session.sql())) {
+          if (!isReadOnly(e) || stale == MOST_STALE_CONNECTIONS) {
             throw e;
           }
+          session.abort();
         }
       }
     }
   }
 
-  /** Returns the subscriptions' cursors, and makes a row for each that has none. */
-  Map<String, String> open(Connection connection, Collection<String> subscriptions)
-      throws SQLException {
-    Sql sql = new Sql(connection);
+  private Map<String, String> open(Sql sql, Collection<String> subscriptions) throws SQLException {
+    boolean mysql =
+        sql.connection().getMetaData().getDatabaseProductName().matches("MySQL|MariaDB");
+    if (!exists(sql)) {
+      try {
+        sql.execute(CREATE + (mysql ? " ENGINE = InnoDB" : ""));
+      } catch (SQLException e) {
+        if (!exists(sql)) {
+          throw e;
+        }
+      }
+    }
+    if (mysql) {
+      makeTransactional(sql);
+    }
+    // It writes nothing, and fails where nothing can be written.
+    sql.update("UPDATE capture_ledger SET locked_by = ? WHERE id = ?", NONE, NONE);
     Map<String, String> cursors = read(sql, subscriptions);
-    for (String name : subscriptions) {
-      if (cursors.putIfAbsent(name, "") == null) {
-        String label = (captureName + " / " + name).replaceAll("[^ -~]", "?");
-        sql.update("INSERT INTO capture_ledger VALUES (?, ?, ?, ?)", id(name), label, NONE, NONE);
+    List<String> missing =
+        subscriptions.stream().filter(name -> !cursors.containsKey(name)).toList();
+    if (!missing.isEmpty()) {
+      sql.connection().setAutoCommit(false);
+      try {
+        for (String name : missing) {
+          String label = (captureName + " / " + name).replaceAll("[^ -~]", "?");
+          sql.update(
+              "INSERT INTO capture_ledger (id, label, cursor_text, locked_by) VALUES (?, ?, ?, ?)",
+              id(name),
+              label,
+              NONE,
+              NONE);
+          cursors.put(name, "");
+        }
+        sql.connection().commit();
+      } finally {
+        sql.connection().rollback();
+        sql.connection().setAutoCommit(true);
       }
     }
     return cursors;
+  }
+
+  /** In any other engine the cursor would move although the sink's work is rolled back. */
+  private static void makeTransactional(Sql sql) throws SQLException {
+    String other =
+        """
+        SELECT COUNT(*) FROM information_schema.tables t JOIN information_schema.engines e USING (engine)
+        WHERE t.table_schema = DATABASE() AND t.table_name = 'capture_ledger' AND e.transactions <> 'YES'""";
+    if (sql.number(other) == 0) {
+      return;
+    }
+    String convert = "ALTER TABLE capture_ledger ENGINE = InnoDB";
+    try {
+      sql.execute(convert);
+    } catch (SQLException e) {
+      throw new CaptureException(
+          Reason.TARGET_UNFIT,
+          "The target's table capture_ledger has no transactions, and converting it failed. Run there: "
+              + convert
+              + ".",
+          "The consumer then goes on.",
+          e);
+    }
+    LOG.warn(
+        "The target's table capture_ledger had no transactions, and is now InnoDB. A failure before now"
+            + " may have lost a change: compare the target with its source, or reload.");
+  }
+
+  private static boolean isReadOnly(SQLException e) {
+    return "25006".equals(e.getSQLState()) || e.getErrorCode() == 1290 || e.getErrorCode() == 1836;
   }
 
   /** Locks rows for a transaction, and checks that each is where its move begins. */

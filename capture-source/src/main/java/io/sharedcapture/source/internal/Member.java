@@ -1,66 +1,123 @@
 package io.sharedcapture.source.internal;
 
+import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.ConsumerStatus.State;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.internal.frame.Problems;
+import io.sharedcapture.store.internal.reading.Seat;
+import io.sharedcapture.store.internal.registry.CursorTable;
+import io.sharedcapture.store.internal.registry.CursorTable.Report;
+import io.sharedcapture.store.internal.registry.CursorTable.StopMark;
 import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.registry.Registration.Operation;
 import io.sharedcapture.store.internal.scan.Bookmark;
+import io.sharedcapture.store.internal.scan.CursorCheck;
+import io.sharedcapture.store.internal.scan.LogScan;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One subscription, as its runner's thread knows it. */
+/**
+ * One subscription in a reader, as a state machine that does no I/O and reads no clock. The reader
+ * does what its {@link Standing} calls for, and tells it the outcome.
+ *
+ * <pre>
+ * OUTSIDE ──▶ CLAIMED ──▶ MOVING ──▶ READING ──▶ ENDED
+ *  ▲   ▼         └──────────┴───────────┴──▶ STOPPING ──▶ STOPPED
+ *  │ STANDBY                                                 │
+ *  └───── after a failure, an operator's order or a reload ──┘
+ * </pre>
+ *
+ * <p>Its cursor passes a change that the sink has not seen in one way only, a {@link Move.Jump}.
+ */
 final class Member {
-  /** Where a member stands with its runner. */
+  /** Where a member stands, and so what the reader must do for it next. */
   enum Standing {
-    /** Its claim and its cursor have yet to be established. */
+    /** It must be claimed, once it has started and any pause is over. */
     OUTSIDE,
+    /** Another reader has it. The claim is tried again now and then. */
     STANDBY,
+    /** Its sink's cursor must be fetched, and the place to go on from checked. */
+    CLAIMED,
+    /** Its sink must be given a new cursor, with no change. */
+    MOVING,
     READING,
+    /** It cannot go on, and that must be held against the store as it is now. */
+    STOPPING,
     STOPPED,
-    ENDED
+    ENDED,
+    /** It was dropped. */
+    GONE
   }
+
+  /** A place to go on from, and how the member comes to it. */
+  sealed interface Move {
+    Bookmark to();
+
+    /** Where the sink is. */
+    record Stay(Bookmark to) implements Move {}
+
+    /** Back, on an operator's order. */
+    record Rewind(Bookmark to, Bookmark order) implements Move {}
+
+    /** Past a stop to a boundary. It is put on record before it is made. */
+    record Jump(Bookmark to, Problem past) implements Move {}
+  }
+
+  /** No retry, resume or skip gets a sink past these. */
+  private static final Set<Reason> IMPASSABLE =
+      Set.of(Reason.GAP, Reason.CURSOR_PRUNED, Reason.CURSOR_MISMATCH, Reason.STORE_DAMAGED);
+
+  private static final Duration STANDBY_RETRY = Duration.ofMillis(400);
 
   final long id;
   final String name;
 
-  /** Null until it is read, and once it is dropped. */
-  @Nullable Registration row;
+  private Standing standing = Standing.OUTSIDE;
+  private @Nullable Registration row;
+  private Set<Long> skips = Set.of();
+  private long notBefore;
 
-  Standing standing = Standing.OUTSIDE;
-  boolean gone;
+  /** The place that the sink has reached; null until it is known, or if its text is no cursor. */
+  private @Nullable Bookmark cursor;
 
-  /** Whether it reads with the others, rather than catching up with them. */
-  boolean merged;
+  /** The text of that place as the sink keeps it, which is empty for none. */
+  private String kept = "";
 
-  /** The durable place, which is null until it is known or if it is not a cursor at all. */
-  @Nullable Bookmark cursor;
+  private @Nullable Bookmark released;
+  private @Nullable Move move;
+  private boolean inMainMerge;
 
-  /** The text that the target or the checkpoint holds. */
-  String committed = "";
+  private @Nullable Problem stop;
 
-  int releasedGeneration = Integer.MAX_VALUE;
-  Set<Long> skips = Set.of();
+  /** A reload to a later generation than this leads past the stop. */
+  private int stopGeneration;
+
+  /** The last stop, perhaps of another process, until the member has got past it. */
+  private @Nullable StopMark mark;
 
   /** The place at which an operator has resumed it, just before one schema change. */
-  @Nullable Bookmark passesHoldAt;
+  private @Nullable Bookmark resumedAt;
 
-  /** It has stopped, and goes on from a reload's start once it has found its place again. */
-  boolean jumps;
+  private @Nullable Problem setback;
+  private int setbacks;
 
-  @Nullable Problem stop;
-  @Nullable Problem trouble;
+  Member(long id, String name, long now) {
+    this.id = id;
+    this.name = name;
+    this.notBefore = now;
+  }
 
-  /** The problem that its row in the store shows. */
-  @Nullable Problem recorded;
-
-  Member(Subscription subscription) {
-    this.id = subscription.id();
-    this.name = subscription.name();
+  Standing standing() {
+    return standing;
   }
 
   Registration row() {
@@ -71,84 +128,376 @@ final class Member {
     return Objects.requireNonNull(cursor);
   }
 
-  boolean isAdmissible() {
+  String kept() {
+    return kept;
+  }
+
+  Move move() {
+    return Objects.requireNonNull(move);
+  }
+
+  @Nullable StopMark mark() {
+    return mark;
+  }
+
+  /** Returns how often in a row the sink has set it aside. */
+  int setbacks() {
+    return setbacks;
+  }
+
+  LogScan.Start scanStart() {
+    return new LogScan.Start(row(), cursor(), skips);
+  }
+
+  /** Returns whether it was in step with the others when they last read, as it is after a retry. */
+  boolean wasInMainMerge() {
+    return inMainMerge;
+  }
+
+  boolean needsClaim(long now) {
     return (standing == Standing.OUTSIDE || standing == Standing.STANDBY)
-        && row != null
-        && row.hasStarted();
+        && (row == null || row.hasStarted())
+        && now - notBefore >= 0;
   }
 
-  /** Returns whether a reload has made a new start that it has not reached. */
-  boolean hasNewStart() {
-    if (row == null || !row.hasStarted()) {
-      return false;
-    }
-    boolean own = cursor != null && cursor.subscription() == id;
-    return row.generation()
-        > (own ? Math.min(releasedGeneration, cursor().generation()) : releasedGeneration);
+  /** Returns whether something other than time keeps it from reading. */
+  boolean isAtRest() {
+    return switch (standing) {
+      case STANDBY, STOPPED, ENDED, GONE -> true;
+      case OUTSIDE -> row != null && !row.hasStarted();
+      case CLAIMED, MOVING, READING, STOPPING -> false;
+    };
   }
 
-  /** Returns whether it is suspended with no reload pending, and none refused unless retrying. */
-  boolean awaitsReloadRequest(boolean retrying) {
-    Problem problem = row().problem();
-    return row().toSubscription().state() == Subscription.State.SUSPENDED
-        && (retrying || problem == null || problem.reason() == Reason.GAP);
+  /** Returns whether a reload waits beyond a stop that it has yet to meet again, or to pass. */
+  boolean facesEarlierStop() {
+    return mark != null && row().generation() > mark.generation();
   }
 
   boolean isAtGap() {
-    return standing == Standing.STOPPED && stop != null && stop.reason() == Reason.GAP;
+    return stop != null && stop.reason() == Reason.GAP;
   }
 
-  ConsumerStatus status(boolean follows) {
-    if (gone) {
-      return status(State.STOPPED, Intents.unknown(name).problem());
-    } else if (row != null && !row.hasStarted() && !row.isLive()) {
-      return status(
-          State.STOPPED, row.problem() != null ? row.problem() : Intents.unknown(name).problem());
+  /** Returns whether it waits at a gap with no reload pending, nor one refused unless retrying. */
+  boolean needsReload(boolean retrying) {
+    return standing == Standing.STOPPED
+        && isAtGap()
+        && row().toSubscription().state() == Subscription.State.SUSPENDED
+        && (retrying || refusedReload() == null);
+  }
+
+  /** Returns whether an operator has let it pass the schema change that lies ahead. */
+  boolean wasResumedHere() {
+    return cursor().equals(resumedAt);
+  }
+
+  /** Returns whether a place lies between what it has released and what it has read. */
+  boolean canRelease(Bookmark place) {
+    return standing != Standing.STANDBY
+        && standing != Standing.GONE
+        && cursor != null
+        && released != null
+        && place.isAfter(released)
+        && !place.isAfter(cursor);
+  }
+
+  // Transitions.
+
+  /** Takes in the store's present word; null if it has none for this subscription. */
+  void see(@Nullable Seat seat) {
+    if (seat == null || seat.subscription().phase() == Registration.Phase.DROPPED) {
+      leave(standing == Standing.ENDED ? Standing.ENDED : Standing.GONE);
+      return;
+    }
+    boolean newStream = row != null && row.range().stream() != seat.subscription().range().stream();
+    row = seat.subscription();
+    CursorTable.Row orders = seat.cursor();
+    if ((orders != null && (orders.rewind() != null || orders.resumeId() != 0))
+        || !skips.equals(seat.skips())) {
+      stop = null;
+      leave(Standing.OUTSIDE);
+    } else if (newStream) {
+      leave(Standing.OUTSIDE);
     } else if (standing == Standing.STOPPED) {
-      return stopped(follows);
+      stopGeneration = Math.min(stopGeneration, newestAskedFor()); // A reload can be refused.
+      if (isOvertaken()) {
+        leave(Standing.OUTSIDE);
+      } else if (isAtGap() && !row.isLive()) {
+        leave(Standing.STOPPING); // It may have become the gap of a dropped table's last range.
+      }
+    }
+    skips = seat.skips();
+  }
+
+  /** Takes the outcome of a claim. */
+  void claimed(@Nullable Seat seat, boolean won, long now) {
+    see(seat);
+    if (seat == null || standing == Standing.GONE || !row().hasStarted()) {
+      return;
+    }
+    if (!Objects.equals(released, seat.released())) {
+      stop = null; // Another reader has had it.
+    }
+    released = seat.released();
+    if (released == null) {
+      halt(Problems.damage("The cursor of subscription " + name + " is missing or altered."));
+    } else if (won) {
+      Report report = Objects.requireNonNull(seat.cursor()).report();
+      mark = report == null || report.stop() == null ? mark : report.stop();
+      standing = Standing.CLAIMED;
+    } else {
+      stop = null;
+      mark = null;
+      notBefore = now + STANDBY_RETRY.toNanos();
+      leave(Standing.STANDBY);
+    }
+  }
+
+  /**
+   * Decides where to go on, and returns that unless there is no such place.
+   *
+   * @param sinks the sink's cursor: empty if it has none, and null if it keeps none
+   * @param nextLoad finds the first load that begins after a place
+   */
+  Optional<Move> plan(
+      Seat seat, @Nullable String sinks, Function<Bookmark, Optional<Bookmark>> nextLoad) {
+    CursorTable.Row orders = Objects.requireNonNull(seat.cursor());
+    Bookmark stored = Objects.requireNonNull(released);
+    Problem unusable = CursorCheck.noStart(row());
+    kept = sinks == null ? stored.toText() : sinks;
+    cursor = null;
+    try {
+      // A sink with no cursor starts where the oldest generation that is still unread does.
+      cursor =
+          !kept.isEmpty()
+              ? Bookmark.parse(kept)
+              : stored.generation() < row().generation() ? stored : seat.start();
+    } catch (CaptureException e) {
+      unusable = e.problem();
+    }
+    if (orders.resumeId() != 0) {
+      Problem shown = orders.problem();
+      resumedAt = shown != null && shown.reason() == Reason.SCHEMA_CHANGED ? cursor : null;
+      mark = null;
+    }
+    Bookmark rewind = orders.rewind();
+    if (rewind != null) {
+      move = new Move.Rewind(rewound(rewind, seat), rewind);
+    } else if (stop != null && isOvertaken()) {
+      Problem past = stop;
+      move =
+          (isAtGap() && isOwnCursor() ? nextLoad.apply(cursor()) : Optional.<Bookmark>empty())
+              .or(() -> Optional.ofNullable(seat.start()))
+              .map(start -> new Move.Jump(start.fromEarlierGeneration(), past))
+              .orElse(null);
+    } else {
+      move = cursor == null ? null : new Move.Stay(cursor);
+    }
+    if (move == null) {
+      checked(unusable);
+    }
+    return Optional.ofNullable(move);
+  }
+
+  /** Takes the verdict on the place that it planned for. */
+  void checked(@Nullable Problem problem) {
+    if (stop != null && isOvertaken() && (problem != null || move().to().equals(cursor))) {
+      stop = problem == null ? stop : problem; // This reload is no way out.
+      stopGeneration = row().generation();
+      leave(Standing.STOPPED);
+    } else if (problem != null) {
+      halt(problem);
+    } else if (move instanceof Move.Stay && (kept.isEmpty() || cursor().equals(released))) {
+      arrive();
+    } else {
+      // A crash after the sink's commit leaves the checkpoint and the store behind, so they follow.
+      inMainMerge &= move instanceof Move.Stay;
+      standing = Standing.MOVING;
+    }
+  }
+
+  /** Notes that its jump is on record, which is no new order. */
+  void recorded(long boundary) {
+    skips = new HashSet<>(skips);
+    skips.add(boundary);
+  }
+
+  void joinedMainMerge() {
+    inMainMerge = true;
+  }
+
+  /**
+   * Moves to a place that the sink has reached, and returns whether that lies before its release.
+   */
+  boolean advance(Bookmark place) {
+    if (!place.equals(cursor)) {
+      mark = null;
+      resumedAt = null;
+      setback = null;
+      setbacks = 0;
+    }
+    cursor = place;
+    kept = place.toText();
+    arrive();
+    return Objects.requireNonNull(released).isAfter(place);
+  }
+
+  void released(Bookmark place) {
+    released = place;
+  }
+
+  /** Notes that it cannot go on. */
+  void halt(Problem problem) {
+    stop = problem;
+    stopGeneration = Integer.MAX_VALUE;
+    resumedAt = null;
+    setback = null;
+    setbacks = 0;
+    leave(Standing.STOPPING);
+  }
+
+  /**
+   * Makes a halt a stop, once it has seen the store afresh.
+   *
+   * @param end the stop boundary, if nothing but its table's drop lies before that
+   */
+  void confirmStop(Optional<Bookmark> end) {
+    Problem problem = Objects.requireNonNull(stop);
+    if (end.isPresent()) {
+      move = new Move.Jump(end.get(), problem);
+      standing = Standing.MOVING;
+      return;
+    }
+    long position = cursor == null ? 0 : cursor.position();
+    if (released == null) {
+      stopGeneration = row().generation();
+    } else if (IMPASSABLE.contains(problem.reason())) {
+      stopGeneration =
+          Math.min(
+              released.generation(), isOwnCursor() ? cursor().generation() : Integer.MAX_VALUE);
+    } else {
+      // A reload that came first was not chosen as the way past what the sink has yet to get.
+      stopGeneration =
+          mark != null && mark.position() == position ? mark.generation() : newestAskedFor();
+    }
+    mark = new StopMark(position, stopGeneration);
+    standing = Standing.STOPPED;
+  }
+
+  /** Leaves a stop that a reload has overtaken. */
+  void followReload() {
+    if (standing == Standing.STOPPED && isOvertaken()) {
+      leave(Standing.OUTSIDE);
+    }
+  }
+
+  /** Steps aside while the others go on, and tries again at a time. */
+  void setAside(Problem why, long until) {
+    setback = why;
+    setbacks++;
+    notBefore = until;
+    leave(Standing.OUTSIDE);
+  }
+
+  /** Forgets all that is not durable. If its claim has lapsed, a stop is met anew too. */
+  void reset(boolean claimLapsed) {
+    if (claimLapsed && (standing == Standing.STOPPED || standing == Standing.STOPPING)) {
+      stop = null;
+      leave(Standing.OUTSIDE);
+    } else if (standing == Standing.CLAIMED
+        || standing == Standing.MOVING
+        || standing == Standing.READING) {
+      standing = Standing.OUTSIDE;
+    }
+  }
+
+  /**
+   * Returns what the host is shown.
+   *
+   * @param trouble what holds the whole reader up
+   * @param reloads whether the reader asks for a reload at a gap
+   */
+  ConsumerStatus status(@Nullable Problem trouble, boolean reloads) {
+    if (standing == Standing.GONE || (row != null && !row.hasStarted() && !row.isLive())) {
+      Problem refusal = standing == Standing.GONE ? null : row().problem();
+      return status(State.STOPPED, refusal != null ? refusal : Intents.unknown(name).problem());
     } else if (standing == Standing.ENDED) {
-      return status(State.ENDED, null);
-    } else if (trouble != null) {
-      return status(State.RETRYING, trouble);
+      return status(State.ENDED, cursor().loading() ? Failures.loadCutShort(name) : null);
+    } else if (standing == Standing.STOPPED) {
+      return stopped(reloads);
+    } else if (trouble != null || setback != null) {
+      return status(State.RETRYING, trouble != null ? trouble : setback);
     } else if (standing == Standing.STANDBY) {
       return status(State.STANDBY, null);
-    } else if (cursor == null
-        || row == null
-        || !row.hasStarted()
-        || cursor.position() < row.range().startPosition()) {
-      return status(State.STARTING, null);
-    }
-    if (cursor.loading()) {
-      return loading(row.isCapturing() ? row.problem() : null);
-    }
-    return status(State.STREAMING, null);
-  }
-
-  /** A load that is held goes on by itself, unless the table or a grant has to be mended. */
-  private ConsumerStatus loading(@Nullable Problem held) {
-    if (held == null) {
-      return status(State.LOADING, null);
-    }
-    boolean passes =
-        held.reason() == Reason.LOAD_DELAYED || held.reason() == Reason.SOURCE_UNAVAILABLE;
-    return status(passes ? State.RETRYING : State.STOPPED, held);
-  }
-
-  private ConsumerStatus stopped(boolean follows) {
-    Problem refusal =
-        row().problem() == null || row().problem().reason() == Reason.GAP ? null : row().problem();
-    boolean asked = row().operation().kind() == Registration.Operation.Kind.RELOAD;
-    if (hasNewStart() || (refusal == null && (asked || (follows && isAtGap() && row().isLive())))) {
+    } else if (stop != null && isOvertaken()) {
       return status(State.RELOADING, stop);
+    } else if (cursor == null
+        || !row().hasStarted()
+        || cursor.position() < row().range().startPosition()) {
+      return status(
+          isOwnCursor() && cursor().generation() < row().generation()
+              ? State.RELOADING
+              : State.STARTING,
+          null);
     }
-    if (stop != null && isAtGap() && !row().isLive()) {
+    // A load that is held goes on by itself, unless the table or a grant has to be mended.
+    Problem held = cursor.loading() && row().isCapturing() ? row().problem() : null;
+    if (held == null) {
+      return status(cursor.loading() ? State.LOADING : State.STREAMING, null);
+    }
+    return status(Failures.passesByItself(held) ? State.RETRYING : State.STOPPED, held);
+  }
+
+  private ConsumerStatus stopped(boolean reloads) {
+    Problem why = Objects.requireNonNull(stop);
+    Problem refusal = refusedReload();
+    if (isOvertaken()
+        || (refusal == null
+            && (newestAskedFor() > stopGeneration || (reloads && isAtGap() && row().isLive())))) {
+      return status(State.RELOADING, why);
+    } else if (isAtGap() && !row().isLive()) {
       String remedy = "All before the gap is delivered, and the subscription has ended. Drop it.";
-      return status(State.STOPPED, new Problem(Reason.GAP, stop.detail(), remedy));
+      return status(State.STOPPED, new Problem(Reason.GAP, why.detail(), remedy));
     }
-    return status(State.STOPPED, refusal != null && isAtGap() ? refusal : stop);
+    return status(State.STOPPED, refusal != null && isAtGap() ? refusal : why);
   }
 
   private ConsumerStatus status(State state, @Nullable Problem problem) {
     return new ConsumerStatus(name, state, Optional.ofNullable(problem));
+  }
+
+  /** The sink can be behind the store's cursor, and a rewind must never pass what it lacks. */
+  private Bookmark rewound(Bookmark order, Seat seat) {
+    if (isOwnCursor()) {
+      return order.isAfter(cursor()) ? cursor() : order;
+    }
+    return !kept.isEmpty() && order.equals(seat.start()) ? order.fromEarlierGeneration() : order;
+  }
+
+  private @Nullable Problem refusedReload() {
+    Problem problem = row().problem();
+    return problem == null || problem.reason() == Reason.GAP ? null : problem;
+  }
+
+  private boolean isOvertaken() {
+    return row().hasStarted() && row().generation() > stopGeneration;
+  }
+
+  private int newestAskedFor() {
+    return row().generation() + (row().operation().kind() == Operation.Kind.RELOAD ? 1 : 0);
+  }
+
+  private boolean isOwnCursor() {
+    return cursor != null && cursor.subscription() == id;
+  }
+
+  private void arrive() {
+    stop = null;
+    standing = cursor().ended() ? Standing.ENDED : Standing.READING;
+  }
+
+  private void leave(Standing next) {
+    standing = next;
+    inMainMerge = false;
   }
 }

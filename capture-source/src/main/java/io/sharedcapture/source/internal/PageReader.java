@@ -6,68 +6,113 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.Page;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.log.Tables;
+import io.sharedcapture.store.internal.reading.ReadAccess;
+import io.sharedcapture.store.internal.reading.Seat;
 import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.registry.Registration;
 import io.sharedcapture.store.internal.scan.Bookmark;
 import io.sharedcapture.store.internal.scan.CursorCheck;
-import io.sharedcapture.store.internal.scan.Ends;
 import io.sharedcapture.store.internal.scan.LogScan;
-import io.sharedcapture.store.internal.scan.LogView;
+import io.sharedcapture.store.internal.scan.StaleScanException;
 import io.sharedcapture.store.internal.scan.Step;
-import io.sharedcapture.store.internal.scan.StoreView;
-import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
-/** One subscription, page by page, each in one snapshot and with nothing kept between. */
-public record PageReader(StoreParts store, Subscription subscription) {
+/**
+ * One subscription, page by page, with no claim. It keeps its last scan, so a page that follows the
+ * last one costs no query of its own. That scan holds no connection.
+ */
+public final class PageReader {
+  private final ReadAccess store;
+  private final Subscription subscription;
+  private final LogScan.Limits limits;
+  private final AtomicReference<@Nullable Open> kept = new AtomicReference<>();
+
+  /** A scan, the cursor that it goes on from, and when its subscription was last looked at. */
+  private record Open(LogScan scan, Cursor at, Seat seat, long seenAt, long localChanges) {}
+
+  public PageReader(ReadAccess store, Subscription subscription, LogScan.Limits limits) {
+    this.store = store;
+    this.subscription = subscription;
+    this.limits = limits;
+  }
+
   public Cursor start() {
-    return store.snapshot(tables -> CursorCheck.start(tables, started(tables))).toCursor();
+    Seat seat = started();
+    return Optional.ofNullable(seat.start())
+        .orElseThrow(() -> refusal(CursorCheck.noStart(seat.subscription())))
+        .toCursor();
   }
 
   public Cursor head() {
-    return store.snapshot(tables -> new Ends(tables, started(tables)).head()).toCursor();
+    return store.head(started().subscription().id()).toCursor();
   }
 
-  public Page read(Cursor after, LogScan.Limits limits) {
-    return store.snapshot(
-        tables -> {
-          Registration row = started(tables);
-          Set<Long> skips =
-              tables.cursors().skips(List.of(row.id())).getOrDefault(row.id(), Set.of());
-          Bookmark from = checked(tables, row, after);
-          Optional<Bookmark> stop = new Ends(tables, row).stopAfterDrop(from);
-          if (stop.isPresent()) {
-            return page(new Step.Changes(List.of(), List.of(stop.get()), true, true), from);
-          }
-          LogView.Source view = StoreView.within(tables);
-          return page(
-              new LogScan(view, List.of(new LogScan.Member(row, from, skips)), limits)
-                  .next(Long.MAX_VALUE),
-              from);
-        });
+  public Page read(Cursor after) {
+    Open open = goingOn(kept.getAndSet(null), after);
+    Step step;
+    try {
+      step = open.scan().next(Long.MAX_VALUE);
+    } catch (StaleScanException e) {
+      return read(after);
+    }
+    Page page = page(step, after);
+    if (!page.ended()) {
+      kept.set(new Open(open.scan(), page.next(), open.seat(), open.seenAt(), open.localChanges()));
+    }
+    return page;
   }
 
   public void release(Cursor cursor) {
-    Bookmark bookmark = Bookmark.of(cursor);
-    store.snapshot(
-        tables -> {
-          Registration row = started(tables);
-          // One that is already pruned was released before.
-          CursorCheck.one(tables, row, bookmark)
-              .filter(problem -> problem.reason() != Reason.CURSOR_PRUNED)
-              .ifPresent(PageReader::refuse);
-          return row;
-        });
-    store.use(tables -> tables.cursors().releaseUnclaimed(bookmark));
+    Bookmark place = Bookmark.of(cursor);
+    Open open = kept.get();
+    if (open == null || !open.at().equals(cursor)) {
+      Problem problem = store.check(Map.of(started().subscription(), place)).get(subscription.id());
+      // One that is already pruned was released before.
+      if (problem != null && problem.reason() != Reason.CURSOR_PRUNED) {
+        throw refusal(problem);
+      }
+    }
+    store.releaseUnclaimed(place);
   }
 
-  private static Page page(Step step, Bookmark from) {
+  /** Returns the last scan if it stands at the cursor and its orders still hold, or a new one. */
+  private Open goingOn(@Nullable Open last, Cursor after) {
+    long now = System.nanoTime();
+    long localChanges = store.localChanges();
+    boolean follows = last != null && last.at().equals(after);
+    if (last != null
+        && follows
+        && last.localChanges() == localChanges
+        && now - last.seenAt() < MergingReader.POLL.toNanos()) {
+      return last;
+    }
+    Seat seat = started();
+    if (last != null
+        && follows
+        && last.seat().skips().equals(seat.skips())
+        && last.seat().subscription().range().stream() == seat.subscription().range().stream()) {
+      return new Open(last.scan(), after, seat, now, localChanges);
+    }
+    Bookmark from = Bookmark.of(after);
+    Problem problem = store.check(Map.of(seat.subscription(), from)).get(subscription.id());
+    if (problem != null) {
+      throw refusal(problem);
+    }
+    return new Open(
+        store.scan(List.of(new LogScan.Start(seat.subscription(), from, seat.skips())), limits),
+        after,
+        seat,
+        now,
+        localChanges);
+  }
+
+  private Page page(Step step, Cursor after) {
     if (step instanceof Step.Changes changes) {
-      Bookmark next = changes.moved().isEmpty() ? from : changes.moved().get(0);
+      Bookmark next = changes.moved().isEmpty() ? Bookmark.of(after) : changes.moved().get(0);
       return new Page(
           changes.changes(),
           Optional.empty(),
@@ -79,36 +124,31 @@ public record PageReader(StoreParts store, Subscription subscription) {
       return new Page(
           List.of(), Optional.of(event.event()), event.after().toCursor(), true, false, false);
     }
-    throw new CaptureException(((Step.Halt) step).problem(), null);
+    Bookmark stop =
+        store
+            .stopAfterDrop(started().subscription(), Bookmark.of(after))
+            .orElseThrow(() -> refusal(((Step.Halt) step).problem()));
+    return new Page(List.of(), Optional.empty(), stop.toCursor(), true, true, true);
   }
 
-  private static Bookmark checked(Tables tables, Registration row, Cursor cursor)
-      throws SQLException {
-    Bookmark bookmark = Bookmark.of(cursor);
-    CursorCheck.one(tables, row, bookmark).ifPresent(PageReader::refuse);
-    return bookmark;
-  }
-
-  private static void refuse(Problem problem) {
-    throw new CaptureException(problem, null);
-  }
-
-  private Registration started(Tables tables) throws SQLException {
-    Registration row =
-        tables.subscriptions().find(List.of(subscription.id())).stream()
-            .filter(found -> found.phase() != Registration.Phase.DROPPED)
-            .findFirst()
-            .orElseThrow(() -> Intents.unknown(subscription.name()));
-    if (!row.hasStarted()) {
+  private Seat started() {
+    Seat seat = store.seats(List.of(subscription.id())).get(subscription.id());
+    if (seat == null || seat.subscription().phase() == Registration.Phase.DROPPED) {
+      throw Intents.unknown(subscription.name());
+    } else if (!seat.subscription().hasStarted()) {
       throw new CaptureException(
           Reason.SUBSCRIPTION_CONFLICT,
           "Subscription "
-              + row.name()
+              + subscription.name()
               + " is "
-              + row.toSubscription().state()
+              + seat.subscription().toSubscription().state()
               + ", and has nothing to read.",
           "Subscribe, and wait for that call to return.");
     }
-    return row;
+    return seat;
+  }
+
+  private static CaptureException refusal(Problem problem) {
+    return new CaptureException(problem, null);
   }
 }

@@ -2,7 +2,8 @@ package io.sharedcapture.source.internal;
 
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.source.ConsumerStatus;
-import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.reading.ReadAccess;
+import io.sharedcapture.store.internal.registry.CursorTable.Report;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,59 +16,47 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A runner's members, and the publishing of their status to the host and the store. */
+/** A reader's members, and the telling of their status to the host and the store. */
 final class Roster {
   private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
 
-  private final StoreParts store;
-  private final long runner;
+  private final ReadAccess store;
   private final Consumer<ConsumerStatus> listener;
-  private final boolean follows;
+  private final boolean reloads;
   private final Map<Long, Member> members = new LinkedHashMap<>();
-  private final Set<Member> changed = new LinkedHashSet<>();
+  private final Set<Member> unpublished = new LinkedHashSet<>();
   private final Set<Member> unrecorded = new LinkedHashSet<>();
-  private final Set<Member> troubled = new LinkedHashSet<>();
+  private final Map<Member, Report> recorded = new HashMap<>();
+  private final Map<Member, Problem> troubles = new HashMap<>();
   private final Map<String, ConsumerStatus> published = new ConcurrentSkipListMap<>();
+  private @Nullable Problem stall;
 
-  Roster(StoreParts store, long runner, Consumer<ConsumerStatus> listener, boolean follows) {
+  Roster(ReadAccess store, Consumer<ConsumerStatus> listener, boolean reloads) {
     this.store = store;
-    this.runner = runner;
     this.listener = listener;
-    this.follows = follows;
+    this.reloads = reloads;
   }
 
-  /** May be called from any thread. */
-  List<ConsumerStatus> status() {
-    return List.copyOf(published.values());
-  }
-
-  /** May be called from any thread. */
-  Optional<ConsumerStatus> status(String name) {
-    return Optional.ofNullable(published.get(name));
-  }
-
-  /**
-   * Shows a subscription that the runner's thread has yet to see. May be called from any thread.
-   */
-  void expect(String name) {
-    published.putIfAbsent(
-        name, new ConsumerStatus(name, ConsumerStatus.State.STARTING, Optional.empty()));
+  /** Returns the statuses by name. Any thread may use the map. */
+  Map<String, ConsumerStatus> published() {
+    return published;
   }
 
   Collection<Member> all() {
     return members.values();
   }
 
-  List<Member> named(String name) {
-    return members.values().stream().filter(member -> member.name.equals(name)).toList();
+  List<Member> where(Predicate<Member> test) {
+    return members.values().stream().filter(test).toList();
   }
 
-  @Nullable Member find(long id) {
-    return members.get(id);
+  boolean has(long id) {
+    return members.containsKey(id);
   }
 
   Member get(long id) {
@@ -76,64 +65,100 @@ final class Roster {
 
   void add(Member member) {
     members.put(member.id, member);
-    changed.add(member);
+    changed(member);
   }
 
   void remove(Member member) {
     members.remove(member.id);
-    changed.remove(member);
+    unpublished.remove(member);
     unrecorded.remove(member);
-    troubled.remove(member);
+    recorded.remove(member);
+    troubles.remove(member);
     published.remove(member.name);
   }
 
   void changed(Member member) {
-    changed.add(member);
+    unpublished.add(member);
+    unrecorded.add(member);
+  }
+
+  /** Notes what the store shows for a member that has just been claimed. */
+  void found(Member member, @Nullable Report report) {
+    recorded.compute(member, (same, old) -> report);
   }
 
   void trouble(Collection<Member> affected, Problem problem) {
-    for (Member member : affected) {
-      member.trouble = problem;
-      troubled.add(member);
-      changed.add(member);
-    }
+    affected.forEach(member -> troubles.put(member, problem));
+    affected.forEach(this::changed);
+  }
+
+  boolean isTroubled(long id) {
+    return troubles.containsKey(members.get(id));
   }
 
   void troubleIsOver() {
-    troubled.forEach(member -> member.trouble = null);
-    changed.addAll(troubled);
-    troubled.clear();
+    troubles.keySet().forEach(this::changed);
+    troubles.clear();
+  }
+
+  /** Shows on every member that the host's code does not return; null once it has. */
+  void stall(@Nullable Problem problem) {
+    stall = problem;
+    all().forEach(this::changed);
   }
 
   /** Tells the host of each status that has changed. */
   void publish() {
-    for (Member member : changed) {
-      ConsumerStatus status = member.status(follows);
-      if (!status.problem().equals(Optional.ofNullable(member.recorded))) {
-        unrecorded.add(member);
-      }
+    for (Member member : unpublished) {
+      ConsumerStatus status = status(member);
       if (!status.equals(published.put(member.name, status))) {
         announce(status);
       }
     }
-    changed.clear();
+    unpublished.clear();
   }
 
   /** Writes changed problems to the store, where an operator in another process sees them. */
   void record() {
-    Map<Optional<Problem>, List<Member>> byProblem = new HashMap<>();
+    Map<Optional<Report>, List<Member>> due = new HashMap<>();
     for (Member member : unrecorded) {
-      byProblem
-          .computeIfAbsent(member.status(follows).problem(), problem -> new ArrayList<>())
-          .add(member);
+      Optional<Report> report =
+          status(member).problem().map(problem -> new Report(problem, member.mark()));
+      // An earlier stop stays on record until the member has got past it.
+      if (!report.equals(Optional.ofNullable(recorded.get(member)))
+          && (report.isPresent() || !member.facesEarlierStop())) {
+        due.computeIfAbsent(report, same -> new ArrayList<>()).add(member);
+      }
     }
-    byProblem.forEach(
-        (problem, group) -> {
-          List<Long> ids = group.stream().map(member -> member.id).toList();
-          store.use(tables -> tables.cursors().report(ids, runner, problem.orElse(null)));
-          group.forEach(member -> member.recorded = problem.orElse(null));
+    due.forEach(
+        (report, group) -> {
+          store.report(ids(group), report.orElse(null));
+          group.forEach(member -> found(member, report.orElse(null)));
         });
     unrecorded.clear();
+  }
+
+  /** Shows that nothing reads any more. The listener is not told of what the host did itself. */
+  void close(Problem why, boolean expected) {
+    for (ConsumerStatus last : List.copyOf(published.values())) {
+      if (last.state() != ConsumerStatus.State.ENDED
+          && last.state() != ConsumerStatus.State.STOPPED) {
+        ConsumerStatus status =
+            new ConsumerStatus(last.subscription(), ConsumerStatus.State.STOPPED, Optional.of(why));
+        published.put(last.subscription(), status);
+        if (!expected) {
+          announce(status);
+        }
+      }
+    }
+  }
+
+  static List<Long> ids(Collection<Member> members) {
+    return members.stream().map(member -> member.id).toList();
+  }
+
+  private ConsumerStatus status(Member member) {
+    return member.status(stall != null ? stall : troubles.get(member), reloads);
   }
 
   private void announce(ConsumerStatus status) {

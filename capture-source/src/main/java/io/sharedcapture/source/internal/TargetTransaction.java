@@ -30,9 +30,7 @@ final class TargetTransaction implements AutoCloseable {
     Session session = Session.borrow(target, false, SOCKET_TIMEOUT);
     try {
       String product = session.sql().connection().getMetaData().getDatabaseProductName();
-      if (product.equals("MySQL")) {
-        session.limitIdleTime(IDLE_LIMIT);
-      } else if (product.equals("PostgreSQL")) {
+      if (product.equals("PostgreSQL")) {
         session
             .sql()
             .execute("SET LOCAL idle_in_transaction_session_timeout = " + IDLE_LIMIT.toMillis());
@@ -59,7 +57,9 @@ final class TargetTransaction implements AutoCloseable {
             Connection.class.getClassLoader(),
             new Class<?>[] {Connection.class},
             (proxy, method, arguments) ->
-                method.getName().equals("unwrap") && arguments[0].equals(SinkContext.class)
+                method.getName().equals("unwrap")
+                        && ((Class<?>) arguments[0]).isInterface()
+                        && ((Class<?>) arguments[0]).isInstance(context)
                     ? context
                     : forward(method, arguments));
   }

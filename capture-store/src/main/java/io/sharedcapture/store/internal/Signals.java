@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Wakes threads of this process when the store has changed. It only shortens waits: every waiter
@@ -16,6 +17,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class Signals {
   private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
+  private final AtomicLong registryChanges = new AtomicLong();
 
   /** One thread's place in line. A signal that comes before the wait is not lost. */
   public final class Waiter implements AutoCloseable {
@@ -56,7 +58,13 @@ public final class Signals {
     return waiter;
   }
 
+  /** Counts the calls of {@link #registryChanged}. */
+  public long registryChanges() {
+    return registryChanges.get();
+  }
+
   public void registryChanged() {
+    registryChanges.incrementAndGet();
     waiters.forEach(Waiter::wake);
   }
 

@@ -42,14 +42,24 @@ public final class Worker {
     thread.interrupt();
   }
 
-  /** Waits for the thread's end, and returns whether it came. The thread itself does not wait. */
+  /**
+   * Waits for the thread's end, and returns whether it came. The thread itself does not wait. An
+   * interrupt is kept for the caller and does not end the wait, so closing works on any thread.
+   */
   public boolean join(Duration limit) {
     if (Thread.currentThread().equals(thread)) {
       return true;
     }
-    try {
-      TimeUnit.NANOSECONDS.timedJoin(thread, limit.toNanos());
-    } catch (InterruptedException e) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    boolean interrupted = false;
+    while (thread.isAlive() && deadline - System.nanoTime() > 0) {
+      try {
+        TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
       Thread.currentThread().interrupt();
     }
     return !thread.isAlive();

@@ -45,6 +45,14 @@ public abstract sealed class SinkMatrix permits CallbackSinkMatrix, JdbcSinkMatr
     return Optional.empty();
   }
 
+  /**
+   * Says whether the sink keeps the tables' rows, and so must lose those that a reload lacks or a
+   * truncate removes. A sink that only appends returns false, which leaves out those two cases.
+   */
+  protected boolean keepsRows() {
+    return true;
+  }
+
   /** Gives JUnit the selected cases, which run one after another on two servers of their own. */
   @TestFactory
   public final Stream<DynamicTest> faultMatrix() {
@@ -58,7 +66,9 @@ public abstract sealed class SinkMatrix permits CallbackSinkMatrix, JdbcSinkMatr
   }
 
   List<Case> cases() {
-    return SinkCases.all();
+    return Stream.concat(
+            SinkCases.all().stream(), keepsRows() ? RemovalCases.all().stream() : Stream.empty())
+        .toList();
   }
 
   /** Whether the target's first rows are copied to it in SQL, rather than by an initial load. */

@@ -92,6 +92,17 @@ final class Workload {
     committed.subList(before, committed.size()).clear();
   }
 
+  /** Deletes a table's first row behind the binlog's back, so that only a reload can tell. */
+  synchronized void deleteUnlogged(String table) {
+    Integer id = Objects.requireNonNull(revisions.get(table)).pollFirstEntry().getKey();
+    source.execute("SET sql_log_bin = 0", "DELETE FROM " + table + " WHERE id = " + id);
+  }
+
+  synchronized void truncate(String table) {
+    Objects.requireNonNull(revisions.get(table)).clear();
+    source.execute("TRUNCATE TABLE " + table);
+  }
+
   /** Says that a table's target stays at its present rows, whatever the source does next. */
   synchronized void pin(String table) {
     lastRows.put(table, expectedRows(table));

@@ -32,6 +32,7 @@ class FaultMatrixIT extends JdbcSinkMatrix {
             CommitCases.all(),
             TableCases.all(),
             SinkCases.all(),
+            RemovalCases.all(),
             ConsumerCases.all(),
             DamageCases.all(),
             SourceCases.all(),

@@ -123,6 +123,35 @@ class FaultySinksIT {
     }
   }
 
+  /** Says that it only appends, and keeps rows all the same. */
+  static final class KeepsRemovedRows extends FileSink {
+    @Override
+    protected Sink sink(Target target) {
+      return Sink.appending(super.sink(target));
+    }
+  }
+
+  static final class IgnoresEvents extends FileSink {}
+
+  @Test
+  void aSinkThatKeepsRowsAfterAReloadOrATruncateIsCaught() {
+    try (MatrixRun run = new MatrixRun(new KeepsRemovedRows(), folder)) {
+      for (Case each : RemovalCases.all()) {
+        assertThatThrownBy(() -> run.run(each))
+            .hasMessageContaining("rows of t1 that the source does not: [1");
+      }
+    }
+  }
+
+  @Test
+  void aSinkThatIgnoresEventsIsToldTheRemedy() {
+    try (MatrixRun run = new MatrixRun(new IgnoresEvents(), folder)) {
+      for (Case each : RemovalCases.all()) {
+        assertThatThrownBy(() -> run.run(each)).hasMessageContaining("Implement onEvent");
+      }
+    }
+  }
+
   /** Writes on a connection of its own, so that a rollback leaves its rows behind. */
   static final class LeavesTheTransaction extends JdbcSinkMatrix {
     @Override

@@ -45,10 +45,10 @@ public final class SearchIndex implements Sink {
     }
   }
 
-  /** A load brings every row again, so the documents of an earlier generation can go. */
+  /** A load brings every row again and a truncate leaves none, so all documents can go. */
   @Override
   public void onEvent(TableEvent event) throws IOException {
-    if (event instanceof TableEvent.LoadBegan) {
+    if (event instanceof TableEvent.LoadBegan || event instanceof TableEvent.Truncated) {
       documentsOf(event.subscription()).clear();
     }
   }

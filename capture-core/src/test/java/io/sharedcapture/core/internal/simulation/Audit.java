@@ -127,12 +127,12 @@ final class Audit {
   }
 
   private void restart() {
-    List<LogScan.Member> members = new ArrayList<>();
+    List<LogScan.Start> members = new ArrayList<>();
     for (Seat seat : seats.values()) {
       if (seat.reads()) {
         reached.addIf(!seat.cursor.whole(), Branch.SCAN_STARTS_INSIDE_A_FRAME);
         members.add(
-            new LogScan.Member(
+            new LogScan.Start(
                 store.registry.get(seat.account.id),
                 Bookmark.parse(seat.cursor.toText()),
                 Set.of()));

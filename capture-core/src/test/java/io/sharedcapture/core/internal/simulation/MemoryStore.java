@@ -24,7 +24,6 @@ import io.sharedcapture.store.internal.registry.Registration;
 import io.sharedcapture.store.internal.registry.RegistryEffects;
 import io.sharedcapture.store.internal.row.RowLayout;
 import io.sharedcapture.store.internal.scan.Bookmark;
-import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.LogView;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -156,7 +155,7 @@ final class MemoryStore implements LogView, LogView.Source {
   }
 
   Bookmark start(Registration row) {
-    return CursorCheck.start(row, frames.get(row.range().startFrame()).link());
+    return Bookmark.before(frames.get(row.range().startFrame()).header(), row.generation());
   }
 
   @Override

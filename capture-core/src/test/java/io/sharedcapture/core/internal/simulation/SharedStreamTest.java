@@ -40,7 +40,7 @@ class SharedStreamTest {
         new LogScan(
             store,
             store.registry.values().stream()
-                .map(row -> new LogScan.Member(row, store.start(row), Set.of()))
+                .map(row -> new LogScan.Start(row, store.start(row), Set.of()))
                 .toList(),
             new LogScan.Limits(100, 1 << 20));
 

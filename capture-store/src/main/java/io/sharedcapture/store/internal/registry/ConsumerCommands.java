@@ -6,17 +6,21 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.SkippedChange;
 import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.log.Chain;
 import io.sharedcapture.store.internal.log.Root;
 import io.sharedcapture.store.internal.log.Tables;
 import io.sharedcapture.store.internal.scan.Bookmark;
 import io.sharedcapture.store.internal.scan.CursorCheck;
+import io.sharedcapture.store.internal.scan.LogScan;
+import io.sharedcapture.store.internal.scan.Step;
+import io.sharedcapture.store.internal.scan.StoreView;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's orders to a consumer. They wait in the store for whichever process runs it. */
 public record ConsumerCommands(StoreParts store) {
@@ -64,18 +68,7 @@ public record ConsumerCommands(StoreParts store) {
                 "Subscription " + name + " has no unread change with version " + version + ".",
                 "Take the version from the change that the sink cannot write.");
           }
-          tables
-              .sql()
-              .update(
-                  """
-              INSERT IGNORE INTO capture_skip (capture, subscription, position, name, note, skipped_at)
-              VALUES (?, ?, ?, ?, ?, ?)""",
-                  tables.capture(),
-                  row.id(),
-                  version,
-                  name,
-                  note,
-                  root.now());
+          tables.cursors().addSkip(row, version, note, root.now());
         });
   }
 
@@ -117,11 +110,11 @@ public record ConsumerCommands(StoreParts store) {
     if (problem.isPresent()) {
       throw new CaptureException(problem.get(), null);
     }
-    CursorTable.Row cursor = tables.cursors().find(List.of(row.id())).get(row.id());
+    Bookmark released = released(tables, row);
     if (lacksChunksAfter(tables, row, to)) {
       throw new CaptureException(CursorCheck.pruned(row.name()), null);
     }
-    if (cursor != null && cursor.released() != null && to.isAfter(cursor.released())) {
+    if (released != null && to.isAfter(released)) {
       throw invalid(
           "That place is ahead of the consumer of " + row.name() + ", so changes would be lost.",
           "Rewind to an earlier place, or skip the one change that is in the way.");
@@ -149,7 +142,7 @@ public record ConsumerCommands(StoreParts store) {
         tables.frames().link(range.stopFrame() == 0 ? number : Math.min(number, range.stopFrame()));
     Chain chain = tables.streams().find(range.stream()).orElse(Chain.empty(range.stream()));
     if (last.isEmpty() && range.startFrame() > chain.floor().number()) {
-      return CursorCheck.start(tables, row);
+      return startWithSomethingAfter(tables, row);
     }
     if (last.isEmpty() || last.get().number() < chain.floor().number()) {
       return atFloor(tables, row, chain, since);
@@ -160,6 +153,26 @@ public record ConsumerCommands(StoreParts store) {
         row.generation(),
         row.wasLoadingAt(number),
         last.get().number() == range.stopFrame());
+  }
+
+  /** Whoever asks for a time before the start wants changes that the log never had. */
+  private static Bookmark startWithSomethingAfter(Tables tables, Registration row)
+      throws SQLException {
+    Bookmark start = CursorCheck.start(tables, row);
+    Bookmark released = released(tables, row);
+    if (released != null && released.changes() == start.changes() && row.load().rows() == 0) {
+      throw invalid(
+          "That time is before the start of "
+              + row.name()
+              + ", whose consumer has had no change since.",
+          "The log holds nothing from before a subscription's start. Reload it to get the table's rows.");
+    }
+    return start;
+  }
+
+  private static @Nullable Bookmark released(Tables tables, Registration row) throws SQLException {
+    CursorTable.Row cursor = tables.cursors().find(List.of(row.id())).get(row.id());
+    return cursor == null ? null : cursor.released();
   }
 
   /** Every frame that has been pruned was stored before the ACK chain's anchor. */
@@ -210,8 +223,10 @@ public record ConsumerCommands(StoreParts store) {
 
   private static boolean isUnreadChange(Tables tables, Registration row, long version)
       throws SQLException {
-    CursorTable.Row cursor = tables.cursors().find(List.of(row.id())).get(row.id());
-    if (cursor == null || cursor.released() == null || version <= cursor.released().position()) {
+    Bookmark released = released(tables, row);
+    if (released == null
+        || version <= released.position()
+        || (row.range().stopFrame() != 0 && version > row.range().stopPosition())) {
       return false;
     }
     long number =
@@ -224,14 +239,34 @@ public record ConsumerCommands(StoreParts store) {
             ORDER BY number LIMIT 1""",
                 tables.capture(),
                 row.range().stream(),
-                cursor.released().releasedFrame(),
+                released.releasedFrame(),
                 version);
+    // Other tables' versions lie between a frame's own, so only its rows can tell.
     return tables
         .frames()
         .link(number)
         .map(Link::header)
-        .filter(frame -> frame.kind() == FrameKind.GROUP || frame.kind() == FrameKind.SNAPSHOT)
         .filter(frame -> frame.firstPosition() <= version)
+        .map(
+            frame ->
+                new Bookmark(
+                    row.id(),
+                    row.generation(),
+                    frame.previous(),
+                    version - 1,
+                    true,
+                    0,
+                    false,
+                    false))
+        .map(before -> List.of(new LogScan.Start(row, before, Set.of())))
+        .map(
+            start ->
+                new LogScan(StoreView.within(tables), start, new LogScan.Limits(1, 1))
+                    .next(version))
+        .filter(
+            step ->
+                step instanceof Step.Changes next
+                    && next.changes().stream().anyMatch(change -> change.version() == version))
         .isPresent();
   }
 

@@ -3,6 +3,8 @@ package io.sharedcapture.store.internal.registry;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.internal.Tokens;
+import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.jdbc.Sql;
 import io.sharedcapture.store.internal.scan.Bookmark;
@@ -42,8 +44,23 @@ public record CursorTable(Sql sql, long capture) {
       @Nullable Bookmark rewind,
       long resumeId,
       long runner,
-      @Nullable Problem problem,
-      boolean consumed) {}
+      @Nullable Report report,
+      boolean consumed) {
+    public @Nullable Problem problem() {
+      return report == null ? null : report.problem();
+    }
+  }
+
+  /** What keeps a consumer back, and its last stop if it has not got past that. */
+  public record Report(Problem problem, @Nullable StopMark stop) {}
+
+  /**
+   * Where and when a consumer stopped.
+   *
+   * @param generation the newest that had been asked for by then. Whoever asks for a later one has
+   *     chosen a reload as the way past this stop
+   */
+  public record StopMark(long position, int generation) {}
 
   public Map<Long, Row> all() throws SQLException {
     return byId(sql.list(SELECT, CursorTable::map, capture));
@@ -122,12 +139,12 @@ public record CursorTable(Sql sql, long capture) {
         cursor.releasedFrame());
   }
 
-  public int report(Collection<Long> ids, long runner, @Nullable Problem problem)
+  public int report(Collection<Long> ids, long runner, @Nullable Report report)
       throws SQLException {
     return sql.updateByIds(
         "UPDATE capture_cursor SET problem = ?" + OF_RUNNER,
         ids,
-        Problems.toColumn(problem),
+        report == null ? null : bytes(report),
         capture,
         runner);
   }
@@ -182,6 +199,20 @@ public record CursorTable(Sql sql, long capture) {
     return skips;
   }
 
+  /** Records that a subscription's sink is not given a change, or those before a boundary. */
+  public int addSkip(Registration row, long position, String note, long now) throws SQLException {
+    return sql.update(
+        """
+        INSERT IGNORE INTO capture_skip (capture, subscription, position, name, note, skipped_at)
+        VALUES (?, ?, ?, ?, ?, ?)""",
+        capture,
+        row.id(),
+        position,
+        row.name(),
+        note,
+        now);
+  }
+
   public void delete(long subscription) throws SQLException {
     sql.update(
         "DELETE FROM capture_cursor WHERE capture = ? AND subscription = ?", capture, subscription);
@@ -213,8 +244,26 @@ public record CursorTable(Sql sql, long capture) {
         bookmark(row.getString(4)),
         row.getLong(5),
         row.getLong(6),
-        Problems.fromColumn(row.getBytes(7)),
+        report(row.getBytes(7)),
         row.getBoolean(8));
+  }
+
+  /** The mark follows the problem, where a process of format 1 neither reads nor keeps it. */
+  private static byte[] bytes(Report report) {
+    ByteWriter out = Problems.write(report.problem());
+    StopMark stop = report.stop();
+    return (stop == null ? out : out.varint(stop.position()).varint(stop.generation()))
+        .toByteArray();
+  }
+
+  private static @Nullable Report report(byte @Nullable [] bytes) {
+    if (bytes == null) {
+      return null;
+    }
+    ByteReader in = new ByteReader(bytes);
+    return new Report(
+        Problems.read(in),
+        in.remaining() == 0 ? null : new StopMark(in.varint(), (int) in.varint()));
   }
 
   private static @Nullable Bookmark bookmark(@Nullable String text) {

@@ -64,6 +64,15 @@ public record Bookmark(
     return parse(cursor.text());
   }
 
+  /**
+   * Returns this place before a start as a sink reaches it that has had an earlier generation. The
+   * load that begins there is a reload to that sink.
+   */
+  public Bookmark fromEarlierGeneration() {
+    return new Bookmark(
+        subscription, generation - 1, frame, position, whole, changes, loading, ended);
+  }
+
   /** Returns the frame number up to which nothing is needed any more. */
   public long releasedFrame() {
     return whole ? frame.number() : frame.number() - 1;

@@ -9,6 +9,8 @@ import io.sharedcapture.store.internal.log.Chain;
 import io.sharedcapture.store.internal.log.Tables;
 import io.sharedcapture.store.internal.registry.Registration;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,24 +22,38 @@ public final class CursorCheck {
 
   /** Returns where a subscription's present generation begins. */
   public static Bookmark start(Tables tables, Registration row) throws SQLException {
-    return start(row, tables.frames().link(row.range().startFrame()).orElse(null));
+    Link barrier =
+        tables
+            .frames()
+            .link(row.range().startFrame())
+            .orElseThrow(() -> new CaptureException(noStart(row), null));
+    return Bookmark.before(barrier.header(), row.generation());
   }
 
-  public static Bookmark start(Registration row, @Nullable Link barrier) {
-    if (barrier == null) {
-      throw new CaptureException(
-          Problems.damage("The start boundary of " + row.name() + " is missing."), null);
-    }
-    return Bookmark.before(barrier.header(), row.generation());
+  public static Problem noStart(Registration row) {
+    return Problems.damage("The start boundary of " + row.name() + " is missing.");
+  }
+
+  /** Checks many cursors in two queries, and returns the problems by subscription. */
+  public static Map<Long, Problem> all(Tables tables, Map<Registration, Bookmark> cursors)
+      throws SQLException {
+    Map<Long, Chain> chains =
+        tables.streams().find(cursors.keySet().stream().map(row -> row.range().stream()).toList());
+    Map<Long, Link> links =
+        tables
+            .frames()
+            .links(cursors.values().stream().map(each -> each.frame().number()).toList());
+    Map<Long, Problem> problems = new HashMap<>();
+    cursors.forEach(
+        (row, cursor) ->
+            check(row, cursor, chains.get(row.range().stream()), links.get(cursor.frame().number()))
+                .ifPresent(problem -> problems.put(row.id(), problem)));
+    return problems;
   }
 
   public static Optional<Problem> one(Tables tables, Registration row, Bookmark cursor)
       throws SQLException {
-    return check(
-        row,
-        cursor,
-        tables.streams().find(row.range().stream()).orElse(null),
-        tables.frames().link(cursor.frame().number()).orElse(null));
+    return all(tables, Map.of(row, cursor)).values().stream().findFirst();
   }
 
   /**

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Finds the far end of a subscription's range without reading up to it. */
+/** Finds a subscription's later boundaries without reading up to them. */
 public record Ends(Tables tables, Registration row) {
   /** Returns the place after all that the log now holds for it. One that is suspended has none. */
   public Bookmark head() throws SQLException {
@@ -56,6 +56,40 @@ public record Ends(Tables tables, Registration row) {
         : Optional.empty();
   }
 
+  /** Returns the place before the first load that begins after a cursor and is still kept. */
+  public Optional<Bookmark> nextLoad(Bookmark cursor) throws SQLException {
+    long stream = row.range().stream();
+    long floor = tables.streams().find(stream).map(chain -> chain.floor().number()).orElse(0L);
+    for (long number :
+        tables
+            .sql()
+            .list(
+                """
+        SELECT number FROM capture_frame FORCE INDEX (by_stream)
+        WHERE capture = ? AND stream = ? AND number > ? AND kind = 'BARRIER' AND subscription = ?
+        ORDER BY number""",
+                found -> found.getLong(1),
+                tables.capture(),
+                stream,
+                Math.max(floor, cursor.frame().number()),
+                row.id())) {
+      Optional<Barrier> load = loadAt(number);
+      if (load.isPresent()) {
+        return tables
+            .frames()
+            .link(number)
+            .map(link -> Bookmark.before(link.header(), load.get().generation()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Barrier> loadAt(long number) throws SQLException {
+    return content(number, FrameKind.BARRIER)
+        .map(Barrier::read)
+        .filter(barrier -> barrier.kind() == Barrier.Kind.START_LOAD);
+  }
+
   private Optional<ByteReader> content(long number, FrameKind kind) throws SQLException {
     if (tables.frames().link(number).filter(link -> link.header().kind() == kind).isEmpty()) {
       return Optional.empty();
@@ -71,7 +105,7 @@ public record Ends(Tables tables, Registration row) {
         tables.frames().link(row.range().stopFrame()).orElseThrow(() -> missing("stop boundary")),
         row.id(),
         row.generation(),
-        false,
+        row.range().loadedFrame() == 0 && loadAt(row.range().startFrame()).isPresent(),
         true);
   }
 

@@ -203,14 +203,16 @@ final class Lane {
   }
 
   private Optional<Step> passBarrier(Barrier barrier, TableSchema schema) {
+    boolean reload = barrier.generation() > place.generation();
+    boolean stops = barrier.kind() == Barrier.Kind.STOP;
     pass(
         barrier.generation(),
-        barrier.kind() == Barrier.Kind.START_LOAD,
-        barrier.kind() == Barrier.Kind.STOP);
+        stops ? place.loading() : barrier.kind() == Barrier.Kind.START_LOAD,
+        stops);
     String name = subscription.name();
     return switch (barrier.kind()) {
       case START -> event(new TableEvent.Started(name, schema, position));
-      case START_LOAD -> event(new TableEvent.LoadBegan(name, schema, position));
+      case START_LOAD -> event(new TableEvent.LoadBegan(name, schema, position, reload));
       case LOADED -> event(new TableEvent.LoadEnded(name, schema, position));
       case STOP -> Optional.empty();
     };

@@ -23,7 +23,7 @@ import java.util.Set;
  */
 public final class LogScan {
   /** A subscription, where to read it from, and the positions to leave out. */
-  public record Member(Registration subscription, Bookmark cursor, Set<Long> skips) {}
+  public record Start(Registration subscription, Bookmark cursor, Set<Long> skips) {}
 
   /** The size at which a step of changes ends. */
   public record Limits(int changes, long bytes) {}
@@ -46,13 +46,12 @@ public final class LogScan {
 
   private long position;
 
-  public LogScan(LogView.Source source, Collection<Member> members, Limits limits) {
+  public LogScan(LogView.Source source, Collection<Start> starts, Limits limits) {
     this.source = source;
     this.limits = limits;
-    for (Member member : members) {
+    for (Start start : starts) {
       lanes.put(
-          member.subscription().id(),
-          new Lane(member.subscription(), member.cursor(), member.skips()));
+          start.subscription().id(), new Lane(start.subscription(), start.cursor(), start.skips()));
     }
     this.fetcher = new Fetcher(lanes.values());
   }
