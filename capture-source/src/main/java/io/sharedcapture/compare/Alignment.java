@@ -53,7 +53,7 @@ record Alignment(Server from, TableSchema source, Server to, TableSchema target)
             target.name(),
             source.columns().stream().map(copyOf).toList(),
             uniqueIndex(target, key, source.key()),
-            List.of(),
+            target.otherIndexes(),
             target.collation()));
   }
 

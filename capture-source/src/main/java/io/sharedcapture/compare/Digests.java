@@ -4,11 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.catalog.Expressions;
 import io.sharedcapture.store.internal.row.SqlValues;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * SQL for a SHA-256 of some columns, which is the same on both servers exactly if the values are.
@@ -20,9 +25,51 @@ final class Digests {
 
   /** Returns the digest of the columns, each written so as to match the other side's. */
   static String of(List<Column> columns, List<Column> others) {
-    return IntStream.range(0, columns.size())
-        .mapToObj(i -> field(columns.get(i), others.get(i)))
-        .collect(joining(", ", "SHA2(CONCAT(", "), 256)"));
+    return digest(fields(columns, others));
+  }
+
+  /**
+   * Returns the digest of a row. A virtual column is computed when it is read, but an index on it
+   * keeps what the row's writer computed, perhaps in another time zone. So where both sides have
+   * such an index, the digest also tells whether that finds the row.
+   */
+  static String ofRow(TableSchema table, TableSchema other) {
+    Stream<String> found =
+        IntStream.range(0, table.columns().size())
+            .filter(i -> indexOnVirtual(other, i).isPresent())
+            .mapToObj(i -> indexOnVirtual(table, i))
+            .flatMap(Optional::stream)
+            .map(index -> binary(isFound(table, index)));
+    return digest(Stream.concat(fields(table.columns(), other.columns()), found));
+  }
+
+  private static String digest(Stream<String> fields) {
+    return fields.collect(joining(", ", "SHA2(CONCAT(", "), 256)"));
+  }
+
+  private static Stream<String> fields(List<Column> columns, List<Column> others) {
+    return IntStream.range(0, columns.size()).mapToObj(i -> field(columns.get(i), others.get(i)));
+  }
+
+  private static Optional<Index> indexOnVirtual(TableSchema table, int place) {
+    Column column = table.columns().get(place);
+    return table.otherIndexes().stream()
+        .filter(
+            index -> Expressions.isVirtual(column) && index.columnNames().contains(column.name()))
+        .findFirst();
+  }
+
+  private static String isFound(TableSchema table, Index index) {
+    String name = table.name().quoted();
+    return Stream.concat(index.columnNames().stream(), table.key().columnNames().stream())
+        .map(TableName::quote)
+        .map(column -> "capture_entry." + column + " <=> " + name + "." + column)
+        .collect(
+            joining(
+                " AND ",
+                "EXISTS (SELECT 1 FROM %s capture_entry FORCE INDEX (%s) WHERE "
+                    .formatted(name, TableName.quote(index.name())),
+                ")"));
   }
 
   private static String field(Column column, Column other) {
@@ -75,10 +122,16 @@ final class Digests {
         : "CONCAT(" + number + " = 0, CONVERT(" + name + " USING utf8mb4))";
   }
 
+  /** CONVERT gives a question mark for what Unicode lacks. Such text is like no other. */
   private static String text(String name, Column column, Column other) {
-    return Objects.equals(column.charset(), other.charset())
-        ? name
-        : "CONVERT(" + name + " USING utf8mb4)";
+    if (Objects.equals(column.charset(), other.charset())) {
+      return name;
+    }
+    String converted = "CONVERT(" + name + " USING utf8mb4)";
+    return column.charset() == null || "utf8mb4".equals(column.charset())
+        ? converted
+        : "IF(CHAR_LENGTH(REPLACE(%1$s, '?', '')) = CHAR_LENGTH(REPLACE(%2$s, '?', '')), %3$s, CONCAT(x'FF', %4$s))"
+            .formatted(name, converted, binary(converted), binary(name));
   }
 
   private static String binary(String value) {

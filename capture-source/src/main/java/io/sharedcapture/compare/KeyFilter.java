@@ -7,10 +7,8 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.row.SqlValues;
+import io.sharedcapture.store.internal.row.SqlLiterals;
 import java.math.BigInteger;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,11 +17,8 @@ import java.util.stream.IntStream;
 final class KeyFilter {
   private static final int MAX_LISTED = 4096;
 
-  private record Parameter(Row key, int part) {}
-
   private final TableSchema keySchema;
   private final List<String> terms = new ArrayList<>();
-  private final List<Parameter> parameters = new ArrayList<>();
 
   /** The schema has the key's columns alone, in the key's order, and so has every key. */
   KeyFilter(TableSchema keySchema) {
@@ -57,12 +52,6 @@ final class KeyFilter {
     return terms.isEmpty() ? "" : " WHERE " + String.join(" AND ", terms);
   }
 
-  void bind(PreparedStatement statement) throws SQLException {
-    for (int i = 0; i < parameters.size(); i++) {
-      SqlValues.bind(statement, i + 1, parameters.get(i).key(), parameters.get(i).part());
-    }
-  }
-
   private String beyond(Row key, int part, boolean later, boolean orEqual) {
     String operator = later != keySchema.key().parts().get(part).descending() ? ">" : "<";
     if (part + 1 == keySchema.columns().size()) {
@@ -89,9 +78,8 @@ final class KeyFilter {
           + " "
           + number;
     }
-    parameters.add(new Parameter(key, part));
-    String left = SqlValues.isFoundByIndex(key, part) ? name : "CAST(" + name + " AS DOUBLE)";
-    return left + " " + operator + " " + SqlValues.placeholder(column);
+    String left = SqlLiterals.isFoundByIndex(key, part) ? name : "CAST(" + name + " AS DOUBLE)";
+    return left + " " + operator + " " + SqlLiterals.compared(key, part);
   }
 
   /** MySQL finds ENUM and SET values in an index only if they are listed. */

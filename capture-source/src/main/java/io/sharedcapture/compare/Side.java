@@ -9,9 +9,9 @@ import io.sharedcapture.store.internal.jdbc.Sql;
 import io.sharedcapture.store.internal.row.RowLayout;
 import io.sharedcapture.store.internal.row.RowReader;
 import io.sharedcapture.store.internal.row.SqlValues;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,6 +22,10 @@ import java.util.Optional;
 /** The statements that read one of the two tables. */
 final class Side {
   private static final int KEYS_PER_STATEMENT = 200;
+
+  /** A row's digest can name any index. */
+  private static final String SELECT =
+      "SELECT /*+ SET_VAR(optimizer_switch = 'use_invisible_indexes=on') */ ";
 
   /**
    * The sum of a range's digests. Each digest covers its row's key, so no two rows can trade values
@@ -51,7 +55,7 @@ final class Side {
     keyReader = new RowReader(keyLayout);
     keyList = SqlValues.selectList(keySchema);
     keyDigest = Digests.of(schema.keyColumns(), other.keyColumns());
-    rowDigest = Digests.of(schema.columns(), other.columns());
+    rowDigest = Digests.ofRow(schema, other);
     from =
         " FROM " + table.quoted() + " FORCE INDEX (" + TableName.quote(schema.key().name()) + ")";
   }
@@ -64,7 +68,7 @@ final class Side {
   Optional<Row> cut(Range range, int rows) {
     KeyFilter where = new KeyFilter(keySchema).within(range, false);
     String query = "SELECT " + keyList + from + where.sql() + " LIMIT 1 OFFSET " + (rows - 1);
-    return list(query, where, this::key).stream().findFirst();
+    return list(query, this::key).stream().findFirst();
   }
 
   /** Sums up to {@code limit} rows of the range. */
@@ -72,12 +76,12 @@ final class Side {
     KeyFilter where = new KeyFilter(keySchema).within(range, true);
     String query =
         """
-        SELECT COUNT(*), COUNT(digest),
+        %s COUNT(*), COUNT(digest),
           IFNULL(SUM(CAST(CONV(SUBSTRING(digest, 1, 16), 16, 10) AS UNSIGNED)), 0),
           IFNULL(SUM(CAST(CONV(SUBSTRING(digest, 17, 16), 16, 10) AS UNSIGNED)), 0)
         FROM (SELECT %s AS digest%s%s LIMIT %s) AS digests"""
-            .formatted(rowDigest, from, where.sql(), limit);
-    return list(query, where, this::sum).get(0);
+            .formatted(SELECT, rowDigest, from, where.sql(), limit);
+    return list(query, this::sum).get(0);
   }
 
   /** Returns up to {@code limit} rows of the range, by the digests of their keys. */
@@ -96,12 +100,11 @@ final class Side {
   }
 
   private Map<String, Fingerprint> fingerprints(KeyFilter where, int limit) {
-    String query = "SELECT " + keyList + ", " + keyDigest + ", " + rowDigest + from + where.sql();
+    String query = SELECT + keyList + ", " + keyDigest + ", " + rowDigest + from + where.sql();
     int width = keySchema.columns().size();
     Map<String, Fingerprint> found = new LinkedHashMap<>();
     list(
             query + " LIMIT " + limit,
-            where,
             row ->
                 Map.entry(
                     digest(row, width + 1), new Fingerprint(key(row), digest(row, width + 2))))
@@ -138,12 +141,12 @@ final class Side {
             "Raise that setting, or leave the column out.");
   }
 
-  private <T> List<T> list(String query, KeyFilter where, Sql.RowMapper<T> mapper) {
+  private <T> List<T> list(String query, Sql.RowMapper<T> mapper) {
     return server.use(
         sql -> {
-          try (PreparedStatement statement = sql.connection().prepareStatement(query)) {
-            where.bind(statement);
-            try (ResultSet rows = statement.executeQuery()) {
+          try (Statement statement = sql.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            try (ResultSet rows = statement.executeQuery(query)) {
               List<T> result = new ArrayList<>();
               while (rows.next()) {
                 result.add(mapper.map(rows));

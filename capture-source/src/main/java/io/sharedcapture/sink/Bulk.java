@@ -4,7 +4,6 @@ import io.sharedcapture.change.Row;
 import io.sharedcapture.store.internal.row.SqlLiterals;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.BiConsumer;
 
 /** The shape of a statement that names many rows. */
 record Bulk(String head, String between, String tail) {
@@ -15,13 +14,18 @@ record Bulk(String head, String between, String tail) {
 
   private static final int MAX_COSTLY_ROWS = 8;
 
+  /** Appends one row's part of a statement. */
+  interface Item {
+    void append(StringBuilder sql, Row row) throws SQLException;
+  }
+
   /** Runs a statement and returns its count. */
   interface Runner {
     long run(CharSequence sql) throws SQLException;
   }
 
   /** Runs as few statements as the bounds allow, and adds up their counts. */
-  long run(List<Row> rows, BiConsumer<StringBuilder, Row> item, Runner runner) throws SQLException {
+  long run(List<Row> rows, Item item, Runner runner) throws SQLException {
     long count = 0;
     for (int next = 0; next < rows.size(); ) {
       StringBuilder sql = new StringBuilder(head);
@@ -30,7 +34,7 @@ record Bulk(String head, String between, String tail) {
       int costly = 0;
       do {
         int from = sql.length();
-        item.accept(next == first ? sql : sql.append(between), rows.get(next));
+        item.append(next == first ? sql : sql.append(between), rows.get(next));
         next++;
         costly += SqlLiterals.takesTemporaryTables(sql, from) ? 1 : 0;
       } while (next < end && sql.length() < MAX_BYTES && costly < MAX_COSTLY_ROWS);

@@ -18,10 +18,18 @@ import java.util.stream.IntStream;
  * can be written, so that no default or ON UPDATE of the target's has a say.
  */
 final class RowSql {
+  private static final String VALUE_COLUMN = "capture_value_";
+
   private final String table;
   private final List<String> names;
   private final int[] written;
   private final int[] key;
+
+  /** The FLOAT(M,D) and DOUBLE(M,D) columns among the written ones. */
+  private final int[] rounding;
+
+  private final int[] json;
+  private final String into;
   private final boolean listsKeys;
   private final Bulk insert;
   private final Bulk upsert;
@@ -37,11 +45,17 @@ final class RowSql {
             .toArray();
     key = places(source, source.key());
     listsKeys = source.keyColumns().stream().allMatch(column -> isListable(column.type()));
-    String into = "INSERT INTO " + table + " (" + joined(written, "%s") + ") VALUES ";
-    insert = new Bulk(into, ",", "");
+    rounding =
+        Arrays.stream(written).filter(i -> SqlLiterals.rounds(source.columns().get(i))).toArray();
+    json =
+        Arrays.stream(written)
+            .filter(i -> source.columns().get(i).type() == ColumnType.JSON)
+            .toArray();
+    into = "INSERT INTO " + table + " (" + joined(written, "%s") + ") ";
+    insert = new Bulk(into + "VALUES ", ",", "");
     upsert =
         new Bulk(
-            into,
+            into + "VALUES ",
             ",",
             " AS capture_row ON DUPLICATE KEY UPDATE " + joined(written, "%1$s=capture_row.%1$s"));
     delete = byKeys("DELETE FROM ", "");
@@ -53,12 +67,24 @@ final class RowSql {
   }
 
   long insert(Target target, List<Row> rows) throws SQLException {
-    return insert.run(rows, this::appendValues, target::update);
+    long inserted = insert.run(those(rows, false), this::appendValues, target::update);
+    for (Row row : those(rows, true)) {
+      StringBuilder sql = new StringBuilder(into).append("SELECT ");
+      for (int i = 0; i < written.length; i++) {
+        appendValue(sql.append(i == 0 ? "" : ","), row, written[i]);
+      }
+      inserted += target.update(sql.append(" FROM (SELECT 1) capture_row").append(columns(row)));
+    }
+    return inserted;
   }
 
-  /** Counts 2 for each row that it changes, and at most 1 for any other. */
+  /** Counts 2 for each row that it changes, and at most 1 for any other. See {@link #hasJson}. */
   long upsert(Target target, List<Row> rows) throws SQLException {
-    return upsert.run(rows, this::appendValues, target::update);
+    long counted = upsert.run(those(rows, false), this::appendValues, target::update);
+    for (Row row : those(rows, true)) {
+      counted += update(target, row, row) ? 2 : insert(target, List.of(row));
+    }
+    return counted;
   }
 
   long delete(Target target, List<Row> rows) throws SQLException {
@@ -71,14 +97,44 @@ final class RowSql {
 
   /** Overwrites the row that has one row's key with another, and returns whether there was one. */
   boolean update(Target target, Row keyed, Row values) throws SQLException {
-    StringBuilder sql = new StringBuilder("UPDATE ").append(table).append(" SET ");
+    StringBuilder sql = new StringBuilder("UPDATE " + table + columns(values) + " SET ");
     for (int i = 0; i < written.length; i++) {
       sql.append(i == 0 ? "" : ",").append(names.get(written[i])).append('=');
-      SqlLiterals.appendStored(sql, values, written[i]);
+      appendValue(sql, values, written[i]);
     }
     appendCondition(sql.append(" WHERE "), keyed);
     // Under the driver's useAffectedRows, a row that stays as it was does not count.
-    return target.update(sql) > 0 || count(target, List.of(keyed)) > 0;
+    long counted = target.update(sql);
+    boolean mayBeStale = hasJson() && !target.changedOneRow();
+    boolean found = counted > 0 || count(target, List.of(keyed)) > 0;
+    if (found && mayBeStale && unsetOtherJson(target, keyed, values)) {
+      target.update(sql);
+    }
+    return found;
+  }
+
+  /** The server skips a write that changes JSON only to what it takes for equal, as 1.5 to 1.50. */
+  boolean hasJson() {
+    return json.length > 0;
+  }
+
+  /** Makes a document that is not just the wanted one unequal to it, and says if there was one. */
+  private boolean unsetOtherJson(Target target, Row keyed, Row values) throws SQLException {
+    for (int column : json) {
+      if (!values.isNull(values.schema().columns().get(column).name())) {
+        StringBuilder sql =
+            new StringBuilder("UPDATE " + table)
+                .append(
+                    " SET %1$s = IF(JSON_TYPE(%1$s) = 'ARRAY', '{}', '[]')"
+                        .formatted(names.get(column)));
+        appendCondition(sql.append(" WHERE "), keyed);
+        if (target.update(sql.append(" AND NOT ").append(SqlLiterals.holdsJson(values, column)))
+            > 0) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** Appends the condition that finds a row by its key. */
@@ -101,7 +157,31 @@ final class RowSql {
     return text.toString();
   }
 
-  private void appendValues(StringBuilder sql, Row row) {
+  /** Returns the rows that have a value which only a column can give, or the others. */
+  private List<Row> those(List<Row> rows, boolean needingColumns) {
+    if (rounding.length == 0) {
+      return needingColumns ? List.of() : rows;
+    }
+    return rows.stream().filter(row -> columns(row).isEmpty() != needingColumns).toList();
+  }
+
+  /** Returns a table to join for each such value, with a comma before it. */
+  private String columns(Row row) {
+    return Arrays.stream(rounding)
+        .filter(column -> SqlLiterals.needsColumn(row, column))
+        .mapToObj(column -> "," + SqlLiterals.asColumn(row, column, VALUE_COLUMN + column))
+        .collect(Collectors.joining());
+  }
+
+  private static void appendValue(StringBuilder sql, Row row, int column) throws SQLException {
+    if (SqlLiterals.needsColumn(row, column)) {
+      sql.append(VALUE_COLUMN).append(column);
+    } else {
+      SqlLiterals.appendStored(sql, row, column);
+    }
+  }
+
+  private void appendValues(StringBuilder sql, Row row) throws SQLException {
     for (int i = 0; i < written.length; i++) {
       SqlLiterals.appendStored(sql.append(i == 0 ? '(' : ','), row, written[i]);
     }

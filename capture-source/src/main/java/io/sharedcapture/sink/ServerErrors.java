@@ -1,6 +1,7 @@
 package io.sharedcapture.sink;
 
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
@@ -9,6 +10,9 @@ import java.util.Set;
 final class ServerErrors {
   static final int DUPLICATE = 1062;
   private static final int PACKET_TOO_LARGE = 1153;
+
+  /** How a statement fails that would otherwise store another JSON document than it was given. */
+  private static final int INEXACT_JSON = 3141;
 
   /** Locks, interruptions, a full disk, no memory, a read-only server, a failed commit. */
   private static final Set<Integer> PASSING =
@@ -28,6 +32,7 @@ final class ServerErrors {
   /** Returns whether the statement would fail again however often it was tried. */
   static boolean isLasting(SQLException e) {
     return isTooLarge(e)
+        || isUnwritable(e)
         || (e.getErrorCode() != 0 && !isConnection(e) && !PASSING.contains(e.getErrorCode()));
   }
 
@@ -36,6 +41,11 @@ final class ServerErrors {
     int code = e.getErrorCode();
     if (isTooLarge(e)) {
       return "the row does not fit into max_allowed_packet";
+    } else if (isUnwritable(e)) {
+      return String.valueOf(e.getMessage());
+    } else if (code == INEXACT_JSON) {
+      return "the server would alter a JSON document, which exceeds its max_allowed_packet, has a"
+          + " string that is not UTF-8, or on MySQL 8 has a TIME of 632 hours or more";
     } else if (code == DUPLICATE) {
       return "a duplicate in a unique key (error " + code + ")";
     } else if (code == 0 || isConnection(e) || NAMES_ONLY.contains(code)) {
@@ -54,6 +64,11 @@ final class ServerErrors {
 
   private static boolean isTooLarge(SQLException e) {
     return e instanceof PacketTooBigException || e.getErrorCode() == PACKET_TOO_LARGE;
+  }
+
+  /** The sink found, before it asked the server, that no statement can write a value. */
+  private static boolean isUnwritable(SQLException e) {
+    return e instanceof SQLDataException && e.getErrorCode() == 0;
   }
 
   private static boolean isConnection(SQLException e) {

@@ -108,7 +108,7 @@ final class TableWriter {
   }
 
   private boolean overwrite(Target target, List<Row> present) throws SQLException {
-    if (onlyKeyIsUnique) {
+    if (onlyKeyIsUnique && !rows.hasJson()) {
       rows.upsert(target, present);
       return true;
     }

@@ -1,5 +1,6 @@
 package io.sharedcapture.sink;
 
+import com.mysql.cj.jdbc.JdbcStatement;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.source.internal.SinkContext;
 import io.sharedcapture.store.internal.jdbc.SessionSettings;
@@ -59,6 +60,12 @@ final class Target implements AutoCloseable {
   /** Runs a statement, and returns how many rows it affected. */
   long update(CharSequence text) throws SQLException {
     return statement.executeLargeUpdate(text.toString());
+  }
+
+  /** Returns whether the last UPDATE changed a row. Its count also has those that it only found. */
+  boolean changedOneRow() throws SQLException {
+    String report = statement.unwrap(JdbcStatement.class).getResultSetInternal().getServerInfo();
+    return report != null && report.contains("Changed: 1 ");
   }
 
   /** Returns the first value of a query's first row, or 0 if there is none. */

@@ -77,8 +77,13 @@ record WrittenKeys(Target target, Route route) {
     List<Index.Part> parts = new ArrayList<>();
     for (Index.Part part : source.key().parts()) {
       String name = "k" + parts.size();
+      Column column = source.column(part.column());
+      Column.Builder builder = column.toBuilder();
+      if (SqlLiterals.rounds(column)) {
+        builder.length(0).scale(0); // Or the key would be rounded.
+      }
       columns.add(
-          source.column(part.column()).toBuilder()
+          builder
               .name(name)
               .defaultValue(null)
               .generation(null)

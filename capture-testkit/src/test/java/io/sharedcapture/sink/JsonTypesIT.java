@@ -13,6 +13,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Values within JSON that print alike, and that only {@code JSON_TYPE} tells apart. */
 @ExtendWith(TestServers.class)
@@ -37,7 +39,7 @@ class JsonTypesIT {
         """
         INSERT INTO t SELECT %s, JSON_OBJECT('z', 1.5, 'a"🙂', JSON_ARRAY(1.10, 1.5e0,
           CAST(7 AS UNSIGNED), 5000000000, CAST(7 AS DECIMAL), DATE '2020-01-02', '2020-01-02',
-          TIME '-30:00:01.5', TIMESTAMP '2020-01-02 03:04:05', x'0102', NULL, ts, zero, b, tiny, l,
+          TIME '-700:00:01.5', TIMESTAMP '2020-01-02 03:04:05', x'0102', NULL, ts, zero, b, tiny, l,
           med, lon, bin)), CAST(ts AS JSON) FROM typed""";
     mirror.source(
         "SET sql_mode = ''",
@@ -76,6 +78,29 @@ class JsonTypesIT {
   }
 
   @Test
+  void aDocumentReplacesOneThatTheServerTakesForEqual() {
+    mirror.source("CREATE TABLE own LIKE t");
+    mirror.target("CREATE TABLE own (n INT PRIMARY KEY, m JSON, made JSON, note INT DEFAULT 0)");
+    mirror.follow(mirror.sink(), "t", "own");
+    for (String table : List.of("t", "own")) {
+      mirror.source("INSERT INTO " + table + " (n, m) VALUES (1, '[1.5]'), (2, '[2]'), (3, '3')");
+      mirror.settle();
+      mirror.target("UPDATE own SET note = 7");
+
+      mirror.source("REPLACE INTO " + table + " (n, m) VALUES (1, JSON_ARRAY(1.5))");
+      mirror.settle();
+      assertThat(onTarget(table, "JSON_TYPE(m->'$[0]')"))
+          .containsExactly("DECIMAL", "INTEGER", "INTEGER");
+
+      mirror.target("UPDATE " + table + " SET m = NULL", "UPDATE " + table + " SET m = '[2.0]'");
+      mirror.capture.reload(table);
+      mirror.settle();
+      mirror.assertSameRows(table);
+    }
+    assertThat(mirror.read("SELECT note FROM $.own")).containsOnly("7");
+  }
+
+  @Test
   void documentsThatTakeTemporaryTablesAreWrittenAFewAtATimeAndALongOneLosesNoType() {
     mirror.source(
         "SET cte_max_recursion_depth = 3000",
@@ -94,12 +119,60 @@ class JsonTypesIT {
     assertThat(insertsOnTarget() - before).isGreaterThan(200 / 8);
   }
 
+  @Test
+  void rareValuesAndKeysAreExactAloneAndAmongMany() {
+    String rare =
+        """
+        JSON_OBJECT('', CONVERT('é' USING utf16), 'a\\0"\\\\', JSON_ARRAY(-0e0, 5e-324, '\\\\"'),
+          '🙂', JSON_OBJECT('*', JSON_ARRAY(0, JSON_OBJECT('x', '[', 'y', 1.50), '}')),
+          'long', 0.%s1, 'many', %s., 'bytes', JSON_ARRAY(x'', x'%s'), 'none', JSON_ARRAY(),
+          'day', CAST('2020-00-31' AS DATE), 'big', 9223372036854775807)"""
+            .formatted("0".repeat(37), "9".repeat(70), "FF".repeat(70_000));
+    String insert =
+        """
+        INSERT INTO t SELECT %s, doc, JSON_ARRAY(doc, CAST('[%s1e300]' AS JSON), doc)
+        FROM (SELECT %s doc) rare""";
+    String lenient = "SET sql_mode = 'ALLOW_INVALID_DATES'";
+    mirror.source(lenient, insert.formatted(1, "1e300,".repeat(500), rare));
+    mirror.follow(mirror.sink(), "t");
+    mirror.source(lenient, insert.formatted(2, "1e300,".repeat(500), rare));
+
+    mirror.assertEqual("t");
+    assertThat(compare()).isEqualTo(Comparison.Verdict.EQUAL);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"early, a TIMESTAMP", "bytes, bytes of field type 254", "label, not UTF-8"})
+  void aValueThatNoStatementCanWriteStopsItsTable(String column, String reason) {
+    mirror.follow(mirror.sink(), "t");
+    mirror.source(
+        "SET time_zone = '-05:00'",
+        """
+        CREATE TABLE typed (early TIMESTAMP, label ENUM(x'E9') CHARSET utf8mb4,
+          bytes SET('%s', '%s') CHARSET binary)"""
+            .formatted("a".repeat(200), "b".repeat(200)),
+        "INSERT INTO typed VALUES (FROM_UNIXTIME(1), 1, 3)",
+        "INSERT INTO t (n, m) SELECT 1, '1' UNION SELECT 2, '2'",
+        "INSERT INTO t (n, m) SELECT 3, JSON_ARRAY(" + column + ") FROM typed");
+
+    assertThat(mirror.problem("t").detail()).contains("JSON", reason);
+    assertThat(onTarget("n")).containsExactly("1", "2");
+  }
+
   private long insertsOnTarget() {
     return Long.parseLong(mirror.read("SHOW GLOBAL STATUS LIKE 'Com_insert'").get(0).substring(11));
   }
 
   private List<String> onTarget(String list) {
-    return mirror.servers.state().query("SELECT " + list + " FROM " + mirror.db + ".t").stream()
+    return onTarget("t", list);
+  }
+
+  private List<String> onTarget(String table, String list) {
+    return mirror
+        .servers
+        .state()
+        .query("SELECT " + list + " FROM " + mirror.db + "." + table)
+        .stream()
         .map(row -> String.join(" ", row))
         .toList();
   }

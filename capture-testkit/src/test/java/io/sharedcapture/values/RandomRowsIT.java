@@ -30,7 +30,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -50,7 +49,6 @@ class RandomRowsIT {
               + "&padCharsWithSpace=true&transformedBitIsBoolean=true&sessionVariables=sql_mode=NO_BACKSLASH_ESCAPES",
           "useServerPrepStmts=true&useCursorFetch=true&defaultFetchSize=7&characterEncoding=GBK&sendFractionalSeconds=false&yearIsDateType=false");
 
-  private static final Pattern LONG_TIME = Pattern.compile("\"-(3[2-9]|[4-9]\\d|\\d{3}):");
   private static final int ROWS = 25;
 
   private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -128,12 +126,7 @@ class RandomRowsIT {
       for (List<Row> rows : List.of(streamed, loaded)) {
         bench.execute("DELETE FROM copy");
         insert(host, "copy", rows);
-        List<Row> copied = bench.load("copy");
-        for (int i = 0; i < ROWS; i++) {
-          // The text is checked below. MySQL 8 cannot be given a TIME of 32 hours or more in JSON.
-          boolean keepsTypes = servers.source().isAtLeast(9, 0) || !hasLongTimeInJson(rows.get(i));
-          assertThat(copied.get(i).equals(streamed.get(i))).as("row " + i).isEqualTo(keepsTypes);
-        }
+        assertThat(bench.load("copy")).isEqualTo(streamed);
         for (Column column : schema.columns()) {
           String select = "SELECT " + serverView(column) + " FROM ";
           assertThat(bench.query(select + "copy ORDER BY id"))
@@ -161,23 +154,22 @@ class RandomRowsIT {
   }
 
   static void insert(Connection connection, String table, List<Row> rows) throws SQLException {
-    StringBuilder sql = new StringBuilder("INSERT INTO " + table + " VALUES ");
-    for (int row = 0; row < rows.size(); row++) {
-      sql.append(row == 0 ? "(" : ", (");
-      for (int column = 0; column < rows.get(row).schema().columns().size(); column++) {
-        SqlLiterals.appendStored(sql.append(column == 0 ? "" : ", "), rows.get(row), column);
-      }
-      sql.append(')');
-    }
     try (Statement statement = connection.createStatement()) {
-      statement.executeUpdate(sql.toString());
+      for (Row row : rows) {
+        StringBuilder sql = new StringBuilder("INSERT INTO " + table + " SELECT ");
+        StringBuilder from = new StringBuilder(" FROM (SELECT 1) one");
+        for (int column = 0; column < row.schema().columns().size(); column++) {
+          sql.append(column == 0 ? "" : ", ");
+          if (SqlLiterals.needsColumn(row, column)) {
+            sql.append("v" + column);
+            from.append(", ").append(SqlLiterals.asColumn(row, column, "v" + column));
+          } else {
+            SqlLiterals.appendStored(sql, row, column);
+          }
+        }
+        statement.executeUpdate(sql.append(from).toString());
+      }
     }
-  }
-
-  private static boolean hasLongTimeInJson(Row row) {
-    return row.schema().columns().stream()
-        .filter(column -> column.type() == ColumnType.JSON && !row.isNull(column.name()))
-        .anyMatch(column -> LONG_TIME.matcher(row.getString(column.name())).find());
   }
 
   /** Two expressions that between them pin a value down. */

@@ -14,9 +14,9 @@ import io.sharedcapture.store.internal.row.RowReader;
 import io.sharedcapture.store.internal.row.Schemas;
 import io.sharedcapture.store.internal.row.SqlValues;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -136,15 +136,14 @@ final class ChunkQueries {
       throws SQLException {
     // Ordering by a part that is fixed can make the server sort.
     String order = isOrdered() ? orderBy(where.fixedParts(), parts.size(), false) : "";
-    try (PreparedStatement statement =
-        connection.prepareStatement(
-            "SELECT " + rowList + from + where.sql() + order + " LIMIT " + limit)) {
-      where.bind(statement);
+    String query = "SELECT " + rowList + from + where.sql() + order + " LIMIT " + limit;
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
       if (!rows.surelyHolds(limit, maxImageBytes)) {
         // Connector/J then holds one row at a time.
         statement.setFetchSize(Integer.MIN_VALUE);
       }
-      try (ResultSet result = statement.executeQuery()) {
+      try (ResultSet result = statement.executeQuery(query)) {
         int read = 0;
         while (result.next()) {
           if (oversizeColumn > 0 && result.getBoolean(oversizeColumn)) {
@@ -178,10 +177,10 @@ final class ChunkQueries {
 
   private @Nullable Row readKey(Connection connection, String list, KeyCondition where, String tail)
       throws SQLException {
-    try (PreparedStatement statement =
-        connection.prepareStatement("SELECT " + list + from + where.sql() + tail)) {
-      where.bind(statement);
-      try (ResultSet result = statement.executeQuery()) {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      try (ResultSet result =
+          statement.executeQuery("SELECT " + list + from + where.sql() + tail)) {
         if (!result.next()) {
           return null;
         }

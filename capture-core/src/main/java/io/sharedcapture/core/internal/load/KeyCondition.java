@@ -7,12 +7,9 @@ import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.row.MySqlCharset;
-import io.sharedcapture.store.internal.row.SqlValues;
+import io.sharedcapture.store.internal.row.SqlLiterals;
 import java.math.BigInteger;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -25,12 +22,9 @@ import java.util.stream.LongStream;
 final class KeyCondition {
   private static final int MAX_LISTED = 4096;
 
-  private record Parameter(Row key, int column) {}
-
   private final TableSchema keySchema;
   private final List<Index.Part> parts;
   private final List<String> terms = new ArrayList<>();
-  private final List<Parameter> parameters = new ArrayList<>();
 
   private int fixedParts;
   private int rangedPart;
@@ -45,7 +39,7 @@ final class KeyCondition {
     for (int part = 0; part < count; part++) {
       terms.add(compare(key, part, "="));
       if (fixedParts == part
-          && SqlValues.isFoundByIndex(key, keySchema.indexOf(parts.get(part).column()))) {
+          && SqlLiterals.isFoundByIndex(key, keySchema.indexOf(parts.get(part).column()))) {
         fixedParts++;
       }
     }
@@ -88,12 +82,6 @@ final class KeyCondition {
     return terms.isEmpty() ? "" : " WHERE " + String.join(" AND ", terms);
   }
 
-  void bind(PreparedStatement statement) throws SQLException {
-    for (int i = 0; i < parameters.size(); i++) {
-      SqlValues.bind(statement, i + 1, parameters.get(i).key(), parameters.get(i).column());
-    }
-  }
-
   /** MySQL reads a range of ENUM or SET values from an index only if they are listed. */
   private void listValuesAfter(Column column, BigInteger value, boolean descending) {
     int labels = column.labels().size();
@@ -125,11 +113,14 @@ final class KeyCondition {
       return;
     }
     Column column = column(rangedPart);
-    String value = SqlValues.placeholder(column);
-    String highest =
-        column.charset() == null
-            ? "x'FF'"
-            : "CONVERT(_utf16 x'FFFD' USING " + MySqlCharset.of(column).sqlName() + ")";
+    String value = SqlLiterals.compared(key, keySchema.indexOf(column.name()));
+    String highest = "x'FF'";
+    String collation = column.collation();
+    if (collation != null) {
+      String using = " USING " + MySqlCharset.of(column).sqlName() + ")";
+      value = "CONVERT(" + value + using + " COLLATE " + TableName.quote(collation);
+      highest = "CONVERT(_utf16 x'FFFD'" + using;
+    }
     String bound =
         lower
             ? "LEFT(" + value + ", " + prefix + ")"
@@ -144,7 +135,6 @@ final class KeyCondition {
             + (lower ? " < " : " > ")
             + bound
             + ")");
-    parameters.addAll(Collections.nCopies(3, new Parameter(key, keySchema.indexOf(column.name()))));
   }
 
   private String upTo(Row key, int part, String orEqual) {
@@ -164,10 +154,9 @@ final class KeyCondition {
   private String compare(Row key, int part, String operator) {
     Column column = column(part);
     String name = TableName.quote(column.name());
-    String value = SqlValues.placeholder(column);
-    Parameter parameter = new Parameter(key, keySchema.indexOf(column.name()));
-    parameters.add(parameter);
-    boolean indexed = SqlValues.isFoundByIndex(key, parameter.column());
+    int place = keySchema.indexOf(column.name());
+    String value = SqlLiterals.compared(key, place);
+    boolean indexed = SqlLiterals.isFoundByIndex(key, place);
     if (indexed && !isNumbered(column)) {
       return name + " " + operator + " " + value;
     }
@@ -182,7 +171,6 @@ final class KeyCondition {
     if (!indexed || !operator.equals("=")) {
       return exact;
     }
-    parameters.add(parameter);
     return name + " = " + value + " AND " + exact;
   }
 

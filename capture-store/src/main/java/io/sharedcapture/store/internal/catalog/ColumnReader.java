@@ -108,9 +108,7 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
 
   private List<String> labels(ColumnType type, MySqlCharset charset) throws SQLException {
     List<String> printed = CatalogText.labels(row.columnType());
-    if (charset != MySqlCharset.BINARY && printed.stream().noneMatch(ColumnReader::isInDoubt)) {
-      return printed;
-    }
+    // Nothing shows that a label was cut at its first invalid byte, so all are asked for.
     // A recursive table takes its types from its first parts, so it turns numbers into labels.
     // MySQL 8.0 keeps the ENUM or SET only if it follows a NULL.
     String sql =
@@ -130,9 +128,16 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
     for (byte[] label : probe(connection, table, sql)) {
       String text = charset.decode(label, 0, label.length);
       if (text == null) {
-        throw unsupported("has a label whose bytes stand for no Unicode character");
+        throw Definitions.unsupported(
+            "Column %s of %s has a label whose bytes stand for no Unicode character in %s."
+                .formatted(row.name(), table, charset.sqlName()),
+            "Give the column valid labels. ALTER TABLE ... CONVERT TO CHARACTER SET can leave them"
+                + " in the old character set.");
       }
       labels.add(text);
+    }
+    if (charset != MySqlCharset.BINARY && printed.stream().noneMatch(ColumnReader::isInDoubt)) {
+      return printed;
     }
     for (int i = 0; i < printed.size(); i++) {
       if (labels.size() != printed.size()

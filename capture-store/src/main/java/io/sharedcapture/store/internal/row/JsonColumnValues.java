@@ -15,22 +15,20 @@ import java.util.stream.IntStream;
  * document.
  */
 final class JsonColumnValues {
-  /** How the subquery begins. */
-  static final String START = "(WITH RECURSIVE capture_typed ";
-
   private final List<String> columnTypes = new ArrayList<>();
   private final StringJoiner values = new StringJoiner(",", "[", "]");
   private int count;
 
   /** Returns SQL for what a column of the type makes of the bytes, for use in {@link #around}. */
-  String add(String columnType, byte[] bytes) {
+  JsonScalarSql add(String columnType, byte[] bytes) {
     if (!columnTypes.contains(columnType)) {
       columnTypes.add(columnType);
     }
     String encoded = Base64.getEncoder().encodeToString(bytes);
     values.add("[" + columnTypes.indexOf(columnType) + ",\"" + encoded + "\"]");
     count++;
-    return "JSON_EXTRACT(made,'$.\"" + count + "\"')";
+    return new JsonScalarSql(
+        "JSON_EXTRACT(made, CONCAT('$.\"', @, '\"'))", Integer.toString(count));
   }
 
   /** Returns SQL that has the value of an expression, which may use the values that were added. */
@@ -38,9 +36,9 @@ final class JsonColumnValues {
     if (count == 0) {
       return expression;
     }
-    return START
+    return SqlLiterals.SUBQUERY
         + """
-      (n, kind, %1$s) AS (\
+      typed (n, kind, %1$s) AS (\
       SELECT 0, 0, seed.* FROM JSON_TABLE('null', '$' COLUMNS (%2$s)) seed UNION ALL \
       SELECT given.n, given.kind, %3$s FROM capture_typed, JSON_TABLE('%4$s', '$[*]' COLUMNS (\
       n FOR ORDINALITY, kind INT PATH '$[0]', bytes LONGBLOB PATH '$[1]')) given \

@@ -52,23 +52,15 @@ record JsonDocument(byte[] text, byte[] types) {
 
   /** Returns the stored form of a document, given the result of {@link JsonType#lettersSql}. */
   static byte[] stored(byte[] text, byte[] reported) {
-    ByteWriter parsed = new ByteWriter(reported.length);
-    LongStream.Builder ranks = LongStream.builder();
-    for (JsonScalars scalar = new JsonScalars(text); scalar.next(); ) {
-      parsed.u8(scalar.parsedType().letter);
-      ranks.add(scalar.serverRank());
-    }
-    requireFit(parsed.size() == reported.length);
-    long[] order = ranks.build().toArray();
-    Arrays.sort(order);
+    byte[] parsed = parsed(text).types;
+    requireFit(parsed.length == reported.length);
+    int[] order = serverOrder(text);
     byte[] types = new byte[reported.length];
     for (int i = 0; i < order.length; i++) {
-      int index = (int) order[i];
-      requireFit(
-          JsonType.of(reported[i]).isNumber() == JsonType.of(parsed.array()[index]).isNumber());
-      types[index] = reported[i];
+      requireFit(JsonType.of(reported[i]).isNumber() == JsonType.of(parsed[order[i]]).isNumber());
+      types[order[i]] = reported[i];
     }
-    return Arrays.equals(types, parsed.toByteArray())
+    return Arrays.equals(types, parsed)
         ? stored(text)
         : new ByteWriter().u8(TYPED_TEXT).blob(types).raw(text).toByteArray();
   }
@@ -78,9 +70,25 @@ record JsonDocument(byte[] text, byte[] types) {
         && Arrays.equals(of(one).types, of(other).types);
   }
 
+  /** Returns what {@link JsonType#lettersSql} gives for this document. */
+  byte[] reportedTypes() {
+    ByteWriter reported = new ByteWriter(types.length);
+    Arrays.stream(serverOrder(text)).forEach(index -> reported.u8(types[index]));
+    return reported.toByteArray();
+  }
+
   JsonType typeOf(JsonScalars scalar) {
     requireFit(scalar.index() < types.length);
     return JsonType.of(types[scalar.index()]);
+  }
+
+  /** Returns the indexes of the scalars in the order in which the server reports them. */
+  private static int[] serverOrder(byte[] text) {
+    LongStream.Builder ranks = LongStream.builder();
+    for (JsonScalars scalar = new JsonScalars(text); scalar.next(); ) {
+      ranks.add(scalar.serverRank());
+    }
+    return ranks.build().sorted().mapToInt(rank -> (int) rank).toArray();
   }
 
   private static JsonDocument parsed(byte[] text) {

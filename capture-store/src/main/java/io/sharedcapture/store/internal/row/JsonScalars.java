@@ -1,7 +1,8 @@
 package io.sharedcapture.store.internal.row;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -42,7 +43,7 @@ final class JsonScalars {
   boolean next() {
     while (end < text.length) {
       start = end;
-      end = tokenEnd();
+      end = tokenEnd(text, start);
       Level level = level();
       byte first = text[start];
       if (first == '{' || first == '[') {
@@ -72,10 +73,15 @@ final class JsonScalars {
     return index;
   }
 
-  /** Returns a number's digits, or what stands between a string's quotes, with its escapes. */
+  /** Returns where in the text this scalar starts. */
+  int start() {
+    return start;
+  }
+
+  /** Returns a number's digits, or the bytes between a string's quotes, each as a character. */
   String content() {
     int quote = text[start] == '"' ? 1 : 0;
-    return new String(text, start + quote, Math.max(0, end - start - 2 * quote), UTF_8);
+    return new String(text, start + quote, Math.max(0, end - start - 2 * quote), ISO_8859_1);
   }
 
   /** Returns the type that the server's parser gives this scalar. */
@@ -100,18 +106,17 @@ final class JsonScalars {
     return bits <= Long.SIZE ? JsonType.UNSIGNED : JsonType.DOUBLE;
   }
 
-  /** Returns the JSON path to this scalar. */
-  String path() {
-    StringBuilder path = new StringBuilder("$");
+  /** Returns the JSON path to this scalar, in UTF-8. */
+  byte[] path() {
+    ByteWriter path = new ByteWriter().u8('$');
     for (Level level : levels.subList(1, levels.size())) {
       if (level.isArray) {
-        path.append('[').append(level.index).append(']');
+        path.raw(("[" + level.index + "]").getBytes(ISO_8859_1));
       } else {
-        path.append('.');
-        path.append(new String(text, level.keyStart, level.keyEnd - level.keyStart, UTF_8));
+        path.u8('.').raw(text, level.keyStart, level.keyEnd - level.keyStart);
       }
     }
-    return path.toString();
+    return path.toByteArray();
   }
 
   /**
@@ -127,7 +132,8 @@ final class JsonScalars {
     return levels.get(levels.size() - 1);
   }
 
-  private int tokenEnd() {
+  /** Returns the end of the string, word or single character that starts here. */
+  static int tokenEnd(byte[] text, int start) {
     int at = start + 1;
     if (text[start] == '"') {
       while (at < text.length && text[at] != '"') {

@@ -2,13 +2,20 @@ package io.sharedcapture.store.internal.row;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.sharedcapture.change.RawText;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.store.internal.frame.Digest;
+import java.math.BigDecimal;
+import java.sql.SQLDataException;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.Set;
+import java.util.zip.Deflater;
 
 /**
  * Writes values into a statement's text, for a session in UTC under {@code SessionSettings.EXACT}'s
@@ -17,13 +24,21 @@ import java.util.Set;
  * backslash, so no value can be taken for SQL.
  */
 public final class SqlLiterals {
+  /** How each subquery begins that makes a JSON value. */
+  static final String SUBQUERY = "(WITH RECURSIVE capture_";
+
   private static final int MAX_HEX_BYTES = 1024;
+  private static final int MAX_UNCOMPRESSED_BYTES = 256 << 10;
   private static final Set<String> EXTEND_ASCII = Set.of("utf8mb4", "utf8mb3", "latin1", "ascii");
 
   private SqlLiterals() {}
 
-  /** Appends what stores exactly this value. */
-  public static void appendStored(StringBuilder sql, Row row, int column) {
+  /**
+   * Appends what stores exactly this value, unless it {@linkplain #needsColumn needs a column}.
+   *
+   * @throws SQLDataException if nothing does; its message holds no value
+   */
+  public static void appendStored(StringBuilder sql, Row row, int column) throws SQLDataException {
     Cell cell = ImageRow.of(row).cell(column);
     if (cell == null) {
       sql.append("NULL");
@@ -32,14 +47,48 @@ public final class SqlLiterals {
           cell.charset().minBytesPerCharacter() > 1
               ? "_binary'0000'"
               : "'" + zerosThatAreNoLabel(cell.column()) + "'");
-    } else if (SqlValues.isAboveDeclaredRange(cell)) {
-      real(sql, Math.copySign(SqlValues.declaredMaximum(cell.column()), cell.real()));
+    } else if (cell.column().type() == ColumnType.JSON) {
+      sql.append(JsonSql.of(JsonDocument.of(cell)));
     } else {
       append(sql, cell);
     }
   }
 
-  /** Appends what a column that holds this value is equal to. */
+  /** Returns whether the column is a FLOAT(M,D) or a DOUBLE(M,D). */
+  public static boolean rounds(Column column) {
+    return (column.type() == ColumnType.FLOAT || column.type() == ColumnType.DOUBLE)
+        && column.length() > 0;
+  }
+
+  /**
+   * Returns whether the server would round or refuse this value on its way into a column that
+   * {@link #rounds}. Such a column can hold any number all the same: the server neither checks one
+   * that it copies from another column, nor those that are there when ALTER TABLE declares M and D.
+   */
+  public static boolean needsColumn(Row row, int column) {
+    Column definition = row.schema().columns().get(column);
+    Cell cell = rounds(definition) ? ImageRow.of(row).cell(column) : null;
+    if (cell == null) {
+      return false;
+    }
+    double value = cell.real();
+    double unit = powerOfTen(definition.scale());
+    double whole = Math.floor(value);
+    double rounded = whole + Math.rint((value - whole) * unit) / unit;
+    double stored = definition.type() == ColumnType.FLOAT ? (float) rounded : rounded;
+    return Double.compare(stored, value) != 0
+        || Math.abs(rounded) > powerOfTen(definition.length() - definition.scale()) - 1 / unit;
+  }
+
+  /** Returns a table of one row, whose only column has such a value. Both have the given name. */
+  public static String asColumn(Row row, int column, String name) {
+    Cell cell = Objects.requireNonNull(ImageRow.of(row).cell(column));
+    return "JSON_TABLE('\"%s\"', '$' COLUMNS (%s %s%s PATH '$')) %2$s"
+        .formatted(
+            cell.real(), name, cell.column().type(), cell.column().unsigned() ? " UNSIGNED" : "");
+  }
+
+  /** Appends what a column that holds this value is equal to. It must not be JSON. */
   public static void appendCompared(StringBuilder sql, Row row, int column) {
     Cell cell = ImageRow.of(row).cell(column);
     if (cell == null) {
@@ -53,7 +102,7 @@ public final class SqlLiterals {
   public static void appendEquals(StringBuilder sql, Row row, int column) {
     Column definition = row.schema().columns().get(column);
     String name = TableName.quote(definition.name());
-    if (SqlValues.isFoundByIndex(row, column)) {
+    if (isFoundByIndex(row, column)) {
       sql.append(name);
     } else {
       sql.append("CAST(").append(name);
@@ -63,11 +112,74 @@ public final class SqlLiterals {
   }
 
   /**
+   * Returns a condition that a JSON column has the text and the types of this value, which is not
+   * NULL. For {@code =}, 1.50 is 1.5, and a DECIMAL is a double.
+   */
+  public static String holdsJson(Row row, int column) {
+    Cell cell = Objects.requireNonNull(ImageRow.of(row).cell(column));
+    JsonDocument document = JsonDocument.of(cell);
+    return "(SHA2(%s, 256) = '%s' AND SHA2(%s, 256) = '%s')"
+        .formatted(
+            TableName.quote(cell.column().name()),
+            Digest.of(document.text()),
+            SqlValues.jsonTypes(cell.column()),
+            Digest.of(document.reportedTypes()));
+  }
+
+  /** Returns what {@link #appendCompared} appends. */
+  public static String compared(Row row, int column) {
+    StringBuilder sql = new StringBuilder();
+    appendCompared(sql, row, column);
+    return sql.toString();
+  }
+
+  /**
+   * Returns whether the server finds this value by comparing the bare column with it. Otherwise the
+   * column has to be cast, which no index serves: a SET's 64th member compares as a sign, and a
+   * number is rounded before it is looked up.
+   */
+  public static boolean isFoundByIndex(Row row, int column) {
+    Cell cell = ImageRow.of(row).cell(column);
+    return cell == null
+        || !(needsColumn(row, column)
+            || (cell.column().type() == ColumnType.SET && cell.bits() < 0));
+  }
+
+  /**
    * Returns whether the values from an offset on take temporary tables. Those cost the server some
    * megabytes until the statement ends, so one statement should have few such rows.
    */
   public static boolean takesTemporaryTables(StringBuilder sql, int from) {
-    return sql.indexOf(JsonColumnValues.START, from) >= 0;
+    return sql.indexOf(SUBQUERY, from) >= 0;
+  }
+
+  /** Returns SQL for text, which gives NULL if that is not UTF-8 or exceeds the packet size. */
+  static String utf8(byte[] text) {
+    StringBuilder sql = new StringBuilder("CONVERT(");
+    if (text.length <= MAX_UNCOMPRESSED_BYTES) {
+      bytes(sql, text);
+    } else {
+      bytes(sql.append("UNCOMPRESS("), compressed(text)).append(')');
+    }
+    return sql.append(" USING utf8mb4)").toString();
+  }
+
+  /** Returns what the server's COMPRESS would. */
+  private static byte[] compressed(byte[] bytes) {
+    ByteWriter out = new ByteWriter().littleEndian(bytes.length, 4);
+    Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+    deflater.setInput(bytes);
+    deflater.finish();
+    byte[] part = new byte[1 << 16];
+    while (!deflater.finished()) {
+      out.raw(part, 0, deflater.deflate(part));
+    }
+    deflater.end();
+    return out.toByteArray();
+  }
+
+  private static double powerOfTen(int exponent) {
+    return BigDecimal.ONE.scaleByPowerOfTen(exponent).doubleValue();
   }
 
   private static void append(StringBuilder sql, Cell cell) {
@@ -86,12 +198,6 @@ public final class SqlLiterals {
       case DATE, DATETIME, TIMESTAMP -> moment(sql, cell);
       case TIME -> moment(sql.append("CAST("), cell).append(" AS TIME(6))");
       case CHAR, VARCHAR, TINYTEXT, TEXT, MEDIUMTEXT, LONGTEXT -> text(sql, cell);
-      case JSON -> {
-        JsonDocument document = JsonDocument.of(cell);
-        StringBuilder parsed = bytes(new StringBuilder("CAST(CONVERT("), document.text());
-        parsed.append(" USING utf8mb4) AS JSON)");
-        sql.append(JsonPatches.exact(document, parsed.toString()));
-      }
       default -> bytes(sql, cell.bytes());
     }
   }
@@ -124,8 +230,14 @@ public final class SqlLiterals {
     } else if (cell.charset() == MySqlCharset.UTF8MB4 && length <= MAX_HEX_BYTES) {
       sql.append("_utf8mb4 x'").append(HexFormat.of().formatHex(cell.bytes())).append('\'');
     } else {
-      bytes(sql.append("CONVERT("), cell.bytes()).append(" USING ").append(charset);
-      sql.append(") COLLATE ").append(TableName.quote(String.valueOf(cell.column().collation())));
+      if (cell.value() instanceof RawText) {
+        // Given invalid bytes, CONVERT would make NULL of them. This fails instead.
+        sql.append('_').append(charset).append(" x'");
+        sql.append(HexFormat.of().formatHex(cell.bytes())).append('\'');
+      } else {
+        bytes(sql.append("CONVERT("), cell.bytes()).append(" USING ").append(charset).append(')');
+      }
+      sql.append(" COLLATE ").append(TableName.quote(String.valueOf(cell.column().collation())));
     }
   }
 

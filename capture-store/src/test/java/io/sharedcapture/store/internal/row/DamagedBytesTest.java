@@ -12,6 +12,7 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import java.sql.SQLDataException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
@@ -42,8 +43,12 @@ class DamagedBytesTest {
           assertThat(row.toMap()).hasSize(17);
           assertThat(row.key()).hasSize(2);
           StringBuilder sql = new StringBuilder();
-          SqlLiterals.appendStored(sql, row, 14);
-          assertThat(sql).isNotEmpty();
+          try {
+            SqlLiterals.appendStored(sql, row, 14);
+            assertThat(sql).isNotEmpty();
+          } catch (SQLDataException unwritable) {
+            assertThat(unwritable.getMessage()).contains("no statement can write");
+          }
         });
   }
 
