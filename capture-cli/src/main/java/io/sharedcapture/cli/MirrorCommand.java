@@ -74,6 +74,7 @@ final class MirrorCommand implements Action {
       builder.logBudget(logBudget);
     }
     console.stopCleanly();
+    builder.check(reader.state.url(console)).requireFit(); // Before the store is created.
     try (CaptureStore store = reader.state.create(console);
         SharedCapture capture = builder.store(store).start();
         HikariDataSource pool = new Target(copies).poolForCopiesOf(origin, tables.names())) {

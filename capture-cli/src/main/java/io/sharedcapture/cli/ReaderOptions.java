@@ -32,6 +32,13 @@ final class ReaderOptions {
               + " lose both.")
   boolean allowSameServer;
 
+  @Option(
+      names = "--allow-binlog-filter",
+      description =
+          "Allow a source with binlog-do-db or binlog-ignore-db. All DDL must then run with its"
+              + " table's database as the default.")
+  boolean allowBinlogFilter;
+
   /** Returns a builder that lacks only its store. */
   CaptureBuilder builder(Console console) {
     CaptureBuilder builder = SharedCapture.builder().source(source.url(console).text());
@@ -40,6 +47,9 @@ final class ReaderOptions {
     }
     if (serverId != null) {
       builder.serverId(serverId);
+    }
+    if (allowBinlogFilter) {
+      builder.allowBinlogFilter();
     }
     return allowSameServer ? builder.allowSameServer() : builder;
   }

@@ -40,7 +40,7 @@ final class StateOptions {
     return CaptureStore.openExisting(url(console), name(console));
   }
 
-  private String url(Console console) {
+  String url(Console console) {
     return ServerUrl.resolve("state", url, passwordFile, console).text();
   }
 

@@ -14,6 +14,7 @@ final class Wording {
   private static final Map<String, String> OPTIONS =
       Map.of(
           "allowSameServer()", "--allow-same-server",
+          "allowBinlogFilter()", "--allow-binlog-filter",
           "acceptingUnloggedCascades()", "--accept-unlogged-cascades",
           "initializedTarget()", "--initialized-target",
           "acceptGapNow()", "accept-gap");

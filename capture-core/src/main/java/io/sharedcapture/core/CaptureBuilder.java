@@ -3,6 +3,7 @@ package io.sharedcapture.core;
 import static io.sharedcapture.store.internal.Arguments.required;
 
 import io.sharedcapture.core.internal.CaptureSettings;
+import io.sharedcapture.core.internal.owner.Inspection;
 import io.sharedcapture.core.internal.owner.StartUp;
 import io.sharedcapture.core.internal.owner.Supervisor;
 import io.sharedcapture.core.internal.owner.Watermark;
@@ -31,11 +32,12 @@ public final class CaptureBuilder {
   private @Nullable JdbcUrl source;
   private @Nullable CaptureStore store;
   private TableName controlTable = new TableName("shared_capture", "markers");
-  private long serverId = FIRST_DEFAULT_SERVER_ID + Tokens.next() % FIRST_DEFAULT_SERVER_ID;
+  private @Nullable Long serverId;
   private Duration timeout = Duration.ofMinutes(1);
   private Duration lease = Duration.ofSeconds(10);
   private boolean standsBy = true;
   private boolean allowsSameServer;
+  private boolean allowsBinlogFilter;
   private long logBudget = 4096 * MIB;
   private long stagingLimit = 16_384 * MIB;
   private Duration replayWindow = Duration.ofMinutes(10);
@@ -49,8 +51,8 @@ public final class CaptureBuilder {
   CaptureBuilder() {}
 
   /**
-   * Names the source, with the user and password in the URL. Its TLS settings and its {@code
-   * socketTimeout}, by default 20 s, apply to the binlog connection too.
+   * Names the source, with the user and password in the URL. The binlog connection is opened with
+   * this URL too, and its {@code socketTimeout}, by default 20 s, is how long that may be silent.
    */
   public CaptureBuilder source(String jdbcUrl) {
     source = JdbcUrl.parse(jdbcUrl);
@@ -108,6 +110,16 @@ public final class CaptureBuilder {
    */
   public CaptureBuilder allowSameServer() {
     allowsSameServer = true;
+    return this;
+  }
+
+  /**
+   * Allows a source with {@code binlog-do-db} or {@code binlog-ignore-db}. It does not log DDL from
+   * a session whose default database is filtered out, and nothing can tell. So every ALTER, RENAME,
+   * TRUNCATE and DROP of a subscribed table must run with that table's database as the default.
+   */
+  public CaptureBuilder allowBinlogFilter() {
+    allowsBinlogFilter = true;
     return this;
   }
 
@@ -182,13 +194,24 @@ public final class CaptureBuilder {
   }
 
   /**
-   * Checks both servers' settings and privileges. If they pass, the control table is created if it
-   * is missing. Only {@link #start} finds a lost binlog or a damaged log.
+   * Checks both servers' settings and privileges, takes a lock on each and asks for the binlog. If
+   * all that passes, the control table is created if it is missing; otherwise nothing is written.
+   * Only {@link #start} finds a lost binlog or a damaged log.
    *
    * @throws CaptureException if a server cannot be reached, or refuses the account
    */
   public CheckResult check() {
-    return startUp().check();
+    return Inspection.of(settings(), parts()).check();
+  }
+
+  /**
+   * Checks as {@link #check()} does, for a store that has not been opened: opening one creates its
+   * database and tables, and this does not.
+   *
+   * @param storeUrl as for {@link CaptureStore#open(String, String)}
+   */
+  public CheckResult check(String storeUrl) {
+    return Inspection.of(settings(), JdbcUrl.parse(storeUrl)).check();
   }
 
   /**
@@ -201,7 +224,7 @@ public final class CaptureBuilder {
    * @return the names of the subscriptions that will be reloaded
    */
   public List<String> acceptGapNow() {
-    return startUp().acceptGap();
+    return new StartUp(parts(), settings()).acceptGap();
   }
 
   /**
@@ -214,10 +237,6 @@ public final class CaptureBuilder {
     new Watermark(parts(), settings()).await(limit);
   }
 
-  private StartUp startUp() {
-    return new StartUp(parts(), settings());
-  }
-
   private StoreParts parts() {
     return StoreParts.behind(given(store, "store"));
   }
@@ -226,11 +245,14 @@ public final class CaptureBuilder {
     return new CaptureSettings(
         given(source, "source"),
         controlTable,
-        serverId,
+        serverId != null
+            ? serverId
+            : FIRST_DEFAULT_SERVER_ID + Tokens.next() % FIRST_DEFAULT_SERVER_ID,
         timeout,
         lease,
         standsBy,
         allowsSameServer,
+        allowsBinlogFilter,
         logBudget,
         stagingLimit,
         replayWindow,

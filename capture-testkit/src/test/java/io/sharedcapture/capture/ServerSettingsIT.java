@@ -44,7 +44,7 @@ class ServerSettingsIT {
         """
         SET GLOBAL sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH,TRADITIONAL',
             GLOBAL autocommit = 0, GLOBAL completion_type = 'CHAIN', GLOBAL sql_select_limit = 3,
-            GLOBAL sql_safe_updates = ON, GLOBAL max_join_size = 5000, GLOBAL sql_auto_is_null = ON,
+            GLOBAL sql_safe_updates = ON, GLOBAL max_join_size = 20, GLOBAL sql_auto_is_null = ON,
             GLOBAL sql_quote_show_create = OFF, GLOBAL time_zone = '+05:30', GLOBAL lc_messages = 'de_DE',
             GLOBAL transaction_isolation = 'SERIALIZABLE', GLOBAL transaction_read_only = ON,
             GLOBAL group_concat_max_len = 4, GLOBAL default_storage_engine = 'MyISAM',

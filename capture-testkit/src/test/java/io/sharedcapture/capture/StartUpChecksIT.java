@@ -140,18 +140,10 @@ class StartUpChecksIT {
   }
 
   @Test
-  void aClashOfServerIdsIsNamed(ServerPair servers) {
-    try (Rig first = new Rig(servers);
-        Rig second = new Rig(servers)) {
+  void theSourcesOwnServerIdIsRefused(ServerPair servers) {
+    try (Rig first = new Rig(servers)) {
       long own = Long.parseLong(first.source.value("SELECT @@server_id"));
       assertThat(refusal(() -> first.start(builder -> builder.serverId(own))).reason())
-          .isEqualTo(Reason.SERVER_ID_CLASH);
-
-      first.start(builder -> builder.serverId(4242));
-      second.start(builder -> builder.serverId(4242));
-
-      await("the clash shows", () -> first.capture.readerStatus().lastError().isPresent());
-      assertThat(first.capture.readerStatus().lastError().orElseThrow().reason())
           .isEqualTo(Reason.SERVER_ID_CLASH);
     }
   }

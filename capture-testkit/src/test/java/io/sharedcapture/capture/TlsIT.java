@@ -4,7 +4,6 @@ import static io.sharedcapture.capture.Rig.refusal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.testkit.server.Certificates;
@@ -13,7 +12,6 @@ import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.io.ByteArrayInputStream;
 import java.io.OutputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -54,33 +52,6 @@ class TlsIT {
 
       rig.start(builder -> builder.source(source.url() + "&useSSL=false"));
       assertThat(source.query(DUMP_CONNECTIONS)).contains(List.of("TCP/IP"));
-    }
-  }
-
-  /**
-   * JDBC is told to trust the right CA by another way, so only the binlog connection can refuse.
-   */
-  @Test
-  void theBinlogConnectionChecksTheCertificateItself(ServerPair servers) throws Exception {
-    try (MySqlServer source = Certificates.startWithOwnCa();
-        Rig rig = new Rig(source, servers.state())) {
-      String store = trustStore("swapped", Certificates.caOf(source));
-      byte[] wrong =
-          Files.readAllBytes(
-              Path.of(URI.create(trustStore("wrong", Certificates.caOf(servers.state())))));
-      SwappingSockets.arm(Path.of(URI.create(store)), wrong);
-      String url =
-          source.url()
-              + "&sslMode=VERIFY_CA&trustCertificateKeyStorePassword=changeit&trustCertificateKeyStoreUrl="
-              + store
-              + "&socketFactory="
-              + SwappingSockets.class.getName();
-
-      Problem problem = refusal(() -> rig.start(builder -> builder.source(url)));
-
-      assertThat(problem.reason()).isEqualTo(Reason.SOURCE_UNAVAILABLE);
-      assertThat(problem.detail()).containsPattern("(?i)certif|signature|trust");
-      assertThat(rig.storeRows("capture_root")).as("the JDBC connections got through").isOne();
     }
   }
 

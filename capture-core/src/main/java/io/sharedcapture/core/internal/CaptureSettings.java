@@ -15,6 +15,7 @@ public record CaptureSettings(
     Duration lease,
     boolean standsBy,
     boolean allowsSameServer,
+    boolean allowsBinlogFilter,
     long logBudget,
     long stagingLimit,
     Duration replayWindow,

@@ -180,11 +180,9 @@ final class MarkerCases {
     Fault lingering = source.cutClient(Requests.START_MARKER);
     App.Call call = app.call(Command.SUBSCRIBE, "t7");
     lingering.awaitFired();
-    awaitAttemptsAtTheLock(source, 1);
-    int connections = source.totalConnections();
+    long successor = awaitAttemptsAtTheLock(source, 1);
 
-    awaitAttemptsAtTheLock(source, 3);
-    assertThat(source.totalConnections()).isEqualTo(connections);
+    assertThat(awaitAttemptsAtTheLock(source, 3)).as("on one connection").isEqualTo(successor);
     requirePending(trial);
     lingering.drop();
     call.await();
@@ -192,8 +190,10 @@ final class MarkerCases {
   }
 
   /** The writer has given up on its connection once a successor asks for that one's lock. */
-  private static void awaitAttemptsAtTheLock(FaultProxy source, int count) {
-    Requests.awaitLast(Requests.inTurn(count, () -> source.hold(ASKS_FOR_THE_LOCK))).release();
+  private static long awaitAttemptsAtTheLock(FaultProxy source, int count) {
+    Fault last = Requests.awaitLast(Requests.inTurn(count, () -> source.hold(ASKS_FOR_THE_LOCK)));
+    last.release();
+    return last.awaitFired().connectionId();
   }
 
   /** Keeps the reader from answering the intent, so that the writer has to repeat its marker. */

@@ -43,6 +43,8 @@ final class SourceCases {
             .on(Servers.FRESH_SOURCE),
         converges("semi-sync", SourceCases::aCommitThatNoReplicaHasIsLostInAFailover)
             .on(Servers.FRESH_SOURCE),
+        converges("switchover", SourceCases::aReplicaIsPromotedAndTheOldSourceStaysUp)
+            .on(Servers.FRESH_SOURCE),
         holds("failover-behind", SourceCases::aReplicaThatIsBehindIsPromoted)
             .on(Servers.FRESH_SOURCE));
   }
@@ -159,6 +161,29 @@ final class SourceCases {
         .containsExactly(replica.server().value("SELECT @@server_uuid"));
   }
 
+  private static void aReplicaIsPromotedAndTheOldSourceStaysUp(Trial trial) throws Exception {
+    Replica replica = replicate(trial);
+    trial.begin();
+    trial.workload().mixAll();
+    trial.converges();
+    trial.stage().source().execute("SET GLOBAL super_read_only = ON");
+    replica.catchUpAndDetach();
+
+    promote(trial, replica.server());
+    trial.workload().mixAll();
+
+    // Nothing asks the reader for anything meanwhile, so it has to notice by itself.
+    List<String> promoted = List.of(replica.server().value("SELECT @@server_uuid"));
+    Database store = trial.stage().store();
+    assertThat(
+            Await.within(
+                Duration.ofSeconds(15),
+                () -> store.column("SELECT source_uuid FROM capture_root").equals(promoted)))
+        .as("the reader has moved within 15 s")
+        .isTrue();
+    trial.converges();
+  }
+
   private static void aReplicaThatIsBehindIsPromoted(Trial trial) throws Exception {
     Replica replica = replicate(trial);
     App app = trial.begin();
@@ -206,7 +231,7 @@ final class SourceCases {
   }
 
   private static void promote(Trial trial, MySqlServer replica) {
-    trial.note("source killed, replica promoted");
+    trial.note("replica promoted");
     trial.stage().source().moveTo(replica);
     trial.stage().sourceProxy().pointAt(replica);
   }

@@ -7,5 +7,6 @@ import io.sharedcapture.store.internal.jdbc.JdbcUrl;
  * The binlog dump to ask for.
  *
  * @param serverUuid the server that was checked; the connection must reach the same one
+ * @param captureToken tells this capture's dumps from others that have the same server id
  */
-public record Dump(JdbcUrl url, String serverUuid, DumpStart start) {}
+public record Dump(JdbcUrl url, String serverUuid, DumpStart start, long captureToken) {}

@@ -1,50 +1,84 @@
 package io.sharedcapture.core.internal.debezium;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.ServerException;
-import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import io.sharedcapture.core.internal.binlog.DumpException;
 import io.sharedcapture.core.internal.binlog.DumpStart;
+import io.sharedcapture.core.internal.server.Source;
+import io.sharedcapture.store.internal.Tokens;
+import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import io.sharedcapture.store.internal.jdbc.Sql;
 import java.io.EOFException;
 import java.io.IOException;
-import java.net.Socket;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
-/** The binlog client, with a read timeout, and held to the server that was checked. */
-final class DumpClient extends BinaryLogClient {
+/** The binlog client, on a connection of Connector/J's to the server that was checked. */
+final class DumpClient extends BinaryLogClient implements AutoCloseable {
   /** The client logs each connection through java.util.logging, under its class's name. */
   private static final Logger CLIENT_LOG = Logger.getLogger(DumpClient.class.getName());
 
-  private static final int END_OF_ROWS = 0xFE;
+  private static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
   private final Dump dump;
-  private final Socket socket = new Socket();
+  private final Sql sql;
+  private final DriverSocket socket;
 
-  DumpClient(Dump dump) {
-    super(
-        dump.url().host(),
-        dump.url().port(),
-        dump.url().setting("user"),
-        dump.url().setting("password"));
+  /** Held for as long as the connection lasts, so other connections can tell where it is. */
+  private final String lock = "shared_capture.dump." + Long.toHexString(Tokens.next());
+
+  private DumpClient(Dump dump, Sql sql) throws SQLException, IOException {
+    super("0.0.0.0", 0, "", ""); // Nothing is dialled, and nobody logs in.
     this.dump = dump;
+    this.sql = sql;
+    this.socket = new DriverSocket(sql.connection());
     if (CLIENT_LOG.getLevel() == null) {
       CLIENT_LOG.setLevel(Level.WARNING);
     }
   }
 
-  /** Connects and reads until that ends, for which there is always a failure to report. */
-  void stream(Consumer<Throwable> failed) {
-    int timeout = ConnectorSettings.readTimeoutMillis(dump.url());
-    setConnectTimeout(timeout);
-    setSocketFactory(
-        () -> {
-          socket.setSoTimeout(timeout);
-          return socket;
-        });
+  static DumpClient open(Dump dump) throws SQLException, IOException {
+    Sql sql = new Sql(new Source(dump.url().with("useCompression", "false")).connect());
+    try {
+      DumpClient client = new DumpClient(dump, sql);
+      if (sql.number("SELECT @@server_uuid = ? AND GET_LOCK(?, 0)", dump.serverUuid(), client.lock)
+          != 1) {
+        throw new IOException(
+            "The binlog connection reached another server than the one that was checked");
+      }
+      return client;
+    } catch (SQLException | IOException | RuntimeException | Error e) {
+      sql.abort();
+      throw e;
+    }
+  }
+
+  /** Returns the connection, which takes statements until {@link #stream} is called. */
+  Connection connection() {
+    return sql.connection();
+  }
+
+  /** Returns whether a new connection to the source's address reaches this connection's server. */
+  boolean isAtItsAddress() throws SQLException {
+    try (Connection fresh = new Source(dump.url()).connect()) {
+      return new Sql(fresh).number("SELECT IS_USED_LOCK(?)", lock) != 0;
+    }
+  }
+
+  /** Reads until that ends, for which there is always a failure to report. */
+  void stream(Consumer<Throwable> failed) throws SQLException {
+    prepareSession();
+    setSocketFactory(() -> socket);
+    setSSLMode(SSLMode.DISABLED); // The driver has seen to that.
+    setConnectTimeout(0);
+    // The client's own reconnection could resume in the middle of a transaction.
+    setKeepAlive(false);
     if (dump.start() instanceof DumpStart.AtPlace at) {
       setBinlogFilename(at.place().file());
       setBinlogPosition(at.place().offset());
@@ -63,43 +97,37 @@ final class DumpClient extends BinaryLogClient {
       failed.accept(new EOFException("The source closed the binlog connection"));
     } catch (IOException e) {
       failed.accept(translated(e));
-    } finally {
-      cut();
     }
   }
 
-  void cut() {
-    try {
-      socket.close();
-    } catch (IOException alreadyBroken) {
-      // That is the state that was wanted.
-    }
-  }
-
+  /** Cuts the connection, from any thread. */
   @Override
-  protected void setupConnection() throws IOException {
-    super.setupConnection();
-    // The client says this only while checksums are on, and older or later files may have them.
-    channel.write(
-        new QueryCommand(
-            "SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32'"));
-    checkError(channel.read());
-    // A reader that looks ahead over a long backlog reads nothing meanwhile, and must not be cut
-    // off.
-    channel.write(new QueryCommand("SET SESSION net_write_timeout = 3600"));
-    checkError(channel.read());
-    channel.write(new QueryCommand("SELECT @@server_uuid"));
-    boolean same = false;
-    for (int ends = 0; ends < 2; ) { // One ends the columns, and one the rows.
-      byte[] packet = channel.read();
-      checkError(packet);
-      ends += (packet[0] & 0xFF) == END_OF_ROWS ? 1 : 0;
-      same |= new String(packet, US_ASCII).endsWith(dump.serverUuid());
-    }
-    if (!same) {
-      throw new IOException(
-          "The binlog connection reached another server than the one that was checked");
-    }
+  public void close() {
+    sql.abort();
+  }
+
+  /** The session is set up already: the client could not speak as the driver has agreed to. */
+  @Override
+  protected void setupConnection() {
+    socket.endLogin();
+  }
+
+  private void prepareSession() throws SQLException {
+    // A new dump ends an older one with its replica UUID, or without that, with its server id.
+    String replica = "'" + new UUID(dump.captureToken(), getServerId()) + "'";
+    // A reader that looks ahead over a long backlog reads nothing meanwhile, so writes may wait.
+    sql.execute(
+        """
+        SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32',
+            @master_heartbeat_period = %1$d, @source_heartbeat_period = %1$d,
+            @slave_uuid = %2$s, @replica_uuid = %2$s,
+            SESSION net_write_timeout = 3600"""
+            .formatted(HEARTBEAT.toNanos(), replica));
+    // Heartbeats fill any longer quiet.
+    long given = connection().getNetworkTimeout();
+    long silence =
+        given == 0 ? JdbcUrl.SOCKET_TIMEOUT.toMillis() : Math.max(given, 2 * HEARTBEAT.toMillis());
+    connection().setNetworkTimeout(Runnable::run, (int) silence);
   }
 
   private static Exception translated(Exception e) {

@@ -1,6 +1,7 @@
 package io.sharedcapture.core.internal.debezium;
 
 import io.sharedcapture.core.internal.reader.Batch;
+import io.sharedcapture.error.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -15,6 +16,9 @@ public interface Pipeline {
 
   /** Ends the pipeline. Only the first failure counts, and nothing is read after it. */
   void fail(Throwable failure);
+
+  /** Says why it is not known whether the right server is being read, or that it is known again. */
+  void doubt(Optional<Problem> why);
 
   /** Waits for the next batch; empty once the pipeline has ended. */
   Optional<Batch> next();

@@ -15,15 +15,13 @@ import io.debezium.connector.mysql.jdbc.MySqlConnectionConfiguration;
 import io.debezium.connector.mysql.jdbc.MySqlFieldReaderResolver;
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.util.Clock;
-import io.sharedcapture.core.internal.server.Source;
 import java.io.EOFException;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 
 /**
- * Debezium's streaming source, which sets up the binlog client, its TLS and its heartbeats. Events
- * then go to the pipeline as bytes: building a Connect record for each row is what costs the time.
+ * Debezium's streaming source, which sets up the binlog client. Events then go to the pipeline as
+ * bytes: building a Connect record for each row is what costs the time.
  */
 final class RawEventSource extends MySqlStreamingChangeEventSource {
   private final DumpClient client;
@@ -49,36 +47,25 @@ final class RawEventSource extends MySqlStreamingChangeEventSource {
     this.client = client;
     this.pipeline = pipeline;
     client.setEventDeserializer(new Handover());
-    // Debezium's factory logs each thread. The only one watches over the connect timeout.
-    client.setThreadFactory(Thread::new);
   }
 
-  static RawEventSource create(Configuration settings, Dump dump, Pipeline pipeline)
-      throws SQLException {
+  static RawEventSource create(Configuration settings, DumpClient client, Pipeline pipeline) {
     MySqlConnectorConfig config = new QuietConfig(settings);
-    // Debezium's wrapper would close the connection on a new thread, and log each step of that.
-    try (Connection jdbc = new Source(dump.url()).connect()) {
-      MySqlConnectionConfiguration borrowed =
-          new MySqlConnectionConfiguration(settings) {
-            @Override
-            public JdbcConnection.ConnectionFactory factory() {
-              return ignored -> jdbc;
-            }
-          };
-      MySqlConnection connection =
-          new MySqlConnection(borrowed, MySqlFieldReaderResolver.resolve(config));
-      return new RawEventSource(settings, config, connection, new DumpClient(dump), pipeline);
-    }
+    MySqlConnectionConfiguration borrowed =
+        new MySqlConnectionConfiguration(settings) {
+          @Override
+          public JdbcConnection.ConnectionFactory factory() {
+            return ignored -> client.connection();
+          }
+        };
+    MySqlConnection connection =
+        new MySqlConnection(borrowed, MySqlFieldReaderResolver.resolve(config));
+    return new RawEventSource(settings, config, connection, client, pipeline);
   }
 
   /** Streams on the calling thread. However that ends, the pipeline has been told. */
-  void stream() {
+  void stream() throws SQLException {
     client.stream(pipeline::fail);
-  }
-
-  /** Ends {@link #stream} from another thread. */
-  void cut() {
-    client.cut();
   }
 
   /** Leaves out the step that logs the name of a plugin which is never called. */

@@ -2,7 +2,9 @@ package io.sharedcapture.core.internal.debezium;
 
 import io.debezium.config.Configuration;
 import io.sharedcapture.core.internal.reader.Batch;
+import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.store.internal.Worker;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
@@ -19,7 +21,7 @@ final class Reading implements AutoCloseable {
   private final Worker binlogThread = new Worker("binlog", true, this::stream);
   private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
   private volatile Configuration engineSettings = Configuration.empty();
-  private volatile @Nullable RawEventSource source;
+  private volatile @Nullable DumpClient client;
   private boolean hasHole;
 
   Reading(Dump dump, Pipeline pipeline) {
@@ -63,23 +65,22 @@ final class Reading implements AutoCloseable {
   public void close() {
     binlogThread.requestStop();
     do {
-      RawEventSource streaming = source;
+      DumpClient streaming = client;
       if (streaming != null) {
-        streaming.cut();
+        streaming.close();
       }
     } while (!binlogThread.join(Duration.ofMillis(50)) && !Thread.currentThread().isInterrupted());
   }
 
   private void stream() {
-    try {
-      RawEventSource streaming =
-          RawEventSource.create(
-              ConnectorSettings.forBinlog(engineSettings, dump.url()), dump, pipeline);
-      source = streaming;
+    try (DumpClient opened = DumpClient.open(dump);
+        AddressWatch watch = new AddressWatch(new Source(dump.url()), opened, pipeline)) {
+      client = opened;
       if (!binlogThread.isStopping()) {
-        streaming.stream();
+        watch.start();
+        RawEventSource.create(engineSettings, opened, pipeline).stream();
       }
-    } catch (SQLException | RuntimeException | Error e) {
+    } catch (SQLException | IOException | RuntimeException | Error e) {
       pipeline.fail(e);
     }
   }

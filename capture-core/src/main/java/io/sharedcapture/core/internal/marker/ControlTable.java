@@ -37,6 +37,7 @@ public record ControlTable(TableName name, long captureToken) {
     try {
       sql.execute(BRIEF_LOCK_WAIT);
       if (shape(sql).isEmpty()) {
+        sql.rehearseWrites(name.quoted());
         create(sql);
       }
       if (!shape(sql).equals(SHAPE)) {

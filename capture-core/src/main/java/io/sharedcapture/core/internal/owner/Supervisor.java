@@ -124,7 +124,7 @@ public final class Supervisor implements AutoCloseable {
   /** Runs one term, and returns what ended it. */
   private Throwable serve() {
     // Checking first keeps a process that cannot reach the source from holding the lease.
-    StartUp.Fit fit = startUp.requireFit();
+    Inspection.Fit fit = startUp.requireFit();
     health.warn(fit.warnings());
     Optional<Lease> lease = startUp.lease(LEASE_WAIT);
     if (lease.isEmpty()) {
@@ -135,9 +135,7 @@ public final class Supervisor implements AutoCloseable {
       fit = null;
     }
     try (Lease held = lease.get()) {
-      Term term =
-          new Term(
-              startUp, held, (fit == null ? startUp.requireFit() : fit).source(), health, chains);
+      Term term = new Term(startUp, held, fit == null ? startUp.requireFit() : fit, health, chains);
       running = term;
       if (worker.isStopping()) {
         term.stop(closed());

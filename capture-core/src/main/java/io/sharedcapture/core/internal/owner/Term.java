@@ -33,6 +33,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,7 @@ final class Term implements Pipeline {
   private final StoreParts store;
   private final CaptureSettings settings;
   private final Lease lease;
+  private final Inspection.Fit fit;
   private final HealthBoard health;
   private final Dump dump;
   private final Outbox outbox;
@@ -65,11 +67,13 @@ final class Term implements Pipeline {
   /** The last term could not read an event, and that refusal stands until this one is past it. */
   private volatile boolean onTrial;
 
-  Term(StartUp startUp, Lease lease, SourceFacts facts, HealthBoard health, ChainCheck chains) {
+  Term(StartUp startUp, Lease lease, Inspection.Fit fit, HealthBoard health, ChainCheck chains) {
     this.startUp = startUp;
     this.store = startUp.store();
     this.settings = startUp.settings();
     this.lease = lease;
+    this.fit = fit;
+    SourceFacts facts = fit.source();
     this.health = health;
     Source source = startUp.source();
     LogState loaded = startUp.load(lease, facts, chains);
@@ -82,7 +86,7 @@ final class Term implements Pipeline {
                     Resumption.decide(sql, facts.uuid(), loaded.resumePoint()),
                     SemiSync.isInstalled(sql)));
     DumpStart start = found.start();
-    this.dump = new Dump(settings.source(), facts.uuid(), start);
+    this.dump = new Dump(settings.source(), facts.uuid(), start, loaded.root().token());
 
     ControlTable control = new ControlTable(settings.controlTable(), loaded.root().token());
     // A small budget needs small commits, since it is tested only between them.
@@ -180,6 +184,11 @@ final class Term implements Pipeline {
   @Override
   public void fail(Throwable cause) {
     end.stopReading(cause);
+  }
+
+  @Override
+  public void doubt(Optional<Problem> why) {
+    health.warn(Stream.concat(fit.warnings().stream(), why.stream()).toList());
   }
 
   /** What was read before a failure is whole transactions, so it is still handed out. */

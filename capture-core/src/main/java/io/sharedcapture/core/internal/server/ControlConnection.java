@@ -124,7 +124,9 @@ public final class ControlConnection implements AutoCloseable {
         throw new CaptureException(
             Reason.SOURCE_UNFIT,
             "The source no longer logs this account's writes as rows, so no marker would be seen.",
-            "Run: SET PERSIST binlog_format = 'ROW';");
+            ServerProfile.read(sql, source.url().host())
+                .hosting()
+                .howToSet("binlog_format", "'ROW'"));
       }
       return sql;
     } catch (SQLException | RuntimeException e) {

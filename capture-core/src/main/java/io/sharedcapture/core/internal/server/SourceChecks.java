@@ -1,49 +1,34 @@
 package io.sharedcapture.core.internal.server;
 
+import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.jdbc.Sql;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 
-/** Checks that a source is fit for capture. Each finding has what was found, and what mends it. */
+/** Checks that a source is fit for capture, and writes nothing. */
 public final class SourceChecks {
   private static final Duration ENOUGH_BINLOG = Duration.ofHours(24);
 
   private final Sql sql;
-  private final Map<String, String> variables = new HashMap<>();
-  private final List<Problem> refusals = new ArrayList<>();
-  private final List<Problem> warnings = new ArrayList<>();
+  private final CaptureSettings settings;
+  private final Findings findings;
+  private final ServerProfile server;
 
-  public SourceChecks(Sql sql) throws SQLException {
+  public SourceChecks(Sql sql, CaptureSettings settings, Findings findings) throws SQLException {
     this.sql = sql;
-    sql.list(
-            """
-            SHOW GLOBAL VARIABLES WHERE Variable_name IN (
-              'version', 'basedir', 'server_uuid', 'server_id', 'log_bin', 'binlog_format',
-              'binlog_row_image', 'binlog_order_commits', 'binlog_expire_logs_seconds',
-              'binlog_expire_logs_auto_purge', 'lower_case_table_names', 'log_replica_updates',
-              'innodb_native_foreign_keys', 'super_read_only')""",
-            row -> Map.entry(row.getString(1), row.getString(2)))
-        .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
+    this.settings = settings;
+    this.findings = findings;
+    this.server = ServerProfile.read(sql, settings.source().host());
   }
 
-  public List<Problem> refusals() {
-    return refusals;
-  }
-
-  public List<Problem> warnings() {
-    return warnings;
-  }
-
-  /** Runs the checks, and returns the facts unless one of them refuses. */
-  public Optional<SourceFacts> run(long replicaServerId) throws SQLException {
+  /** Adds to the findings, and returns the facts unless the binlog cannot even be looked at. */
+  public Optional<SourceFacts> run() throws SQLException {
     if (value("version").toLowerCase(Locale.ROOT).contains("mariadb")
         || !BinlogStatus.isAtLeast(sql, 8, 0)) {
       refuse(
@@ -51,17 +36,17 @@ public final class SourceChecks {
           "Use such a server.");
       return Optional.empty();
     }
-    require("log_bin", "ON", "Restart it without skip-log-bin or disable-log-bin.");
-    require("binlog_format", "ROW", "Run: SET PERSIST binlog_format = 'ROW';");
-    require("binlog_row_image", "FULL", "Run: SET PERSIST binlog_row_image = 'FULL';");
-    require("binlog_order_commits", "ON", "Run: SET PERSIST binlog_order_commits = ON;");
+    require("log_bin", "ON", server.hosting().howToTurnBinlogOn());
+    require("binlog_format", "ROW");
+    require("binlog_row_image", "FULL");
+    require("binlog_order_commits", "ON");
     require("super_read_only", "OFF", "Capture from the primary, since markers must be written.");
     if (!value("log_bin").equals("ON")) {
       return Optional.empty();
     }
     Optional<BinlogStatus> status = granted("REPLICATION CLIENT", BinlogStatus::read);
     granted("REPLICATION SLAVE", SourceChecks::replicaIds)
-        .ifPresent(ids -> checkServerId(ids, replicaServerId));
+        .ifPresent(ids -> checkServerId(ids, settings.serverId()));
     if (status.isPresent()
         && value("log_replica_updates").equals("OFF")
         && !sql.list("SHOW REPLICA STATUS", row -> 1).isEmpty()) {
@@ -69,17 +54,31 @@ public final class SourceChecks {
           "The source is a replica, and does not log what it replicates.",
           "Restart it with log_replica_updates=ON.");
     }
+    ServerProfile.refusalOfLocks(sql)
+        .ifPresent(
+            said ->
+                refuse(
+                    "The source refuses a named lock: " + said + ".", ServerProfile.LOCKS_REMEDY));
+    status.ifPresent(this::checkFilters);
     checkRetention();
-    return status
-        .filter(found -> refusals.isEmpty())
-        .map(
-            found ->
-                new SourceFacts(
-                    value("server_uuid"),
-                    !value("lower_case_table_names").equals("0"),
-                    value("innodb_native_foreign_keys").equals("OFF"),
-                    found.onlyDatabases(),
-                    found.ignoredDatabases()));
+    if (value("binlog_row_value_options").contains("PARTIAL_JSON")) {
+      findings
+          .warnings()
+          .add(
+              new Problem(
+                  Reason.SOURCE_UNFIT,
+                  "The source has binlog_row_value_options=PARTIAL_JSON. An update that changes part of a JSON"
+                      + " value, as JSON_SET does, is then a gap, and its table needs a reload.",
+                  server.hosting().howToSet("binlog_row_value_options", "''")));
+    }
+    return status.map(
+        found ->
+            new SourceFacts(
+                value("server_uuid"),
+                !value("lower_case_table_names").equals("0"),
+                value("innodb_native_foreign_keys").equals("OFF"),
+                found.onlyDatabases(),
+                found.ignoredDatabases()));
   }
 
   private static List<Long> replicaIds(Sql sql) throws SQLException {
@@ -90,7 +89,7 @@ public final class SourceChecks {
 
   private void checkServerId(List<Long> replicas, long id) {
     if (replicas.contains(id) || value("server_id").equals(Long.toString(id))) {
-      refusals.add(serverIdClash(id));
+      findings.refusals().add(serverIdClash(id));
     }
   }
 
@@ -99,14 +98,37 @@ public final class SourceChecks {
         Reason.SERVER_ID_CLASH,
         "The server id "
             + id
-            + " is also that of the source, or of another replica or binlog client.",
+            + " is also that of the source, of a replica, or of another reader of this capture.",
         "Set another serverId, or leave it out to get a random one.");
   }
 
+  /** The server filters rows by their table's database, but DDL by the session's default one. */
+  private void checkFilters(BinlogStatus status) {
+    boolean only = !status.onlyDatabases().isEmpty();
+    if (!only && status.ignoredDatabases().isEmpty()) {
+      return;
+    }
+    String option = only ? "binlog-do-db" : "binlog-ignore-db";
+    Problem problem =
+        new Problem(
+            Reason.SOURCE_UNFIT,
+            "The source has %s=%s. It does not log a TRUNCATE or an ALTER from a session whose default database is filtered out, so a sink could go wrong unnoticed."
+                .formatted(
+                    option,
+                    String.join(
+                        ",",
+                        new TreeSet<>(only ? status.onlyDatabases() : status.ignoredDatabases()))),
+            "Restart it without "
+                + option
+                + ". Or run all DDL with the table's own database as the"
+                + " default, and set allowBinlogFilter().");
+    (settings.allowsBinlogFilter() ? findings.warnings() : findings.refusals()).add(problem);
+  }
+
   private void checkRetention() throws SQLException {
-    if (value("basedir").startsWith("/rdsdbbin/") || isReadable("mysql.rds_configuration")) {
+    if (server.hosting() == Hosting.RDS) {
       long hours =
-          isReadable("mysql.rds_configuration")
+          ServerProfile.showsRdsSettings(sql)
               ? sql.number(
                   "SELECT value FROM mysql.rds_configuration WHERE name = 'binlog retention hours'")
               : -1;
@@ -115,38 +137,30 @@ public final class SourceChecks {
             hours < 0
                 ? "for a time that this account cannot see, and by default not at all"
                 : "for " + hours + " h",
-            "CALL mysql.rds_set_configuration('binlog retention hours', 72);");
+            "Run: CALL mysql.rds_set_configuration('binlog retention hours', 72);");
       }
       return;
     }
-    long seconds = Long.parseLong(value("binlog_expire_logs_seconds"));
-    if (seconds > 0
-        && seconds < ENOUGH_BINLOG.toSeconds()
+    long seconds =
+        server.hosting().secondsKept(Long.parseLong(value("binlog_expire_logs_seconds")));
+    if (seconds < ENOUGH_BINLOG.toSeconds()
         && !value("binlog_expire_logs_auto_purge").equals("OFF")) {
-      warnOfRetention("for " + seconds + " s", "SET PERSIST binlog_expire_logs_seconds = 259200;");
+      warnOfRetention(
+          "for " + seconds + " s",
+          server.hosting().howToSet("binlog_expire_logs_seconds", "259200"));
     }
   }
 
-  private void warnOfRetention(String howLong, String statement) {
-    warnings.add(
-        new Problem(
-            Reason.BINLOG_LOST,
-            "The source keeps its binlog "
-                + howLong
-                + ". A longer outage of the capture forces a reload.",
-            "Keep at least a day. Run: " + statement));
-  }
-
-  private boolean isReadable(String table) throws SQLException {
-    try {
-      sql.execute("SELECT * FROM " + table + " LIMIT 0");
-      return true;
-    } catch (SQLException e) {
-      if (Source.isDenied(e) || Source.isMissing(e)) {
-        return false;
-      }
-      throw e;
-    }
+  private void warnOfRetention(String howLong, String remedy) {
+    findings
+        .warnings()
+        .add(
+            new Problem(
+                Reason.BINLOG_LOST,
+                "The source keeps its binlog "
+                    + howLong
+                    + ". A longer outage of the capture forces a reload.",
+                "Keep at least a day. " + remedy));
   }
 
   private <T> Optional<T> granted(String privilege, Sql.Work<T> probe) throws SQLException {
@@ -161,6 +175,10 @@ public final class SourceChecks {
           "Run: GRANT " + privilege + " ON *.* TO " + Source.account(sql) + ";");
       return Optional.empty();
     }
+  }
+
+  private void require(String variable, String needed) {
+    require(variable, needed, server.hosting().howToSet(variable, "'" + needed + "'"));
   }
 
   private void require(String variable, String needed, String remedy) {
@@ -178,10 +196,10 @@ public final class SourceChecks {
   }
 
   private void refuse(String detail, String remedy) {
-    refusals.add(new Problem(Reason.SOURCE_UNFIT, detail, remedy));
+    findings.refusals().add(new Problem(Reason.SOURCE_UNFIT, detail, remedy));
   }
 
   private String value(String variable) {
-    return variables.getOrDefault(variable, "");
+    return server.value(variable);
   }
 }

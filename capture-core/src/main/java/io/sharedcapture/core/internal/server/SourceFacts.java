@@ -3,6 +3,7 @@ package io.sharedcapture.core.internal.server;
 import io.sharedcapture.schema.TableName;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * What capture needs to know of a source that is fit.
@@ -27,9 +28,11 @@ public record SourceFacts(
   }
 
   public boolean logs(TableName name) {
-    String database = fold(name).database();
+    Predicate<String> isItsDatabase =
+        listed ->
+            foldsNames ? listed.equalsIgnoreCase(name.database()) : listed.equals(name.database());
     return onlyDatabases.isEmpty()
-        ? !ignoredDatabases.contains(database)
-        : onlyDatabases.contains(database);
+        ? ignoredDatabases.stream().noneMatch(isItsDatabase)
+        : onlyDatabases.stream().anyMatch(isItsDatabase);
   }
 }

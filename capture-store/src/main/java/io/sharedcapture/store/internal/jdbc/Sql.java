@@ -1,5 +1,7 @@
 package io.sharedcapture.store.internal.jdbc;
 
+import static com.mysql.cj.exceptions.MysqlErrorNumbers.ER_BAD_DB_ERROR;
+import static com.mysql.cj.exceptions.MysqlErrorNumbers.ER_NO_SUCH_TABLE;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.Connection;
@@ -122,6 +124,37 @@ public final class Sql implements AutoCloseable {
     }
     execute("COMMIT");
     return result;
+  }
+
+  /**
+   * Runs a statement that changes nothing, so that the server refuses it if it would refuse the
+   * real one. Returns false if the table is missing, which the server finds only after the
+   * privileges.
+   */
+  boolean rehearse(String sql) throws SQLException {
+    try {
+      execute(sql);
+      return true;
+    } catch (SQLException e) {
+      if (e.getErrorCode() != ER_NO_SUCH_TABLE && e.getErrorCode() != ER_BAD_DB_ERROR) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /**
+   * Fails unless the account may read, insert into and delete from a table, and create it if it is
+   * missing. It writes nothing, and returns whether the table exists.
+   */
+  public boolean rehearseWrites(String table) throws SQLException {
+    rehearse("INSERT INTO " + table + " SELECT * FROM " + table + " WHERE FALSE");
+    if (rehearse("DELETE FROM " + table + " WHERE FALSE")) {
+      return true;
+    }
+    update("SET @capture_rehearsal = ?", "CREATE TABLE " + table + " (id INT PRIMARY KEY)");
+    rehearse("PREPARE capture_rehearsal FROM @capture_rehearsal");
+    return false;
   }
 
   /** Cuts the connection, from any thread, so that no pool hands it out again. */

@@ -124,8 +124,11 @@ public final class StoreFormat {
   }
 
   private static String database(Sql sql) throws SQLException {
-    String database =
-        sql.first("SELECT IFNULL(DATABASE(), '')", row -> row.getString(1)).orElse("");
+    return requireName(
+        sql.first("SELECT IFNULL(DATABASE(), '')", row -> row.getString(1)).orElse(""));
+  }
+
+  static String requireName(String database) {
     if (database.isEmpty()) {
       throw new CaptureException(
           Reason.INVALID_ARGUMENT,

@@ -1,0 +1,109 @@
+package io.sharedcapture.core.internal.owner;
+
+import io.sharedcapture.core.CheckResult;
+import io.sharedcapture.core.internal.CaptureSettings;
+import io.sharedcapture.core.internal.binlog.DumpStart;
+import io.sharedcapture.core.internal.debezium.DebeziumVersion;
+import io.sharedcapture.core.internal.debezium.Dump;
+import io.sharedcapture.core.internal.debezium.DumpTrial;
+import io.sharedcapture.core.internal.marker.ControlTable;
+import io.sharedcapture.core.internal.server.BinlogStatus;
+import io.sharedcapture.core.internal.server.Findings;
+import io.sharedcapture.core.internal.server.Source;
+import io.sharedcapture.core.internal.server.SourceChecks;
+import io.sharedcapture.core.internal.server.SourceFacts;
+import io.sharedcapture.core.internal.server.StoreChecks;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.Tokens;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.store.internal.jdbc.UnopenedStore;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * One run of the checks of both servers. Its only write is to create the control table, which comes
+ * last and only if all else has passed.
+ */
+public final class Inspection {
+  /** Two servers that are fit. */
+  record Fit(SourceFacts source, List<Problem> warnings) {}
+
+  private final CaptureSettings settings;
+  private final Source source;
+  private final Consumer<Sql.Work<Findings>> onStoresServer;
+  private final Findings findings = new Findings();
+
+  private Inspection(CaptureSettings settings, Consumer<Sql.Work<Findings>> onStoresServer) {
+    this.settings = settings;
+    this.source = new Source(settings.source());
+    this.onStoresServer = onStoresServer;
+  }
+
+  public static Inspection of(CaptureSettings settings, StoreParts store) {
+    return new Inspection(settings, store.connections()::use);
+  }
+
+  /** Checks a store that may not exist yet, and leaves it so. */
+  public static Inspection of(CaptureSettings settings, JdbcUrl store) {
+    return new Inspection(settings, work -> UnopenedStore.inspect(store, work));
+  }
+
+  /** Also asks for the binlog, which a reader is about to do anyway. */
+  public CheckResult check() {
+    run(true);
+    return result();
+  }
+
+  Fit requireFit() {
+    Optional<SourceFacts> facts = run(false);
+    result().requireFit();
+    return new Fit(facts.orElseThrow(), result().warnings());
+  }
+
+  private CheckResult result() {
+    return new CheckResult(List.copyOf(findings.refusals()), List.copyOf(findings.warnings()));
+  }
+
+  private Optional<SourceFacts> run(boolean asksForBinlog) {
+    List<Problem> refusals = findings.refusals();
+    Optional<SourceFacts> facts =
+        source.use(sql -> new SourceChecks(sql, settings, findings).run());
+    String forbidden = settings.allowsSameServer() ? "" : facts.map(SourceFacts::uuid).orElse("");
+    onStoresServer.accept(sql -> StoreChecks.run(sql, forbidden, findings));
+    DebeziumVersion.check(Inspection.class.getClassLoader()).ifPresent(refusals::add);
+    if (refusals.isEmpty() && asksForBinlog) {
+      askForBinlog(facts.orElseThrow().uuid()).ifPresent(refusals::add);
+    }
+    if (refusals.isEmpty()) {
+      ControlTable control = new ControlTable(settings.controlTable(), 0);
+      source.use(sql -> control.prepare(sql, facts.orElseThrow())).ifPresent(refusals::add);
+    }
+    return facts;
+  }
+
+  private Optional<Problem> askForBinlog(String uuid) {
+    BinlogPlace end = source.use(BinlogStatus::read).end();
+    DumpStart start = new DumpStart.AtPlace(new ResumePoint(uuid, end, 0, 0, "", false));
+    try {
+      return DumpTrial.run(new Dump(source.url(), uuid, start, Tokens.next()), settings.serverId())
+          .map(
+              failure ->
+                  new Problem(
+                      Reason.SOURCE_UNFIT,
+                      "The source answers queries, and does not send its binlog: "
+                          + failure.getMessage()
+                          + ".",
+                      "Connect to the server itself, not to a proxy that passes only queries."));
+    } catch (SQLException | IOException e) {
+      throw source.failure(e);
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package io.sharedcapture.store.internal.jdbc;
+
+import io.sharedcapture.schema.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** Looks at the place where a store is or would be, and writes nothing there. */
+public final class UnopenedStore {
+  private UnopenedStore() {}
+
+  /** Fails as opening and using the store would, and otherwise runs work on its server. */
+  public static <T> T inspect(JdbcUrl url, Sql.Work<T> work) {
+    String root = TableName.quote(StoreFormat.requireName(url.database())) + ".capture_root";
+    try (Connection connection = url.with("dbname", "").connect()) {
+      Sql sql = new Sql(connection);
+      sql.rehearse("UPDATE " + root + " SET capture = capture WHERE FALSE");
+      if (sql.rehearseWrites(root)) {
+        connection.setCatalog(url.database());
+        StoreFormat.found(sql);
+      }
+      return work.run(sql);
+    } catch (SQLException e) {
+      throw StoreConnections.failure(e);
+    }
+  }
+}
