@@ -73,6 +73,8 @@ public enum Reason {
   /** A value has no exact form in the Java type that was asked for. */
   VALUE_UNREPRESENTABLE,
 
+  /** The JVM's heap has no room for a row. */
+  OUT_OF_MEMORY,
   /** The sink or its target fails. It is retried, and stops once its retries are spent. */
   SINK_FAILED,
   /** The host's checkpoint code failed. */

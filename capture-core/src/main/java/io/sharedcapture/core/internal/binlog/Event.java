@@ -27,6 +27,11 @@ public record Event(int type, byte[] body, int length, boolean whole, boolean ow
     return (flags & THREAD_SPECIFIC) != 0;
   }
 
+  /** Returns whether a larger heap would hold events that this one leaves out. */
+  public static boolean sizeIsBoundByHeap() {
+    return EventBodies.LARGEST_HELD < EventBodies.LARGEST_BODY;
+  }
+
   public ByteReader reader() {
     return new ByteReader(body, 0, length);
   }

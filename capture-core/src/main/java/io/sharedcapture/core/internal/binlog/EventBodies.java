@@ -1,6 +1,7 @@
 package io.sharedcapture.core.internal.binlog;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.sharedcapture.store.internal.Heap;
 import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import io.sharedcapture.store.internal.frame.Payloads;
@@ -15,7 +16,10 @@ final class EventBodies {
   static final int HEADER_BYTES = 19;
 
   /** An update of the largest row has two images of it. */
-  private static final int LARGEST_BODY = 2 * Payloads.MAX_ROW_BYTES + (64 << 10);
+  static final int LARGEST_BODY = 2 * Payloads.MAX_ROW_BYTES + (64 << 10);
+
+  /** The reader holds up to four copies of an event, and must leave room for all else. */
+  static final int LARGEST_HELD = Math.min(LARGEST_BODY, Heap.roomFor(5));
 
   private static final int COMPRESSION_FIELD = 2;
   private static final int ZSTD = 0;
@@ -58,7 +62,7 @@ final class EventBodies {
     Event event = new Event(of.type(), buffer, first, first == size, false, of.flags());
     if (event.whole()) {
       return event;
-    } else if (wanted && size <= LARGEST_BODY && handler.needsWhole(event)) {
+    } else if (wanted && size <= LARGEST_HELD && handler.needsWhole(event)) {
       byte[] whole = Arrays.copyOf(buffer, (int) size);
       readFully(in, whole, first, whole.length - first);
       return new Event(of.type(), whole, whole.length, true, true, of.flags());

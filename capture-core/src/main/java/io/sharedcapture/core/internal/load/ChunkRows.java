@@ -3,6 +3,7 @@ package io.sharedcapture.core.internal.load;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.Heap;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.frame.Payloads;
 import io.sharedcapture.store.internal.row.RowReader;
@@ -12,6 +13,9 @@ import java.util.Arrays;
 
 /** The rows of a chunk that is being read, kept within its bounds. The first row always fits. */
 final class ChunkRows {
+
+  /** Loading a row takes several copies of it. */
+  static final int LARGEST_ROW = Math.min(Payloads.MAX_ROW_BYTES, Heap.roomFor(7));
 
   private static final int FIRST_BATCH = 8;
   private static final int MAX_BATCH = 4096;
@@ -64,7 +68,7 @@ final class ChunkRows {
   boolean add(RowReader reader, ResultSet result) throws SQLException {
     int start = images.size();
     reader.append(result, images);
-    if (images.size() - start > Payloads.MAX_ROW_BYTES) {
+    if (images.size() - start > LARGEST_ROW) {
       throw tooLarge();
     }
     if (count > 0 && (count >= maxRows || images.size() > maxBytes)) {
@@ -79,6 +83,9 @@ final class ChunkRows {
   }
 
   CaptureException tooLarge() {
+    if (LARGEST_ROW < Payloads.MAX_ROW_BYTES) {
+      return new CaptureException(Heap.tooSmallFor("A row of " + table), null);
+    }
     return new CaptureException(
         Reason.TABLE_UNSUPPORTED,
         table + " has a row of more than 16 MiB, the largest that can be captured.",

@@ -8,6 +8,7 @@ import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.Heap;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.jdbc.Sql;
@@ -66,7 +67,7 @@ final class Loader {
       while (!worker.isStopping()) {
         Optional<Attempt> attempt = loads.begin(POLL);
         if (attempt.isPresent()) {
-          loads.end(attempt.get(), attemptDespiteTheStore(attempt.get()));
+          loads.end(attempt.get(), attemptOrRest(attempt.get()));
         } else {
           connection.closeIfIdle();
         }
@@ -76,16 +77,27 @@ final class Loader {
     }
   }
 
-  /** The reader's own connection tells if the store is gone, rather than busy. */
-  private Duration attemptDespiteTheStore(Attempt attempt) throws InterruptedException {
+  /** A full heap or a busy store stops this load for a while, and not the reader. */
+  private Duration attemptOrRest(Attempt attempt) throws InterruptedException {
     try {
       return attempt(attempt);
-    } catch (CaptureException e) {
-      if (e.reason() != Reason.STORE_UNAVAILABLE) {
-        throw e;
+    } catch (RuntimeException | Error e) {
+      connection.close();
+      if (Heap.ranOut(e)) {
+        return holdForHeap(attempt.load());
+      } else if (e instanceof CaptureException known
+          && known.reason() == Reason.STORE_UNAVAILABLE) {
+        return REST_AFTER_FAILURE; // The reader's own connection tells if the store is gone.
       }
-      return REST_AFTER_FAILURE;
+      throw e;
     }
+  }
+
+  private Duration holdForHeap(Load load) {
+    store
+        .intents()
+        .holdLoad(load.subscription(), Heap.tooSmallFor("A row of " + load.schema().name()));
+    return REST_WHEN_HELD;
   }
 
   /** Makes an attempt, and returns how long its load should rest afterwards. */
@@ -102,9 +114,9 @@ final class Loader {
       connection.useTables(load.failures(), sql -> readBetweenMarkers(sql, attempt));
     } catch (SQLException e) {
       connection.close();
-      return afterFailure(load, e);
+      return Heap.ranOut(e) ? holdForHeap(load) : afterFailure(load, e);
     } catch (CaptureException e) {
-      if (e.reason() != Reason.TABLE_UNSUPPORTED) {
+      if (e.reason() != Reason.TABLE_UNSUPPORTED && e.reason() != Reason.OUT_OF_MEMORY) {
         throw e;
       }
       connection.close();

@@ -6,6 +6,7 @@ import io.sharedcapture.core.internal.binlog.DumpReader;
 import io.sharedcapture.core.internal.server.SourceChecks;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.Heap;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -22,6 +23,9 @@ record Endings(StartUp startUp) {
   }
 
   CaptureException toFailure(Throwable end) {
+    if (Heap.ranOut(end)) {
+      return new CaptureException(Heap.tooSmallFor("What the reader must hold"), end);
+    }
     for (Throwable cause = end; cause != null; cause = cause.getCause()) {
       if (cause instanceof CaptureException known) {
         return known;
@@ -49,7 +53,8 @@ record Endings(StartUp startUp) {
 
   static Health healthAfter(Reason reason) {
     return switch (reason) {
-      case SOURCE_UNAVAILABLE, STORE_UNAVAILABLE, OWNED_ELSEWHERE, INTERNAL -> Health.RECONNECTING;
+      case SOURCE_UNAVAILABLE, STORE_UNAVAILABLE, OWNED_ELSEWHERE, OUT_OF_MEMORY, INTERNAL ->
+          Health.RECONNECTING;
       default -> Health.REFUSED;
     };
   }

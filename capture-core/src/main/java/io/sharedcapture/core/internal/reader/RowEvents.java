@@ -6,6 +6,7 @@ import io.sharedcapture.core.internal.binlog.EventType;
 import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.Heap;
 import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import io.sharedcapture.store.internal.frame.Payloads;
@@ -123,7 +124,9 @@ final class RowEvents {
   /** Takes a sealed table's rows, or returns what keeps them from being taken. */
   private @Nullable String take(SealedTable table, Event event, ByteReader in) {
     if (!event.whole()) {
-      return TOO_LARGE;
+      return Event.sizeIsBoundByHeap()
+          ? "A change is too large for " + Heap.name() + ". " + Heap.REMEDY
+          : TOO_LARGE;
     } else if (event.type() == EventType.PARTIAL_UPDATE_ROWS) {
       return "An update was logged as a JSON difference, under binlog_row_value_options=PARTIAL_JSON.";
     } else if (!hasEveryColumn(event, in)) {

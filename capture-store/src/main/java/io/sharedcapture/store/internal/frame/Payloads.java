@@ -6,6 +6,7 @@ import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A payload is a codec id and the content in that codec. */
 public final class Payloads {
@@ -18,6 +19,9 @@ public final class Payloads {
   private static final int LEVEL = 1;
   private static final int WORTH_COMPRESSING = 512;
 
+  /** Beyond a commit's usual size. Such content is compressed only if that halves it. */
+  private static final int HUGE = 12 << 20;
+
   private Payloads() {}
 
   public static byte[] pack(ByteWriter content) {
@@ -25,14 +29,22 @@ public final class Payloads {
     if (size > MAX_CONTENT_BYTES) {
       throw new IllegalStateException("A frame of " + size + " bytes could not be read back");
     }
-    if (size < WORTH_COMPRESSING) {
-      return new ByteWriter(size + 1).u8(PLAIN).raw(content.array(), 0, size).array();
-    }
-    byte[] packed = new byte[1 + (int) Zstd.compressBound(size)];
+    byte[] packed = size < WORTH_COMPRESSING ? null : compress(content.array(), size);
+    return packed != null
+        ? packed
+        : new ByteWriter(size + 1).u8(PLAIN).raw(content.array(), 0, size).array();
+  }
+
+  /** Huge content that stays huge is left plain, which spares writer and readers a copy of it. */
+  private static byte @Nullable [] compress(byte[] content, int size) {
+    byte[] packed = new byte[1 + (size > HUGE ? size / 2 : (int) Zstd.compressBound(size))];
     packed[0] = ZSTD;
-    long length =
-        Zstd.compressByteArray(packed, 1, packed.length - 1, content.array(), 0, size, LEVEL);
-    return Arrays.copyOf(packed, 1 + (int) length);
+    try {
+      long length = Zstd.compressByteArray(packed, 1, packed.length - 1, content, 0, size, LEVEL);
+      return Zstd.isError(length) ? null : Arrays.copyOf(packed, 1 + (int) length);
+    } catch (ZstdException noRoom) {
+      return null;
+    }
   }
 
   public static ByteReader unpack(byte[] payload) {

@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.jdbc;
 
 import com.mysql.cj.jdbc.JdbcConnection;
+import java.io.ByteArrayInputStream;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class BulkInserts implements AutoCloseable {
   private static final int MAX_ROWS = 128;
   private static final int MAX_BYTES = 4 << 20;
+  private static final int WORTH_STREAMING = 10 << 20;
   private static final int WORTH_PLAIN_QUOTING = 256 << 10;
 
   private final Sql sql;
@@ -53,11 +55,22 @@ final class BulkInserts implements AutoCloseable {
       int width = rows.get(done).length;
       PreparedStatement statement = prepared(text, count, width);
       for (int i = 0; i < count; i++) {
-        Sql.bind(statement, i * width, rows.get(done + i));
+        bind(statement, i * width, rows.get(done + i));
       }
       statement.executeUpdate();
       statement.clearParameters();
       done += count;
+    }
+  }
+
+  /** The driver sends a stream in parts. It would copy an array whole, and keep that buffer. */
+  private static void bind(PreparedStatement statement, int offset, @Nullable Object[] row)
+      throws SQLException {
+    Sql.bind(statement, offset, row);
+    for (int i = 0; i < row.length; i++) {
+      if (row[i] instanceof byte[] blob && blob.length > WORTH_STREAMING) {
+        statement.setBinaryStream(offset + i + 1, new ByteArrayInputStream(blob), blob.length);
+      }
     }
   }
 
