@@ -6,12 +6,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What this process's reader is doing. A standby does not update the figures.
+ * What this process's reader is doing. A standby updates no figure but the lag.
  *
  * @param health what it is doing
  * @param problem why it is not reading now
  * @param lastError the last problem that it had, even if that is over
- * @param lag how far the log is behind the source. It compares the source's clock with this one
+ * @param lag the age of the oldest change that the source has committed and the log may lack,
+ *     whichever process reads. It compares the source's clock with this one
  * @param lagChanges changes that it has read and not yet stored
  * @param storedChanges changes and loaded rows that it has stored since it was started
  * @param logBytes the bytes that count against the budget

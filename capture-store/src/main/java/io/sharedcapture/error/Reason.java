@@ -53,7 +53,7 @@ public enum Reason {
   TABLE_UNSUPPORTED,
   /** A foreign key can change the table, and the source does not log such changes. */
   UNLOGGED_CASCADE,
-  /** An initial load keeps being set back by the source's transactions. It goes on by itself. */
+  /** An initial load waits for room, or large transactions set it back. It goes on by itself. */
   LOAD_DELAYED,
   /** No subscription has the name. */
   UNKNOWN_SUBSCRIPTION,

@@ -8,7 +8,7 @@ import java.util.Optional;
  * A capture as any process can see it in the store.
  *
  * @param readerRunning whether a reader holds the capture now
- * @param readerProblem why the reader is not reading, if it could record that
+ * @param readerProblem why the reader is not reading, or the last one to try could not start
  * @param resumePoint the binlog place from which a reader would restart; empty before the first
  *     start
  * @param logBytes the bytes that count against the budget

@@ -12,7 +12,8 @@ import java.util.Optional;
  * @param hasConsumer whether a consumer holds it now
  * @param consumerProblem why its consumer stopped or is retrying
  * @param lagChanges live changes in the log that it has not released
- * @param lag the age of the oldest frame that it has not released
+ * @param lag the age of the oldest change that the source has committed and the sink has not
+ *     finished. While the reader is behind or gone, it is the greatest age that one can have
  * @param heldBytes the log's bytes that its table's stream holds
  */
 public record SubscriptionStatus(

@@ -13,6 +13,7 @@ public final class Load {
   private final byte[] resumeToken;
   private final AtomicInteger failures = new AtomicInteger();
   private final AtomicInteger voidChunks = new AtomicInteger();
+  private final AtomicInteger turnsWithoutRoom = new AtomicInteger();
 
   Load(long subscription, TableSchema schema, byte[] resumeToken) {
     this.subscription = subscription;
@@ -40,6 +41,11 @@ public final class Load {
   /** Counts a chunk that was read and not taken, and returns how many there have been. */
   int countVoidChunk() {
     return voidChunks.incrementAndGet();
+  }
+
+  /** Counts a turn at which the log was too full, and returns how many there have been. */
+  int countTurnWithoutRoom() {
+    return turnsWithoutRoom.incrementAndGet();
   }
 
   public byte[] resumeToken() {

@@ -1,7 +1,10 @@
 package io.sharedcapture.core.internal.load;
 
 import io.sharedcapture.core.internal.CaptureSettings;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.registry.Holders;
 import java.time.Duration;
 
 /**
@@ -9,10 +12,21 @@ import java.time.Duration;
  * the budget to live changes, and one load is at most a quarter of it ahead of its consumer.
  */
 final class LoadAllowance {
+  /** Whether a load may read a chunk now. */
+  enum Room {
+    ENOUGH,
+    AHEAD_OF_CONSUMER,
+    LOG_TOO_FULL
+  }
+
+  private static final Duration HOLDERS_FRESH_FOR = Duration.ofSeconds(5);
+
   private final StoreParts store;
   private final long budget;
   private final CaptureSettings.Loads limits;
   private long nextReadAt = System.nanoTime();
+  private long holdersStaleAt = System.nanoTime();
+  private String holders = "";
 
   LoadAllowance(StoreParts store, long budget, CaptureSettings.Loads limits) {
     this.store = store;
@@ -31,15 +45,35 @@ final class LoadAllowance {
   }
 
   /** Returns whether a chunk may be read now, with room reserved for one of every loader. */
-  boolean hasRoom(long subscription) {
+  Room room(long subscription) {
     long reserved = (long) chunkBytes() * limits.concurrent();
     return store.use(
         tables -> {
           long used = tables.root().read().logBytes();
-          return used <= budget / 4
-              || (used + reserved <= budget / 4 * 3
-                  && tables.pieces().unreadChunkBytes(subscription) <= budget / 4);
+          if (used <= budget / 4) {
+            return Room.ENOUGH;
+          } else if (tables.pieces().unreadChunkBytes(subscription) > budget / 4) {
+            return Room.AHEAD_OF_CONSUMER;
+          }
+          return used + reserved <= budget / 4 * 3 ? Room.ENOUGH : Room.LOG_TOO_FULL;
         });
+  }
+
+  /** Says why a load waits while the log is too full. Thousands may ask at once. */
+  synchronized Problem logTooFull(Load load) {
+    if (System.nanoTime() - holdersStaleAt >= 0) {
+      holders = Holders.clause(store);
+      holdersStaleAt = System.nanoTime() + HOLDERS_FRESH_FOR.toNanos();
+    }
+    return new Problem(
+        Reason.LOAD_DELAYED,
+        "The load of "
+            + load.schema().name()
+            + " waits for room. Loads may fill three quarters of the log's budget of "
+            + budget
+            + " bytes, and that much is used"
+            + holders,
+        "It goes on when there is room. Run or resume those consumers, start the capture with a larger logBudget, or drop those subscriptions.");
   }
 
   /**

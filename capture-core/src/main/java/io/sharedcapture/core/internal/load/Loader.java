@@ -26,6 +26,7 @@ final class Loader {
   private static final Duration REST_AFTER_FAILURE = Duration.ofMillis(500);
   private static final int FAILURES_BEFORE_HELD = 20;
   private static final int VOID_CHUNKS_BEFORE_HELD = 3;
+  private static final int TURNS_WITHOUT_ROOM_BEFORE_HELD = 30;
   private static final Duration PAUSE_WITHOUT_ROOM = Duration.ofMillis(10);
   private static final Duration REST_WHEN_HELD = Duration.ofSeconds(10);
 
@@ -103,7 +104,12 @@ final class Loader {
   /** Makes an attempt, and returns how long its load should rest afterwards. */
   private Duration attempt(Attempt attempt) throws InterruptedException {
     Load load = attempt.load();
-    if (!allowance.hasRoom(load.subscription())) {
+    LoadAllowance.Room room = allowance.room(load.subscription());
+    if (room != LoadAllowance.Room.ENOUGH) {
+      if (room == LoadAllowance.Room.LOG_TOO_FULL
+          && load.countTurnWithoutRoom() == TURNS_WITHOUT_ROOM_BEFORE_HELD) {
+        store.intents().holdLoad(load.subscription(), allowance.logTooFull(load));
+      }
       worker.pause(PAUSE_WITHOUT_ROOM); // Thousands of loads may be waiting for their turn to ask.
       return POLL;
     }

@@ -2,13 +2,10 @@ package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.SubscriptionStatus;
 import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.registry.StatusQuery;
+import io.sharedcapture.store.internal.registry.Holders;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * Says who holds a spent budget, once the wait is longer than pruning takes, and when that changes.
@@ -16,7 +13,6 @@ import java.util.stream.Collectors;
 final class BudgetNotice {
   private static final Duration FIRST = Duration.ofMillis(500);
   private static final Duration AGAIN = Duration.ofSeconds(5);
-  private static final int HOLDERS_NAMED = 3;
 
   private final StoreParts store;
   private final long budget;
@@ -33,17 +29,7 @@ final class BudgetNotice {
       return Optional.empty();
     }
     dueAt = System.nanoTime() + AGAIN.toNanos();
-    String holders =
-        new StatusQuery(store)
-            .read().subscriptions().stream()
-                .filter(status -> !status.lag().isZero())
-                .sorted(
-                    Comparator.comparingLong(SubscriptionStatus::heldBytes)
-                        .thenComparing(SubscriptionStatus::lag)
-                        .reversed())
-                .limit(HOLDERS_NAMED)
-                .map(BudgetNotice::describe)
-                .collect(Collectors.joining(", "));
+    String holders = Holders.clause(store);
     if (holders.equals(named)) {
       return Optional.empty();
     }
@@ -51,22 +37,8 @@ final class BudgetNotice {
     return Optional.of(
         new Problem(
             Reason.BUDGET_SPENT,
-            "The log's budget of "
-                + budget
-                + " bytes is spent"
-                + (holders.isEmpty() ? "." : ", most of it unread by " + holders + "."),
+            "The log's budget of " + budget + " bytes is spent" + holders,
             "Capture goes on when there is room, with nothing lost. Run or resume those consumers, start"
                 + " the capture with a larger logBudget, or drop those subscriptions with all that they have not read."));
-  }
-
-  private static String describe(SubscriptionStatus holder) {
-    String consumer =
-        holder.hasConsumer()
-            ? holder
-                .consumerProblem()
-                .map(problem -> "held by " + problem.reason())
-                .orElse("being read")
-            : "no consumer";
-    return holder.subscription().name() + " (" + holder.heldBytes() + " bytes, " + consumer + ")";
   }
 }

@@ -10,13 +10,16 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.log.LogWriter;
 import io.sharedcapture.store.internal.log.StartOverException;
+import io.sharedcapture.store.internal.registry.ReaderNotes;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Stores one term's batches, each once the source has committed it and the log has room for it. */
 final class Committer {
@@ -38,6 +41,9 @@ final class Committer {
   private final Outbox outbox;
   private final TermEnd end;
 
+  /** The problem that the status shows, here and in the store. */
+  private volatile @Nullable Problem shown;
+
   Committer(
       StartUp startUp,
       LogWriter log,
@@ -45,7 +51,8 @@ final class Committer {
       Retention retention,
       HealthBoard health,
       Outbox outbox,
-      TermEnd end) {
+      TermEnd end,
+      @Nullable Problem standing) {
     this.store = startUp.store();
     this.settings = startUp.settings();
     this.log = log;
@@ -54,6 +61,7 @@ final class Committer {
     this.health = health;
     this.outbox = outbox;
     this.end = end;
+    this.shown = standing;
   }
 
   /** Returns once the batch is durable, and throws otherwise. */
@@ -64,14 +72,18 @@ final class Committer {
     }
     outbox.stored(batch);
     health.stored(batch, log.logBytes(), outbox.unstoredChanges());
+    if (batch.commit().advance() != null) {
+      madeProgress();
+    }
     if (log.logBytes() > settings.logBudget() / 2) {
       retention.hurry();
     }
   }
 
-  /** Records in the store why reading has stopped, if this term's epoch is still the last. */
-  void record(Problem problem) {
-    store.use(tables -> tables.root().report(log.epoch(), problem));
+  /** Notes that the resume point has moved, or that nothing is left to read. */
+  void madeProgress() {
+    health.madeProgress();
+    tell(Health.READING, null);
   }
 
   private void awaitSource(Batch batch) {
@@ -81,12 +93,12 @@ final class Committer {
     }
     tell(Health.READING, UNACKNOWLEDGED);
     while (!isDoneWithin(committed, POLL)) {
-      health.progress(outbox.unstoredChanges(), false);
+      health.progress(outbox.unstoredChanges());
       if (end.hasCome()) {
         throw stopped();
       }
     }
-    health.set(Health.READING, null);
+    tell(Health.READING, null);
   }
 
   private void awaitRoom(Batch batch) {
@@ -95,7 +107,7 @@ final class Committer {
     do {
       retention.hurry();
       notice.ifDue().ifPresent(problem -> tell(Health.WAITING_FOR_ROOM, problem));
-      health.progress(outbox.unstoredChanges(), false);
+      health.progress(outbox.unstoredChanges());
       LockSupport.parkNanos(POLL.toNanos());
       if (end.isAbrupt()) {
         throw stopped();
@@ -104,12 +116,15 @@ final class Committer {
         end.stopReading(new StartOverException("it let go of the binlog while it waited for room"));
       }
     } while (!log.commit(batch.commit()));
-    health.set(Health.READING, null);
+    tell(Health.READING, null);
   }
 
-  private void tell(Health now, Problem why) {
-    health.set(now, why);
-    record(why);
+  private void tell(Health now, @Nullable Problem why) {
+    if (!Objects.equals(why, shown)) {
+      shown = why;
+      health.set(now, why);
+      new ReaderNotes(store).report(log.epoch(), why);
+    }
   }
 
   private static boolean isDoneWithin(CompletableFuture<Boolean> answer, Duration limit) {

@@ -5,12 +5,15 @@ import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.reader.Batch;
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.log.Freshness;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,14 +30,18 @@ final class HealthBoard {
   private @Nullable Problem problem;
   private @Nullable Problem lastError;
   private List<Problem> warnings = List.of();
+
+  /** Whether the last term that claimed the log has made no progress. */
+  private boolean stuck;
+
   private long lagChanges;
   private long storedChanges;
   private long logBytes;
 
-  /** The source time up to which the log is complete, and how far behind that was when it was. */
-  private long completeToMillis = System.currentTimeMillis();
+  private Supplier<Freshness> freshness = () -> new Freshness(0, true);
 
-  private long lagMillis;
+  /** The last time that the log was known to be complete to. */
+  private long completeTo = System.currentTimeMillis();
 
   HealthBoard(String capture, CaptureSettings settings, Runnable changed) {
     this.capture = capture;
@@ -43,18 +50,11 @@ final class HealthBoard {
   }
 
   synchronized ReaderStatus status() {
-    long lag =
-        switch (health) {
-          case STARTING, STANDBY, CLOSED -> 0;
-          case READING -> lagMillis;
-          case WAITING_FOR_ROOM, RECONNECTING, REFUSED ->
-              System.currentTimeMillis() - completeToMillis;
-        };
     return new ReaderStatus(
         health,
         Optional.ofNullable(problem),
         Optional.ofNullable(lastError),
-        Duration.ofMillis(Math.max(0, lag)),
+        lag(),
         lagChanges,
         storedChanges,
         logBytes,
@@ -92,6 +92,20 @@ final class HealthBoard {
     return inListener.contains(Thread.currentThread());
   }
 
+  /**
+   * Notes that a term has begun, and returns the last problem if it is likely to meet that again.
+   * That problem stands until the term has made progress, or it would flicker with each try.
+   */
+  synchronized @Nullable Problem beginTerm() {
+    boolean stands = problem != null && (stuck || problem.reason() == Reason.UNKNOWN_EVENT);
+    stuck = true;
+    return stands ? problem : null;
+  }
+
+  synchronized void madeProgress() {
+    stuck = false;
+  }
+
   synchronized void warn(List<Problem> found) {
     found.stream()
         .filter(warning -> !warnings.contains(warning))
@@ -107,17 +121,22 @@ final class HealthBoard {
     storedChanges += batch.changes();
     logBytes = bytesNow;
     lagChanges = unstoredChanges;
-    if (batch.sourceMicros() != 0) {
-      completeToMillis = batch.sourceMicros() / 1000;
-      lagMillis = System.currentTimeMillis() - completeToMillis;
-    }
   }
 
-  synchronized void progress(long unstoredChanges, boolean caughtUp) {
+  synchronized void progress(long unstoredChanges) {
     lagChanges = unstoredChanges;
-    if (caughtUp) {
-      completeToMillis = System.currentTimeMillis();
-      lagMillis = 0;
-    }
+  }
+
+  /** Takes the lag from this process's reader, or from what the store shows of another's. */
+  synchronized void follow(Supplier<Freshness> source) {
+    lag();
+    freshness = source;
+  }
+
+  private Duration lag() {
+    Freshness known = freshness.get();
+    boolean keepingUp = known.keepingUp() && problem == null && health != Health.CLOSED;
+    completeTo = known.completeTo() == 0 ? completeTo : known.completeTo();
+    return new Freshness(completeTo, keepingUp).lagAt(System.currentTimeMillis());
   }
 }

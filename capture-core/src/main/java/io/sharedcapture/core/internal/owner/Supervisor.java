@@ -5,7 +5,6 @@ import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.debezium.BinlogEngine;
 import io.sharedcapture.error.CaptureException;
-import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.Backoff;
 import io.sharedcapture.store.internal.StoreParts;
@@ -13,7 +12,10 @@ import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.check.ChainCheck;
 import io.sharedcapture.store.internal.jdbc.Lease;
 import io.sharedcapture.store.internal.jdbc.StoreFormat;
+import io.sharedcapture.store.internal.log.Freshness;
 import io.sharedcapture.store.internal.log.StartOverException;
+import io.sharedcapture.store.internal.registry.ReaderNotes;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -39,10 +41,6 @@ public final class Supervisor implements AutoCloseable {
   private final ChainCheck chains = new ChainCheck();
   private volatile @Nullable Term running;
 
-  /** The last term that claimed the log, under whose epoch a later refusal is recorded. */
-  private @Nullable Term lastOwner;
-
-  private @Nullable Problem recorded;
   private @Nullable BinlogEngine engine;
 
   private Supervisor(StoreParts store, CaptureSettings settings) {
@@ -142,10 +140,6 @@ public final class Supervisor implements AutoCloseable {
       }
       Throwable end = term.run(engine());
       running = null;
-      if (term.hasRead()) {
-        lastOwner = term;
-        recorded = null;
-      }
       return new Endings(startUp).explain(end, term.hasRead());
     }
   }
@@ -168,6 +162,10 @@ public final class Supervisor implements AutoCloseable {
       if (lease.isPresent()) {
         return lease;
       }
+      Freshness shown = new ReaderNotes(startUp.store()).freshness();
+      // What is known of a reader that keeps up is that it does so now.
+      Freshness seen = shown.keepingUp() ? new Freshness(System.currentTimeMillis(), true) : shown;
+      health.follow(() -> seen);
     }
     return Optional.empty();
   }
@@ -178,20 +176,30 @@ public final class Supervisor implements AutoCloseable {
       return;
     }
     CaptureException failure = new Endings(startUp).toFailure(end);
+    record(failure);
     if (started.completeExceptionally(failure) || failure.reason() == Reason.CLOSED) {
       worker.requestStop();
       return;
     }
-    if (failure.reason() == Reason.INTERNAL && !failure.problem().equals(recorded)) {
+    if (failure.reason() == Reason.INTERNAL
+        && !health.status().lastError().equals(Optional.of(failure.problem()))) {
       LOG.error("The reader failed", end);
     }
     health.set(Endings.healthAfter(failure.reason()), failure.problem());
-    if (lastOwner != null
-        && failure.reason() != Reason.STORE_UNAVAILABLE
-        && !failure.problem().equals(recorded)) {
+  }
+
+  /** Leaves a failure in the store for other processes to see, unless the store is out of reach. */
+  private void record(CaptureException failure) {
+    boolean wanted =
+        switch (failure.reason()) {
+          case CLOSED, OWNED_ELSEWHERE -> false;
+          case STORE_UNAVAILABLE ->
+              failure.getCause() instanceof SQLException e && e.getErrorCode() != 0;
+          default -> true;
+        };
+    if (wanted) {
       try {
-        lastOwner.record(failure.problem());
-        recorded = failure.problem();
+        new ReaderNotes(startUp.store()).reportIfUnowned(failure.problem());
       } catch (CaptureException e) {
         LOG.debug("The problem could not be recorded in the store", e);
       }

@@ -21,7 +21,6 @@ import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.core.internal.statement.JdbcSourceCatalog;
 import io.sharedcapture.error.Problem;
-import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.check.ChainCheck;
 import io.sharedcapture.store.internal.check.LogState;
@@ -56,6 +55,7 @@ final class Term implements Pipeline {
   private final MarkerWriter markers;
   private final Loaders loaders;
   private final Retention retention;
+  private final LagNotice lag;
   private final SemiSync semiSync;
   private final TermEnd end;
 
@@ -63,9 +63,6 @@ final class Term implements Pipeline {
   private @Nullable LogState state;
 
   private volatile @Nullable Committer committer;
-
-  /** The last term could not read an event, and that refusal stands until this one is past it. */
-  private volatile boolean onTrial;
 
   Term(StartUp startUp, Lease lease, Inspection.Fit fit, HealthBoard health, ChainCheck chains) {
     this.startUp = startUp;
@@ -105,6 +102,7 @@ final class Term implements Pipeline {
             new JdbcSourceCatalog(source, facts.uuid(), end::hasCome),
             this::claim);
 
+    this.lag = new LagNotice(store, lease, health, outbox::freshness);
     Assembler assembler = new Assembler(loaded, control, context, outbox);
     this.reader = new DumpReader(start, assembler);
 
@@ -145,7 +143,8 @@ final class Term implements Pipeline {
 
   /** Reads until something fails or {@link #stop} is called, and returns what that was. */
   Throwable run(BinlogEngine engine) {
-    try (markers;
+    try (lag;
+        markers;
         loaders;
         retention;
         semiSync) {
@@ -166,14 +165,6 @@ final class Term implements Pipeline {
   /** Returns whether the binlog proved to be the right one, so that the log was claimed. */
   boolean hasRead() {
     return committer != null;
-  }
-
-  /** Records in the store why reading has stopped, if this term's epoch is still the last. */
-  void record(Problem problem) {
-    Committer claimed = committer;
-    if (claimed != null) {
-      claimed.record(problem);
-    }
   }
 
   @Override
@@ -202,10 +193,9 @@ final class Term implements Pipeline {
         if (batch.isPresent() || over) {
           return batch;
         }
-        boolean caughtUp = outbox.isCaughtUp();
-        health.progress(outbox.unstoredChanges(), caughtUp);
-        if (caughtUp) {
-          endTrial();
+        health.progress(outbox.unstoredChanges());
+        if (outbox.isCaughtUp()) {
+          Objects.requireNonNull(committer).madeProgress();
         }
       }
     } catch (InterruptedException | RuntimeException | Error e) {
@@ -217,31 +207,22 @@ final class Term implements Pipeline {
   @Override
   public void store(Batch batch) {
     Objects.requireNonNull(committer).store(batch);
-    if (batch.commit().advance() != null) {
-      endTrial();
-    }
   }
 
   private void claim() {
+    Problem standing = health.beginTerm();
     LogWriter claimed =
-        LogWriter.claim(store, lease, Objects.requireNonNull(state), settings.logBudget());
+        LogWriter.claim(
+            store, lease, Objects.requireNonNull(state), settings.logBudget(), standing);
     state = null;
-    committer = new Committer(startUp, claimed, semiSync, retention, health, outbox, end);
+    committer = new Committer(startUp, claimed, semiSync, retention, health, outbox, end, standing);
+    lag.start(claimed.epoch());
     semiSync.start();
     markers.start();
     loaders.start();
     retention.start();
     health.logBytes(claimed.logBytes());
-    onTrial =
-        health.status().problem().filter(last -> last.reason() == Reason.UNKNOWN_EVENT).isPresent();
-    if (!onTrial) {
-      health.set(Health.READING, null);
-    }
-  }
-
-  private void endTrial() {
-    if (onTrial) {
-      onTrial = false;
+    if (standing == null) {
       health.set(Health.READING, null);
     }
   }

@@ -143,6 +143,7 @@ public final class Assembler implements EventHandler {
     passedOffset = end.offset();
     if (origin == null && (gtid != null || ending != Ending.NOT_YET)) {
       origin = originAt(end);
+      outbox.begin(origin);
     }
     if (origin != null && ending != Ending.NOT_YET) {
       finish(origin, end);

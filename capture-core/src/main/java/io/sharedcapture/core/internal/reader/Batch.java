@@ -7,6 +7,5 @@ import io.sharedcapture.store.internal.log.LogCommit;
  *
  * @param changes the changes and loaded rows that it publishes
  * @param bytes what it weighed in memory
- * @param sourceMicros the commit time of its last source transaction, or 0
  */
-public record Batch(LogCommit commit, long changes, long bytes, long sourceMicros) {}
+public record Batch(LogCommit commit, long changes, long bytes) {}

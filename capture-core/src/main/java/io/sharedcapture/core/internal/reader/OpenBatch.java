@@ -136,7 +136,7 @@ final class OpenBatch {
               List.copyOf(prepared.values()),
               preparedCount);
     }
-    return new Batch(new LogCommit(staged, advance), changes, bytes, sourceMicros);
+    return new Batch(new LogCommit(staged, advance), changes, bytes);
   }
 
   private void append(Commit commit, Run run) {

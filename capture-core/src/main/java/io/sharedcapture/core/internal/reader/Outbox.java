@@ -6,6 +6,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.store.internal.log.Freshness;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class Outbox {
 
   private final ReaderLimits limits;
   private final Progress progress;
+  private final CommitTimes times = new CommitTimes();
   private final ArrayDeque<Batch> full = new ArrayDeque<>();
   private OpenBatch open = new OpenBatch();
   private boolean sealing;
@@ -81,6 +83,7 @@ public final class Outbox {
   public synchronized void stored(Batch batch) {
     unstoredChanges -= batch.changes();
     unstoredBytes -= batch.bytes();
+    times.batchStored();
     notifyAll();
   }
 
@@ -93,6 +96,10 @@ public final class Outbox {
     return sourceIsIdle && unstoredChanges() == 0;
   }
 
+  public synchronized Freshness freshness() {
+    return times.freshness();
+  }
+
   /** Refuses further transactions. Those that it holds are whole, and can still be taken. */
   public synchronized void close() {
     closed = true;
@@ -101,6 +108,12 @@ public final class Outbox {
 
   synchronized void idle() {
     sourceIsIdle = true;
+    times.sourceIsIdle();
+  }
+
+  /** Notes that a transaction is being read, which for a huge one takes long. */
+  void begin(Origin transaction) {
+    times.begin(transaction);
   }
 
   void add(Outcome outcome, @Nullable Origin origin, EventEnd end, long prepared) {
@@ -113,6 +126,9 @@ public final class Outbox {
       progress.pass(origin, end);
       torn = false;
       transactions++;
+      if (origin != null) {
+        times.end(origin, open.isUrgent());
+      }
       sourceIsIdle = false;
       if (open.changes() < limits.commitChanges() && open.bytes() < limits.commitBytes()) {
         if (open.isUrgent() && !wasUrgent) {
@@ -152,6 +168,7 @@ public final class Outbox {
   private OpenBatch cut() {
     OpenBatch batch = open;
     open = new OpenBatch();
+    times.batchCut();
     if (batch.hasTransactions()) {
       batch.close(progress.resumePoint());
     }

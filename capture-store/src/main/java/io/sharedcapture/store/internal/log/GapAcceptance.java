@@ -48,7 +48,9 @@ public final class GapAcceptance {
               tables
                   .root()
                   .claim(
-                      new Root.Epoch(root.epoch().number() + 1, Tokens.next()), root.budgetBytes());
+                      new Root.Epoch(root.epoch().number() + 1, Tokens.next()),
+                      root.budgetBytes(),
+                      null);
               removeDamage(tables, root, present, damaged);
               List<Registration> marked = markForReload(tables, damaged);
               publishGaps(tables, present, marked);

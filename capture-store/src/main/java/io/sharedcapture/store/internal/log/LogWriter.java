@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.log;
 
 import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.Tokens;
@@ -11,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The owner's side of the log. Every commit locks the root row and checks the owner's epoch.
@@ -45,8 +47,13 @@ public final class LogWriter {
         });
   }
 
-  /** Begins a new epoch on a log that was found sound, and discards what the last owner staged. */
-  public static LogWriter claim(StoreParts store, Lease lease, LogState state, long budgetBytes) {
+  /**
+   * Begins a new epoch on a log that was found sound, and discards what the last owner staged.
+   *
+   * @param standing a problem that is not known to be over
+   */
+  public static LogWriter claim(
+      StoreParts store, Lease lease, LogState state, long budgetBytes, @Nullable Problem standing) {
     Set<Long> kept = new HashSet<>();
     state.prepared().forEach(xa -> xa.parts().forEach(part -> kept.add(part.piece().id())));
     Root claimed =
@@ -60,7 +67,10 @@ public final class LogWriter {
               }
               tables
                   .root()
-                  .claim(new Root.Epoch(root.epoch().number() + 1, Tokens.next()), budgetBytes);
+                  .claim(
+                      new Root.Epoch(root.epoch().number() + 1, Tokens.next()),
+                      budgetBytes,
+                      standing);
               List<Long> staged = tables.staging().stagedPieces();
               tables.staging().discard(staged.stream().filter(id -> !kept.contains(id)).toList());
               return tables.root().lock();

@@ -10,6 +10,7 @@ import io.sharedcapture.store.internal.jdbc.StoreFormat;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The table {@code capture_root}. Each read of it also checks that the format is still known. */
 public record RootTable(Sql sql, long capture) {
@@ -62,14 +63,15 @@ public record RootTable(Sql sql, long capture) {
         Tokens.next());
   }
 
-  void claim(Root.Epoch epoch, long budgetBytes) throws SQLException {
+  void claim(Root.Epoch epoch, long budgetBytes, @Nullable Problem standing) throws SQLException {
     sql.update(
         """
-        UPDATE capture_root SET epoch = ?, epoch_token = ?, budget_bytes = ?, reader_problem = NULL
+        UPDATE capture_root SET epoch = ?, epoch_token = ?, budget_bytes = ?, reader_problem = ?
         WHERE capture = ?""",
         epoch.number(),
         epoch.token(),
         budgetBytes,
+        Problems.toColumn(standing),
         capture);
   }
 
@@ -95,12 +97,21 @@ public record RootTable(Sql sql, long capture) {
   }
 
   /** Records why an owner is not reading, unless another has taken over. */
-  public int report(Root.Epoch epoch, Problem problem) throws SQLException {
+  public int report(Root.Epoch epoch, @Nullable Problem problem) throws SQLException {
     return sql.update(
         "UPDATE capture_root SET reader_problem = ? WHERE capture = ? AND epoch_token = ?",
         Problems.toColumn(problem),
         capture,
         epoch.token());
+  }
+
+  /** Records why nobody is reading, unless someone holds the owner's lock. */
+  public int reportIfFree(String ownerLock, Problem problem) throws SQLException {
+    return sql.update(
+        "UPDATE capture_root SET reader_problem = ? WHERE capture = ? AND IS_FREE_LOCK(?)",
+        Problems.toColumn(problem),
+        capture,
+        ownerLock);
   }
 
   private static Root map(ResultSet row) throws SQLException {

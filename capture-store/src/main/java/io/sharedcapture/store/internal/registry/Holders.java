@@ -1,0 +1,39 @@
+package io.sharedcapture.store.internal.registry;
+
+import io.sharedcapture.store.SubscriptionStatus;
+import io.sharedcapture.store.internal.StoreParts;
+import java.util.Comparator;
+import java.util.stream.Collectors;
+
+/** Names the subscriptions whose unread changes take most of the log's room. */
+public final class Holders {
+  private static final int NAMED = 3;
+
+  private Holders() {}
+
+  /** Returns the end of a sentence about the used budget, with its full stop. */
+  public static String clause(StoreParts store) {
+    String holders =
+        new StatusQuery(store)
+            .withUnreadChanges().stream()
+                .sorted(
+                    Comparator.comparingLong(SubscriptionStatus::heldBytes)
+                        .thenComparing(SubscriptionStatus::lag)
+                        .reversed())
+                .limit(NAMED)
+                .map(Holders::describe)
+                .collect(Collectors.joining(", "));
+    return holders.isEmpty() ? "." : ", most of it unread by " + holders + ".";
+  }
+
+  private static String describe(SubscriptionStatus holder) {
+    String consumer =
+        holder.hasConsumer()
+            ? holder
+                .consumerProblem()
+                .map(problem -> "held by " + problem.reason())
+                .orElse("being read")
+            : "no consumer";
+    return holder.subscription().name() + " (" + holder.heldBytes() + " bytes, " + consumer + ")";
+  }
+}
