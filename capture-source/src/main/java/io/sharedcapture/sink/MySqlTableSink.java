@@ -2,6 +2,7 @@ package io.sharedcapture.sink;
 
 import static io.sharedcapture.store.internal.Arguments.required;
 
+import io.sharedcapture.change.Change;
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
@@ -10,9 +11,13 @@ import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.StopSubscriptionException;
+import io.sharedcapture.store.internal.Heap;
+import io.sharedcapture.store.internal.row.SqlLiterals;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
@@ -97,8 +102,22 @@ public final class MySqlTableSink implements JdbcSink {
     try (Target open = open(connection, batch.changes().get(0).subscription())) {
       new BatchWriter(open).write(batch.changes());
     } catch (SQLException e) {
+      if (Heap.ranOut(e)) {
+        throw setLargestAside(batch);
+      }
       throw ServerErrors.withoutValues(e);
+    } catch (OutOfMemoryError e) {
+      throw setLargestAside(batch);
     }
+  }
+
+  /** Has the table with the largest row wait for room in the heap, so that the others can go on. */
+  private static StopSubscriptionException setLargestAside(Batch batch) {
+    Change largest =
+        Collections.max(
+            batch.changes(), Comparator.comparingInt(change -> SqlLiterals.sizeOf(change.row())));
+    return StopSubscriptionException.forNow(
+        largest.subscription(), Heap.tooSmallFor("A row of " + largest.schema().name()));
   }
 
   /** Applies an event. The connection must be the one that a consumer has handed over. */

@@ -1,11 +1,16 @@
 package io.sharedcapture.sink;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.JdbcStatement;
+import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.source.internal.SinkContext;
+import io.sharedcapture.store.internal.Heap;
 import io.sharedcapture.store.internal.jdbc.SessionSettings;
 import io.sharedcapture.store.internal.jdbc.Sql;
+import java.io.StringReader;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -59,7 +64,31 @@ final class Target implements AutoCloseable {
 
   /** Runs a statement, and returns how many rows it affected. */
   long update(CharSequence text) throws SQLException {
-    return statement.executeLargeUpdate(text.toString());
+    return text.length() > Heap.roomFor(32)
+        ? updateInParts(text.toString())
+        : statement.executeLargeUpdate(text.toString());
+  }
+
+  /** The driver takes four times a statement's size to send it, but sends a parameter in parts. */
+  private long updateInParts(String text) throws SQLException {
+    long limit = sql.number("SELECT @@max_allowed_packet");
+    if (text.length() > limit) {
+      throw new PacketTooBigException(text.length(), limit);
+    }
+    try (PreparedStatement upload =
+        sql.connection()
+            .unwrap(JdbcConnection.class)
+            .serverPrepareStatement("SET @capture_statement = ?")) {
+      upload.setCharacterStream(1, new StringReader(text));
+      upload.execute();
+    }
+    sql.execute("PREPARE capture_statement FROM @capture_statement");
+    try {
+      return statement.executeLargeUpdate("EXECUTE capture_statement");
+    } finally {
+      sql.execute("DEALLOCATE PREPARE capture_statement");
+      sql.execute("SET @capture_statement = NULL");
+    }
   }
 
   /** Returns whether the last UPDATE changed a row. Its count also has those that it only found. */

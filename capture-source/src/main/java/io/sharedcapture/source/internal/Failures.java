@@ -5,6 +5,7 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.Heap;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -66,6 +67,9 @@ final class Failures {
   }
 
   static Problem ofConsumer(Throwable cause) {
+    if (Heap.ranOut(cause)) {
+      return Heap.tooSmallFor("What the consumer must hold");
+    }
     return cause instanceof CaptureException known
         ? known.problem()
         : new Problem(
@@ -103,7 +107,8 @@ final class Failures {
 
   /** Returns whether what holds a load back needs no person. */
   static boolean passesByItself(Problem held) {
-    return Set.of(Reason.LOAD_DELAYED, Reason.SOURCE_UNAVAILABLE, Reason.BUDGET_SPENT)
+    return Set.of(
+            Reason.LOAD_DELAYED, Reason.SOURCE_BUSY, Reason.SOURCE_UNAVAILABLE, Reason.BUDGET_SPENT)
         .contains(held.reason());
   }
 
@@ -118,6 +123,9 @@ final class Failures {
   }
 
   private static String describe(Throwable cause) {
+    if (Heap.ranOut(cause)) {
+      return "an OutOfMemoryError in " + Heap.name() + ".";
+    }
     if (cause instanceof CaptureException own) {
       return own.reason() + ": " + own.problem().detail();
     }

@@ -7,7 +7,6 @@ import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.bytes.ByteWriter;
-import io.sharedcapture.store.internal.frame.Payloads;
 import io.sharedcapture.store.internal.row.Projection;
 import io.sharedcapture.store.internal.row.RowLayout;
 import io.sharedcapture.store.internal.row.RowReader;
@@ -63,7 +62,7 @@ final class ChunkQueries {
             .filter(ChunkQueries::isLarge)
             .map(ChunkQueries::size)
             .collect(Collectors.joining(" + "));
-    String oversize = size + " > " + Payloads.MAX_ROW_BYTES;
+    String oversize = size + " > " + ChunkRows.LARGEST_ROW;
     UnaryOperator<String> guard = value -> "IF(" + oversize + ", NULL, " + value + ")";
     List<String> items = new ArrayList<>();
     for (Column column : selected.columns()) {

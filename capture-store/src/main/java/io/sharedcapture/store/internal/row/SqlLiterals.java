@@ -11,6 +11,7 @@ import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.frame.Digest;
 import java.math.BigDecimal;
 import java.sql.SQLDataException;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Objects;
@@ -28,6 +29,7 @@ public final class SqlLiterals {
   static final String SUBQUERY = "(WITH RECURSIVE capture_";
 
   private static final int MAX_HEX_BYTES = 1024;
+  private static final int BASE64_STEP = 3 << 14;
   private static final int MAX_UNCOMPRESSED_BYTES = 256 << 10;
   private static final Set<String> EXTEND_ASCII = Set.of("utf8mb4", "utf8mb3", "latin1", "ascii");
 
@@ -52,6 +54,11 @@ public final class SqlLiterals {
     } else {
       append(sql, cell);
     }
+  }
+
+  /** Returns the bytes that a row takes in the log. */
+  public static int sizeOf(Row row) {
+    return ImageRow.of(row).size();
   }
 
   /** Returns whether the column is a FLOAT(M,D) or a DOUBLE(M,D). */
@@ -255,9 +262,13 @@ public final class SqlLiterals {
     if (bytes.length <= MAX_HEX_BYTES) {
       return sql.append("_binary x'").append(HexFormat.of().formatHex(bytes)).append('\'');
     }
-    String encoded = Base64.getEncoder().encodeToString(bytes);
     // With room for the rest of the statement, lest a large value's buffer be doubled.
-    sql.ensureCapacity(sql.length() + encoded.length() + (1 << 14));
-    return sql.append("FROM_BASE64('").append(encoded).append("')");
+    sql.ensureCapacity(sql.length() + bytes.length / 3 * 4 + (1 << 14));
+    sql.append("FROM_BASE64('");
+    for (int at = 0; at < bytes.length; at += BASE64_STEP) {
+      byte[] part = Arrays.copyOfRange(bytes, at, Math.min(bytes.length, at + BASE64_STEP));
+      sql.append(Base64.getEncoder().encodeToString(part));
+    }
+    return sql.append("')");
   }
 }

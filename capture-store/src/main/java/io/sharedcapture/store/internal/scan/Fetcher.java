@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.scan;
 
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.store.internal.Heap;
 import io.sharedcapture.store.internal.frame.Digest;
 import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameHeader;
@@ -79,7 +80,7 @@ final class Fetcher {
       Link link = links.get(taken);
       if (!takers(link).isEmpty()) {
         wanted.add(link);
-        bytes += needsPiece(link) ? link.header().size() : link.header().payloadSize();
+        bytes += bytesToRead(link);
       }
     }
     deal(view, root, wanted);
@@ -116,8 +117,9 @@ final class Fetcher {
   }
 
   private void deal(LogView view, Root root, List<Link> wanted) throws SQLException {
+    List<Link> fitting = wanted.stream().filter(this::fitsInHeap).toList();
     Set<Long> numbers = new HashSet<>();
-    for (Link link : wanted) {
+    for (Link link : fitting) {
       numbers.add(link.number());
       if (known(link.header()) == null) {
         numbers.add(link.header().schemaFrame());
@@ -126,7 +128,7 @@ final class Fetcher {
     Map<Long, Frame> frames = view.frames(numbers);
     frames.values().removeIf(frame -> !frame.isIntact(root.token()));
     Map<Long, byte[]> pieces =
-        view.pieces(PieceTable.idsOf(wanted.stream().filter(this::needsPiece).toList()));
+        view.pieces(PieceTable.idsOf(fitting.stream().filter(this::needsPiece).toList()));
     for (Link link : wanted) {
       Frame frame = frames.get(link.number());
       PieceRef ref = link.header().piece();
@@ -135,7 +137,9 @@ final class Fetcher {
       RowLayout layout = frame == null ? null : layout(frame.header(), frames);
       for (Lane lane : takers(link)) {
         touched.add(lane);
-        if (frame == null) {
+        if (frame == null && !fitsInHeap(link)) {
+          lane.fail(Heap.tooSmallFor("A change of " + lane.subscription().name()));
+        } else if (frame == null) {
           lane.fail(Problems.damage("Frame " + link.number() + " was altered."));
         } else if (!link.header().previous().equals(lane.fetched())) {
           lane.fail(
@@ -204,6 +208,15 @@ final class Fetcher {
         : onStream.stream()
             .filter(lane -> lane.wantsFrames() && lane.fetched().number() < link.number())
             .toList();
+  }
+
+  private long bytesToRead(Link link) {
+    return needsPiece(link) ? link.header().size() : link.header().payloadSize();
+  }
+
+  /** The driver holds a value three times over while it reads it. */
+  private boolean fitsInHeap(Link link) {
+    return bytesToRead(link) <= Heap.roomFor(4);
   }
 
   private boolean needsPiece(Link link) {
