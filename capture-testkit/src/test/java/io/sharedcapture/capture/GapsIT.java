@@ -50,11 +50,6 @@ class GapsIT {
         arguments(
             "binlog_row_image",
             List.of("SET binlog_row_image = MINIMAL", "UPDATE t SET n = 77777")),
-        arguments(
-            "PARTIAL_JSON",
-            List.of(
-                "SET binlog_row_value_options = PARTIAL_JSON",
-                "UPDATE t SET doc = JSON_REPLACE(doc, '$.a', 77777)")),
         arguments("statement", List.of("SET binlog_format = STATEMENT", "UPDATE t SET n = 77777")),
         arguments(
             "sealed schema",

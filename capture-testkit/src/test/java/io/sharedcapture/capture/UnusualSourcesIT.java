@@ -72,14 +72,4 @@ class UnusualSourcesIT {
           () -> rig.capture.readerStatus().toString().contains("cannot tell whether"));
     }
   }
-
-  @Test
-  void partialJsonUpdatesAreWarnedOfAtTheStart(ServerPair servers) {
-    servers.source().execute("SET GLOBAL binlog_row_value_options = 'PARTIAL_JSON'");
-    try (Rig rig = new Rig(servers)) {
-      assertThat(rig.builder().check().warnings().toString()).contains("PARTIAL_JSON");
-    } finally {
-      servers.source().execute("SET GLOBAL binlog_row_value_options = ''");
-    }
-  }
 }

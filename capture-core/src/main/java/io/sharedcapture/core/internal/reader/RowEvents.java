@@ -11,6 +11,7 @@ import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import io.sharedcapture.store.internal.frame.Payloads;
 import io.sharedcapture.store.internal.jdbc.StoreTables;
+import io.sharedcapture.store.internal.row.PartialUpdates;
 import io.sharedcapture.store.internal.row.RowLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -127,16 +128,30 @@ final class RowEvents {
       return Event.sizeIsBoundByHeap()
           ? "A change is too large for " + Heap.name() + ". " + Heap.REMEDY
           : TOO_LARGE;
-    } else if (event.type() == EventType.PARTIAL_UPDATE_ROWS) {
-      return "An update was logged as a JSON difference, under binlog_row_value_options=PARTIAL_JSON.";
     } else if (!hasEveryColumn(event, in)) {
       return "A change was logged without some of its columns, under a binlog_row_image other than FULL.";
     }
+    if (event.type() != EventType.PARTIAL_UPDATE_ROWS) {
+      return takeImages(table, kind(event), in, event.owned());
+    }
+    byte[] whole;
+    try {
+      whole = PartialUpdates.expand(table.layout(), in);
+    } catch (MalformedBytesException e) {
+      return "An update that was logged as a JSON difference cannot be read: "
+          + e.getMessage()
+          + ".";
+    }
+    return takeImages(table, ChangeKind.UPDATE, new ByteReader(whole), true);
+  }
+
+  private @Nullable String takeImages(
+      SealedTable table, ChangeKind kind, ByteReader in, boolean owned) {
     RowLayout layout = table.layout();
     int images = 0;
     try {
       for (int at = in.offset(); at < in.limit(); images++) {
-        int end = layout.end(event.body(), at, in.limit());
+        int end = layout.end(in.array(), at, in.limit());
         if (end - at > Payloads.MAX_ROW_BYTES) {
           return TOO_LARGE;
         }
@@ -145,12 +160,11 @@ final class RowEvents {
     } catch (MalformedBytesException e) {
       images = -1;
     }
-    ChangeKind kind = kind(event);
     int perChange = kind == ChangeKind.UPDATE ? 2 : 1;
     if (images < 0 || images % perChange != 0) {
       return "A row does not fit the sealed schema.";
-    } else if (images > 0 && event.owned()) {
-      transaction.add(table, kind, images / perChange, event.body(), in.offset(), in.limit());
+    } else if (images > 0 && owned) {
+      transaction.add(table, kind, images / perChange, in.array(), in.offset(), in.limit());
     } else if (images > 0) {
       byte[] copy = in.raw(in.remaining());
       transaction.add(table, kind, images / perChange, copy, 0, copy.length);

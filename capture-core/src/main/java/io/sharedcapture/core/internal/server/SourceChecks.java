@@ -61,16 +61,6 @@ public final class SourceChecks {
                     "The source refuses a named lock: " + said + ".", ServerProfile.LOCKS_REMEDY));
     status.ifPresent(this::checkFilters);
     checkRetention();
-    if (value("binlog_row_value_options").contains("PARTIAL_JSON")) {
-      findings
-          .warnings()
-          .add(
-              new Problem(
-                  Reason.SOURCE_UNFIT,
-                  "The source has binlog_row_value_options=PARTIAL_JSON. An update that changes part of a JSON"
-                      + " value, as JSON_SET does, is then a gap, and its table needs a reload.",
-                  server.hosting().howToSet("binlog_row_value_options", "''")));
-    }
     return status.map(
         found ->
             new SourceFacts(

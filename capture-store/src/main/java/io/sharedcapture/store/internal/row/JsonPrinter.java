@@ -12,20 +12,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns MySQL's binary JSON into the text that the server prints for it, in UTF-8. */
 final class JsonPrinter {
-  private static final int SMALL_OBJECT = 0;
-  private static final int LARGE_OBJECT = 1;
-  private static final int SMALL_ARRAY = 2;
-  private static final int LARGE_ARRAY = 3;
-  private static final int LITERAL = 4;
-  private static final int INT16 = 5;
-  private static final int UINT16 = 6;
-  private static final int INT32 = 7;
-  private static final int UINT32 = 8;
-  private static final int INT64 = 9;
-  private static final int UINT64 = 10;
-  private static final int DOUBLE = 11;
-  private static final int STRING = 12;
-  private static final int OPAQUE = 15;
+  static final int SMALL_OBJECT = 0;
+  static final int LARGE_OBJECT = 1;
+  static final int SMALL_ARRAY = 2;
+  static final int LARGE_ARRAY = 3;
+  static final int LITERAL = 4;
+  static final int INT16 = 5;
+  static final int UINT16 = 6;
+  static final int INT32 = 7;
+  static final int UINT32 = 8;
+  static final int INT64 = 9;
+  static final int UINT64 = 10;
+  static final int DOUBLE = 11;
+  static final int STRING = 12;
+  static final int OPAQUE = 15;
   private static final int MAX_DEPTH = 150;
   private static final int BASE64_LINE = 76;
 
@@ -52,6 +52,11 @@ final class JsonPrinter {
     JsonPrinter printer = new JsonPrinter(bytes, to - from, types);
     printer.value(bytes[from] & 0xFF, new ByteReader(bytes, from + 1, to), 0);
     return printer.out.toByteArray();
+  }
+
+  /** Returns whether a container with offsets of this width holds the value in its entry. */
+  static boolean isInline(int type, int width) {
+    return type >= LITERAL && type <= (width == 4 ? UINT32 : UINT16);
   }
 
   private void value(int type, ByteReader in, int depth) {
@@ -97,8 +102,7 @@ final class JsonPrinter {
       int type = entries.u8();
       int slot = entries.skip(width);
       ByteReader entry = new ByteReader(bytes, slot, slot + width);
-      boolean inline = type >= LITERAL && type <= (width == 4 ? UINT32 : UINT16);
-      value(type, inline ? entry : at(start, entry.littleEndian(width), end), depth);
+      value(type, isInline(type, width) ? entry : at(start, entry.littleEndian(width), end), depth);
     }
     out.u8(object ? '}' : ']');
   }
