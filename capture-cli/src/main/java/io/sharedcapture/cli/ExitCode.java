@@ -24,7 +24,8 @@ enum ExitCode {
   static ExitCode of(Reason reason) {
     return switch (reason) {
       case INVALID_ARGUMENT, UNKNOWN_CAPTURE -> USAGE;
-      case TIMEOUT, SOURCE_UNAVAILABLE, STORE_UNAVAILABLE, TARGET_UNAVAILABLE -> UNAVAILABLE;
+      case TIMEOUT, SOURCE_BUSY, SOURCE_UNAVAILABLE, STORE_UNAVAILABLE, TARGET_UNAVAILABLE ->
+          UNAVAILABLE;
       case INTERNAL -> BUG;
       default -> REFUSED;
     };

@@ -41,12 +41,16 @@ final class MirrorReport {
       case LOADING -> {
         loading.add(table);
         // A load that follows streaming is a reload, even if nothing announced it.
-        if ("streaming".equals(lastLines.get(table))) {
+        if (lastLine(table).equals("streaming")) {
           print(table, "reloading");
         }
+        lastLines.remove(table);
       }
-      case RELOADING ->
+      case RELOADING -> {
+        if (!lastLine(table).startsWith("reloading")) {
           print(table, "reloading" + status.problem().map(MirrorReport::cause).orElse(""));
+        }
+      }
       case STARTING, STANDBY -> {}
     }
   }
@@ -103,6 +107,10 @@ final class MirrorReport {
     if (retrying.getAndSet(problem.reason()) != problem.reason()) {
       console.note("retrying: " + Wording.of(problem));
     }
+  }
+
+  private String lastLine(String table) {
+    return lastLines.getOrDefault(table, "");
   }
 
   private void print(String table, String standing) {

@@ -89,7 +89,7 @@ final class StatusCommand implements Action {
     }
     for (SkippedChange skip : skipped) {
       notes.add(
-          "%s: version %s was skipped at %s: %s"
+          "%s: skipped at version %s, on %s: %s"
               .formatted(skip.subscription(), skip.version(), skip.time(), skip.note()));
     }
     if (!notes.isEmpty()) {

@@ -142,8 +142,8 @@ class MirrorIT {
       work.awaitCopy("t", 1);
 
       assertThat(mirror.prints(".t streaming", 2).out())
-          .contains(".t reloading")
-          .doesNotContain("stopped");
+          .hasLineCount(3)
+          .containsPattern("\\.t reloading: .*binlog_row_image.*\\[GAP]");
     }
   }
 
