@@ -117,9 +117,8 @@ final class Digests {
       return text(name, column, other);
     }
     String number = "CAST(" + name + " AS UNSIGNED)";
-    return column.labels().equals(other.labels())
-        ? number
-        : "CONCAT(" + number + " = 0, CONVERT(" + name + " USING utf8mb4))";
+    String position = column.labels().equals(other.labels()) ? number : number + " = 0";
+    return "CONCAT(" + binary(position) + ", ':', " + binary(text(name, column, other)) + ")";
   }
 
   /** CONVERT gives a question mark for what Unicode lacks. Such text is like no other. */

@@ -1,6 +1,7 @@
 package io.sharedcapture.sink;
 
 import io.sharedcapture.change.Row;
+import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
@@ -8,8 +9,11 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.row.RowOrder;
 import io.sharedcapture.store.internal.row.SqlLiterals;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -29,6 +33,7 @@ final class RowSql {
   private final int[] rounding;
 
   private final int[] json;
+  private final int[] enums;
   private final String into;
   private final boolean listsKeys;
   private final Bulk insert;
@@ -45,19 +50,18 @@ final class RowSql {
             .toArray();
     key = places(source, source.key());
     listsKeys = source.keyColumns().stream().allMatch(column -> isListable(column.type()));
-    rounding =
-        Arrays.stream(written).filter(i -> SqlLiterals.rounds(source.columns().get(i))).toArray();
-    json =
-        Arrays.stream(written)
-            .filter(i -> source.columns().get(i).type() == ColumnType.JSON)
-            .toArray();
+    rounding = written(source, SqlLiterals::rounds);
+    json = written(source, column -> column.type() == ColumnType.JSON);
+    enums = written(source, column -> column.type() == ColumnType.ENUM);
     into = "INSERT INTO " + table + " (" + joined(written, "%s") + ") ";
     insert = new Bulk(into + "VALUES ", ",", "");
     upsert =
         new Bulk(
             into + "VALUES ",
             ",",
-            " AS capture_row ON DUPLICATE KEY UPDATE " + joined(written, "%1$s=capture_row.%1$s"));
+            Arrays.stream(written)
+                .mapToObj(i -> assignment(source.columns().get(i)))
+                .collect(Collectors.joining(",", " AS capture_row ON DUPLICATE KEY UPDATE ", "")));
     delete = byKeys("DELETE FROM ", "");
     count = byKeys("SELECT COUNT(*) FROM ", " FOR UPDATE");
   }
@@ -67,8 +71,10 @@ final class RowSql {
   }
 
   long insert(Target target, List<Row> rows) throws SQLException {
-    long inserted = insert.run(those(rows, false), this::appendValues, target::update);
-    for (Row row : those(rows, true)) {
+    List<Row> apart = new ArrayList<>();
+    List<Row> together = without(rows, this::needsColumns, apart);
+    long inserted = insert.run(together, this::appendValues, target::update);
+    for (Row row : apart) {
       StringBuilder sql = new StringBuilder(into).append("SELECT ");
       for (int i = 0; i < written.length; i++) {
         appendValue(sql.append(i == 0 ? "" : ","), row, written[i]);
@@ -80,8 +86,10 @@ final class RowSql {
 
   /** Counts 2 for each row that it changes, and at most 1 for any other. See {@link #hasJson}. */
   long upsert(Target target, List<Row> rows) throws SQLException {
-    long counted = upsert.run(those(rows, false), this::appendValues, target::update);
-    for (Row row : those(rows, true)) {
+    List<Row> apart = new ArrayList<>();
+    List<Row> together = without(rows, row -> needsColumns(row) || hasInvalidLabel(row), apart);
+    long counted = upsert.run(together, this::appendValues, target::update);
+    for (Row row : apart) {
       counted += update(target, row, row) ? 2 : insert(target, List.of(row));
     }
     return counted;
@@ -122,14 +130,11 @@ final class RowSql {
   private boolean unsetOtherJson(Target target, Row keyed, Row values) throws SQLException {
     for (int column : json) {
       if (!values.isNull(values.schema().columns().get(column).name())) {
-        StringBuilder sql =
-            new StringBuilder("UPDATE " + table)
-                .append(
-                    " SET %1$s = IF(JSON_TYPE(%1$s) = 'ARRAY', '{}', '[]')"
-                        .formatted(names.get(column)));
-        appendCondition(sql.append(" WHERE "), keyed);
-        if (target.update(sql.append(" AND NOT ").append(SqlLiterals.holdsJson(values, column)))
-            > 0) {
+        String unset = "UPDATE %s SET %2$s = IF(JSON_TYPE(%2$s) = 'ARRAY', '{}', '[]') WHERE ";
+        StringBuilder sql = new StringBuilder(unset.formatted(table, names.get(column)));
+        appendCondition(sql, keyed);
+        sql.append(" AND NOT ").append(SqlLiterals.holdsJson(values, column));
+        if (target.update(sql) > 0) {
           return true;
         }
       }
@@ -157,15 +162,36 @@ final class RowSql {
     return text.toString();
   }
 
-  /** Returns the rows that have a value which only a column can give, or the others. */
-  private List<Row> those(List<Row> rows, boolean needingColumns) {
-    if (rounding.length == 0) {
-      return needingColumns ? List.of() : rows;
-    }
-    return rows.stream().filter(row -> columns(row).isEmpty() != needingColumns).toList();
+  private int[] written(TableSchema source, Predicate<Column> wanted) {
+    return Arrays.stream(written).filter(i -> wanted.test(source.columns().get(i))).toArray();
   }
 
-  /** Returns a table to join for each such value, with a comma before it. */
+  /** An ENUM or a SET would be copied by its text, which two of its values can share. */
+  private static String assignment(Column column) {
+    return (column.labels().isEmpty() ? "%1$s=capture_row.%1$s" : "%1$s=capture_row.%1$s|0")
+        .formatted(TableName.quote(column.name()));
+  }
+
+  /** Returns the rows that one statement can write together, and adds the others to a list. */
+  private static List<Row> without(List<Row> rows, Predicate<Row> isOdd, List<Row> odd) {
+    List<Row> usual = new ArrayList<>(rows.size());
+    rows.forEach(row -> (isOdd.test(row) ? odd : usual).add(row));
+    return usual;
+  }
+
+  /** Strict mode refuses the number 0 for an ENUM. */
+  private boolean hasInvalidLabel(Row row) {
+    return enums.length > 0
+        && Arrays.stream(enums)
+            .anyMatch(i -> Objects.equals(row.getInt(row.schema().columns().get(i).name()), 0));
+  }
+
+  private boolean needsColumns(Row row) {
+    return rounding.length > 0
+        && Arrays.stream(rounding).anyMatch(column -> SqlLiterals.needsColumn(row, column));
+  }
+
+  /** Returns a table to join for each value that only a column can give, with a comma before it. */
   private String columns(Row row) {
     return Arrays.stream(rounding)
         .filter(column -> SqlLiterals.needsColumn(row, column))

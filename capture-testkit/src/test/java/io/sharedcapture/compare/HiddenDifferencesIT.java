@@ -48,6 +48,16 @@ class HiddenDifferencesIT {
   }
 
   @Test
+  void labelsThatAreOneCharacterInUnicodeDifferByTheirBytes() {
+    String create = "CREATE TABLE t (id INT PRIMARY KEY, e ENUM('a', x'%s') CHARSET cp932)";
+    twins.source(create.formatted("8790"));
+    twins.target(create.formatted("81E0"));
+    twins.both("INSERT INTO t VALUES (1, 1), (2, 2)");
+
+    assertThat(Twins.keys(twins.compare().differences())).containsExactly("CHANGED [2]");
+  }
+
+  @Test
   void digitsAndTypesThatAreNotPrintedDifferWhateverTheSessionsDefaults() {
     twins.both(
         "CREATE TABLE t (id VARCHAR(9) PRIMARY KEY, f FLOAT, j JSON)",

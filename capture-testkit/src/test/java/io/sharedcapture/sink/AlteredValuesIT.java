@@ -62,6 +62,33 @@ class AlteredValuesIT {
   }
 
   @Test
+  void membersThatShareTheirTextKeepTheirNumbersThroughBulkUpdates() {
+    String[] create = {
+      "SET sql_mode = ''",
+      "CREATE TABLE t (id INT PRIMARY KEY, s SET('', 'b'), e ENUM('a', 'A', '1'))"
+    };
+    mirror.source(create);
+    mirror.target(create);
+    mirror.source("INSERT INTO t VALUES (1, 2, 3), (2, 0, 3), (3, 0, 3), (4, 2, 1)");
+    mirror.follow(mirror.sink(), "t");
+
+    mirror.source("SET sql_mode = ''", "UPDATE t SET s = id % 4, e = id - 1");
+
+    mirror.assertEqual("t");
+  }
+
+  @Test
+  void aColumnThatIsAddedWithLabelsThatAreNoTextStopsItsTable() {
+    mirror.source("CREATE TABLE t (id INT PRIMARY KEY) CHARSET utf8mb4");
+    mirror.follow(mirror.sink().followingSchema(), "t");
+
+    mirror.source("ALTER TABLE t ADD e ENUM('tea', x'636166E9')", "INSERT INTO t VALUES (1, 2)");
+
+    mirror.problem("t");
+    assertThat(mirror.read("SELECT id FROM $.t")).isEmpty();
+  }
+
+  @Test
   void labelsThatAreNoTextInTheirCharacterSetAreNeverCutShort() {
     mirror.source(
         "CREATE TABLE t (id INT PRIMARY KEY, e ENUM('thé', 'café'), s SET('ü', 'x')) CHARSET latin1",

@@ -12,10 +12,10 @@ final class JsonSql {
   /** Fails with error 3141 if it is evaluated. */
   static final String REFUSE = "JSON_EXTRACT('not exact', '$')";
 
-  /** Each path can cost the server as much as the whole document, so only a few are used. */
-  private static final int MAX_PATHS = 100;
+  /** Each path costs the server as much as the whole document, so many suit only a short one. */
+  private static final int FEW_PATHS = 4;
 
-  private static final int MAX_PATHS_TIMES_BYTES = 4 << 20;
+  private static final int MAX_PATHS_TIMES_BYTES = 64 << 10;
 
   private JsonSql() {}
 
@@ -32,8 +32,7 @@ final class JsonSql {
     String value;
     if (count == 0) {
       value = parsed(text);
-    } else if (count == 1
-        || (count <= MAX_PATHS && (long) count * text.length <= MAX_PATHS_TIMES_BYTES)) {
+    } else if (count <= FEW_PATHS || (long) count * text.length <= MAX_PATHS_TIMES_BYTES) {
       value = replaced(document, typed, columns);
     } else {
       value = JsonLevels.sql(document, typed, columns);
