@@ -76,6 +76,31 @@ class IsolationIT {
   }
 
   @Test
+  void aSourceWithNoConnectionToSpareHoldsUpRequestsAndNoChanges() {
+    String user = "'" + rig.db + "'";
+    rig.sql("CREATE USER " + user + " IDENTIFIED BY 'secret'", "GRANT ALL ON *.* TO " + user);
+    rig.start(
+        builder -> builder.source(rig.source.url().replace("?user=root", ""), rig.db, "secret"));
+    rig.consume(sink, rig.changesOf("orders"));
+    rig.sql("ALTER USER " + user + " WITH MAX_USER_CONNECTIONS 1");
+    rig.source
+        .query(
+            "SELECT id FROM information_schema.processlist WHERE command = 'Sleep' AND user = "
+                + user)
+        .forEach(session -> rig.sql("KILL " + session.get(0)));
+    SubscriptionRequest request = rig.request("other").changesOnly();
+
+    assertThat(refusal(() -> rig.store.subscribe(List.of(request), Duration.ofSeconds(3))).detail())
+        .contains("limit of connections");
+
+    rig.sql("INSERT INTO orders VALUES (1, 'a')");
+    await("the change arrives", () -> sink.lines().size() == 1);
+    rig.sql("ALTER USER " + user + " WITH MAX_USER_CONNECTIONS 0");
+    assertThat(rig.capture.subscribe(request).problem()).isEmpty();
+    assertThat(rig.capture.readerStatus().lastError()).isEmpty();
+  }
+
+  @Test
   void noTableOfAnyStoreCanBeSubscribedTo() {
     String storeDb = rig.source.createDatabase("state");
     try (CaptureStore another = CaptureStore.open(rig.source.url(storeDb), "another")) {

@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.debezium;
 
-import io.sharedcapture.core.internal.reader.Batch;
+import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.error.Problem;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,8 +21,8 @@ public interface Pipeline {
   void doubt(Optional<Problem> why);
 
   /** Waits for the next batch; empty once the pipeline has ended. */
-  Optional<Batch> next();
+  Optional<SealedBatch> next();
 
   /** Returns once the batch is durable, and throws otherwise. */
-  void store(Batch batch);
+  void store(SealedBatch batch);
 }

@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.debezium;
 
 import io.debezium.config.Configuration;
-import io.sharedcapture.core.internal.reader.Batch;
+import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.store.internal.Worker;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** One pipeline in the engine: a thread streams a dump into it, and the task takes its batches. */
 final class Reading implements AutoCloseable {
   /** The value of a record. */
-  record Parcel(Reading from, Batch batch) {}
+  record Parcel(Reading from, SealedBatch batch) {}
 
   private final Dump dump;
   private final Pipeline pipeline;
@@ -41,7 +41,7 @@ final class Reading implements AutoCloseable {
 
   /** Waits for the next batch. None follows one that was not stored. */
   Optional<Parcel> next() {
-    Optional<Batch> batch = hasHole ? Optional.empty() : pipeline.next();
+    Optional<SealedBatch> batch = hasHole ? Optional.empty() : pipeline.next();
     if (batch.isEmpty()) {
       drained.complete(true);
     }
@@ -49,7 +49,7 @@ final class Reading implements AutoCloseable {
   }
 
   /** Returns whether the batch is durable. */
-  boolean store(Batch batch) {
+  boolean store(SealedBatch batch) {
     try {
       pipeline.store(batch);
       return true;

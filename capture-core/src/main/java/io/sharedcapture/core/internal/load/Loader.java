@@ -31,7 +31,7 @@ final class Loader {
   private static final Duration REST_WHEN_HELD = Duration.ofSeconds(10);
 
   private final StoreParts store;
-  private final Loads loads;
+  private final ActiveLoads loads;
   private final LoadAllowance allowance;
   private final ControlTable control;
   private final ControlConnection connection;
@@ -41,7 +41,7 @@ final class Loader {
 
   Loader(
       StoreParts store,
-      Loads loads,
+      ActiveLoads loads,
       LoadAllowance allowance,
       ControlTable control,
       ControlConnection connection,

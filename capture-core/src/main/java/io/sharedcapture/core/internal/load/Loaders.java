@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 
 /** The owner's threads for initial loads: as many as may read the source at once. */
 public final class Loaders implements AutoCloseable {
-  private final Loads loads;
+  private final ActiveLoads loads;
   private final List<Loader> loaders;
 
   /**
@@ -23,7 +23,7 @@ public final class Loaders implements AutoCloseable {
   public Loaders(
       StoreParts store,
       CaptureSettings settings,
-      Loads loads,
+      ActiveLoads loads,
       ControlTable control,
       IntFunction<ControlConnection> connections,
       Consumer<Throwable> failed) {

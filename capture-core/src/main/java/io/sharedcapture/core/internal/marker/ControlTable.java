@@ -92,11 +92,12 @@ public record ControlTable(TableName name, long captureToken) {
     return e.getErrorCode() == MysqlErrorNumbers.ER_LOCK_WAIT_TIMEOUT;
   }
 
-  Problem locked() {
+  /** Returns the problem of a write that another session's lock holds up. */
+  public Problem locked(String remedy) {
     return new Problem(
         Reason.SOURCE_BUSY,
         "The control table " + name + " is locked by another session, such as a backup's.",
-        "Changes keep flowing, and the request is answered when that lock is released.");
+        remedy);
   }
 
   /** Writes markers in the caller's transaction, and returns how many. */

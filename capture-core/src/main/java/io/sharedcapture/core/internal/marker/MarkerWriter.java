@@ -1,8 +1,10 @@
 package io.sharedcapture.core.internal.marker;
 
 import io.sharedcapture.core.internal.server.ControlConnection;
+import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.Backoff;
 import io.sharedcapture.store.internal.Signals;
@@ -29,6 +31,8 @@ public final class MarkerWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MarkerWriter.class);
   private static final Duration POLL = Duration.ofMillis(200);
   private static final int FAILURES_BEFORE_GIVING_UP = 4;
+  private static final String ANSWERED_LATER =
+      "Changes keep flowing, and the request is answered when that is over.";
   private static final int INTENTS_PER_TRANSACTION = 250;
 
   private final StoreParts store;
@@ -46,6 +50,7 @@ public final class MarkerWriter implements AutoCloseable {
   private final Map<Long, Long> marked = new HashMap<>();
 
   private volatile long seenVersion;
+  private int failures;
 
   /**
    * Creates the thread.
@@ -90,22 +95,15 @@ public final class MarkerWriter implements AutoCloseable {
 
   private void run() {
     Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
-    int failures = 0;
+
     try (connection) {
       while (!worker.isStopping()) {
         try {
-          round(failures);
-          backoff.reset();
-          failures = 0;
-        } catch (SQLException e) {
-          connection.close();
-          if (++failures == FAILURES_BEFORE_GIVING_UP) {
-            failed.accept(e); // The next term's checks mend the cause or name it.
+          if (tryRound()) {
+            backoff.reset();
+          } else {
+            worker.pause(backoff.next());
           }
-          if (!worker.isStopping()) {
-            LOG.warn("Markers could not be written, and will be again: {}", e.getMessage());
-          }
-          worker.pause(backoff.next());
         } catch (CaptureException e) {
           if (e.reason() != Reason.STORE_UNAVAILABLE) {
             throw e;
@@ -118,7 +116,41 @@ public final class MarkerWriter implements AutoCloseable {
     }
   }
 
-  private void round(int failures) throws SQLException {
+  /** Returns false if the source failed it. */
+  private boolean tryRound() {
+    try {
+      round();
+      failures = 0;
+      return true;
+    } catch (SQLException e) {
+      connection.close();
+      if (worker.isStopping()) {
+        return false;
+      }
+      if (++failures < FAILURES_BEFORE_GIVING_UP) {
+        LOG.warn("Markers could not be written, and will be again: {}", e.getMessage());
+      } else if (Source.lacksConnection(e)) {
+        // The reader's own connection may be the last that the source has to give.
+        store
+            .intents()
+            .holdRequests(
+                unmarked.keySet(),
+                new Problem(
+                    Reason.SOURCE_BUSY,
+                    "The source gives the reader no second connection, with error "
+                        + e.getErrorCode()
+                        + " ("
+                        + e.getSQLState()
+                        + "). It may be at its limit of connections.",
+                    ANSWERED_LATER));
+      } else {
+        failed.accept(e); // The next term's checks mend the cause or name it.
+      }
+      return false;
+    }
+  }
+
+  private void round() throws SQLException {
     feed.poll().forEach(this::note);
     seenVersion = feed.version();
     if (unmarked.isEmpty()) {
@@ -134,7 +166,7 @@ public final class MarkerWriter implements AutoCloseable {
         if (!ControlTable.isLocked(e)) {
           throw e;
         }
-        store.intents().holdRequests(unmarked.keySet(), control.locked());
+        store.intents().holdRequests(unmarked.keySet(), control.locked(ANSWERED_LATER));
         worker.pause(POLL);
         return;
       }

@@ -2,8 +2,8 @@ package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.internal.CaptureSettings;
-import io.sharedcapture.core.internal.reader.Batch;
 import io.sharedcapture.core.internal.reader.Outbox;
+import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
@@ -47,8 +47,7 @@ final class Committer {
   Committer(
       StartUp startUp,
       LogWriter log,
-      SemiSync semiSync,
-      Retention retention,
+      SideThreads threads,
       HealthBoard health,
       Outbox outbox,
       TermEnd end,
@@ -56,8 +55,8 @@ final class Committer {
     this.store = startUp.store();
     this.settings = startUp.settings();
     this.log = log;
-    this.semiSync = semiSync;
-    this.retention = retention;
+    this.semiSync = threads.semiSync();
+    this.retention = threads.retention();
     this.health = health;
     this.outbox = outbox;
     this.end = end;
@@ -65,7 +64,7 @@ final class Committer {
   }
 
   /** Returns once the batch is durable, and throws otherwise. */
-  void store(Batch batch) {
+  void store(SealedBatch batch) {
     awaitSource(batch);
     if (!log.commit(batch.commit())) {
       awaitRoom(batch);
@@ -86,7 +85,7 @@ final class Committer {
     tell(Health.READING, null);
   }
 
-  private void awaitSource(Batch batch) {
+  private void awaitSource(SealedBatch batch) {
     CompletableFuture<Boolean> committed = semiSync.committed(batch.commit());
     if (isDoneWithin(committed, WORTH_TELLING)) {
       return;
@@ -101,7 +100,7 @@ final class Committer {
     tell(Health.READING, null);
   }
 
-  private void awaitRoom(Batch batch) {
+  private void awaitRoom(SealedBatch batch) {
     BudgetNotice notice = new BudgetNotice(store, settings.logBudget());
     long began = System.nanoTime();
     do {

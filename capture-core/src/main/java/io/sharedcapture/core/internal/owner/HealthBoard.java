@@ -3,7 +3,7 @@ package io.sharedcapture.core.internal.owner;
 import io.sharedcapture.core.ReaderStatus;
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.internal.CaptureSettings;
-import io.sharedcapture.core.internal.reader.Batch;
+import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.log.Freshness;
@@ -117,7 +117,7 @@ final class HealthBoard {
     logBytes = bytes;
   }
 
-  synchronized void stored(Batch batch, long bytesNow, long unstoredChanges) {
+  synchronized void stored(SealedBatch batch, long bytesNow, long unstoredChanges) {
     storedChanges += batch.changes();
     logBytes = bytesNow;
     lagChanges = unstoredChanges;

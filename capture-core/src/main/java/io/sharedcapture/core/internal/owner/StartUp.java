@@ -15,6 +15,7 @@ import io.sharedcapture.store.internal.check.LogState;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.jdbc.Lease;
+import io.sharedcapture.store.internal.jdbc.Sql;
 import io.sharedcapture.store.internal.log.GapAcceptance;
 import io.sharedcapture.store.internal.log.LogWriter;
 import java.sql.SQLException;
@@ -62,6 +63,16 @@ public record StartUp(StoreParts store, CaptureSettings settings) {
             });
   }
 
+  private void commitAMarker(Sql sql) throws SQLException {
+    ControlTable control = new ControlTable(settings.controlTable(), 0);
+    long began = System.nanoTime();
+    while (!control.writeUnlessLocked(sql, new Marker.Sync())) {
+      if (System.nanoTime() - began > settings.timeout().toNanos()) {
+        throw new CaptureException(control.locked("Try again when that lock is released."), null);
+      }
+    }
+  }
+
   /**
    * A transaction is in the binlog a moment before it is in {@code gtid_executed}. Commits are
    * ordered, so after a commit of its own this connection sees the GTIDs of all before the place.
@@ -71,7 +82,7 @@ public record StartUp(StoreParts store, CaptureSettings settings) {
         .use(
             sql -> {
               BinlogPlace place = BinlogStatus.read(sql).end();
-              new ControlTable(settings.controlTable(), 0).write(sql, new Marker.Sync());
+              commitAMarker(sql);
               return sql.first(
                       "SELECT @@server_uuid, @@global.gtid_executed, @@global.gtid_mode <> 'ON'",
                       row ->

@@ -7,15 +7,15 @@ import io.sharedcapture.core.internal.binlog.DumpStart;
 import io.sharedcapture.core.internal.debezium.BinlogEngine;
 import io.sharedcapture.core.internal.debezium.Dump;
 import io.sharedcapture.core.internal.debezium.Pipeline;
+import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.load.Loaders;
-import io.sharedcapture.core.internal.load.Loads;
 import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.marker.MarkerWriter;
 import io.sharedcapture.core.internal.reader.Assembler;
-import io.sharedcapture.core.internal.reader.Batch;
 import io.sharedcapture.core.internal.reader.Outbox;
 import io.sharedcapture.core.internal.reader.ReaderContext;
 import io.sharedcapture.core.internal.reader.ReaderLimits;
+import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.core.internal.server.ControlConnection;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
@@ -44,19 +44,15 @@ final class Term implements Pipeline {
   private static final Duration POLL = Duration.ofMillis(200);
 
   private final StartUp startUp;
-  private final StoreParts store;
-  private final CaptureSettings settings;
+
   private final Lease lease;
   private final Inspection.Fit fit;
   private final HealthBoard health;
+  private final String lockPrefix;
   private final Dump dump;
   private final Outbox outbox;
   private final DumpReader reader;
-  private final MarkerWriter markers;
-  private final Loaders loaders;
-  private final Retention retention;
-  private final LagNotice lag;
-  private final SemiSync semiSync;
+  private final SideThreads threads;
   private final TermEnd end;
 
   /** What the log held; let go of once it is claimed. */
@@ -66,8 +62,8 @@ final class Term implements Pipeline {
 
   Term(StartUp startUp, Lease lease, Inspection.Fit fit, HealthBoard health, ChainCheck chains) {
     this.startUp = startUp;
-    this.store = startUp.store();
-    this.settings = startUp.settings();
+    StoreParts store = startUp.store();
+    CaptureSettings settings = startUp.settings();
     this.lease = lease;
     this.fit = fit;
     SourceFacts facts = fit.source();
@@ -75,6 +71,7 @@ final class Term implements Pipeline {
     Source source = startUp.source();
     LogState loaded = startUp.load(lease, facts, chains);
     this.state = loaded;
+    this.lockPrefix = "shared_capture." + Long.toHexString(loaded.root().token()) + ".";
     record Found(DumpStart start, boolean semiSync) {}
     Found found =
         source.use(
@@ -92,7 +89,7 @@ final class Term implements Pipeline {
         new ReaderLimits(settings.commitChanges(), commitBytes, settings.stagingLimit());
     this.outbox = new Outbox(limits, loaded.resumePoint(), facts.uuid(), start);
     this.end = new TermEnd(outbox);
-    Loads loads = new Loads();
+    ActiveLoads loads = new ActiveLoads();
     ReaderContext context =
         new ReaderContext(
             limits,
@@ -102,58 +99,42 @@ final class Term implements Pipeline {
             new JdbcSourceCatalog(source, facts.uuid(), end::hasCome),
             this::claim);
 
-    this.lag = new LagNotice(store, lease, health, outbox::freshness);
     Assembler assembler = new Assembler(loaded, control, context, outbox);
     this.reader = new DumpReader(start, assembler);
 
-    String lock = "shared_capture." + Long.toHexString(control.captureToken());
-    this.markers =
+    MarkerWriter markers =
         new MarkerWriter(
-            store,
-            control,
-            facts,
-            new ControlConnection(source, facts.uuid(), lock + ".markers", settings.lease()),
-            assembler::dropped,
-            end::stopNow);
-    this.loaders =
-        new Loaders(
-            store,
-            settings,
-            loads,
-            control,
-            number ->
-                new ControlConnection(
-                    source, facts.uuid(), lock + ".load" + number, settings.lease()),
-            end::stopNow);
-    this.retention =
-        new Retention(
-            store,
-            settings.replayWindow(),
-            markers::seenVersion,
-            chains,
-            health::logBytes,
-            end::stopNow);
-    this.semiSync =
-        new SemiSync(
-            source,
-            new ControlConnection(source, facts.uuid(), lock + ".commits", settings.lease()),
-            settings.controlTable(),
-            found.semiSync());
+            store, control, facts, connection("markers"), assembler::dropped, end::stopNow);
+    this.threads =
+        new SideThreads(
+            new LagNotice(store, lease, health, outbox::freshness),
+            markers,
+            new Loaders(
+                store,
+                settings,
+                loads,
+                control,
+                number -> connection("load" + number),
+                end::stopNow),
+            new Retention(
+                store,
+                settings.replayWindow(),
+                markers::seenVersion,
+                chains,
+                health::logBytes,
+                end::stopNow),
+            new SemiSync(source, connection("commits"), settings.controlTable(), found.semiSync()));
   }
 
   /** Reads until something fails or {@link #stop} is called, and returns what that was. */
   Throwable run(BinlogEngine engine) {
-    try (lag;
-        markers;
-        loaders;
-        retention;
-        semiSync) {
+    try (threads) {
       engine.read(dump, this);
     } catch (RuntimeException | Error e) {
       fail(e);
     }
     if (StoreConnections.isFull(end.cause())) {
-      retention.makeRoom();
+      threads.retention().makeRoom();
     }
     return end.cause();
   }
@@ -184,12 +165,12 @@ final class Term implements Pipeline {
 
   /** What was read before a failure is whole transactions, so it is still handed out. */
   @Override
-  public Optional<Batch> next() {
+  public Optional<SealedBatch> next() {
     try {
       while (true) {
         boolean over = end.hasCome();
         lease.check();
-        Optional<Batch> batch = outbox.take(POLL);
+        Optional<SealedBatch> batch = outbox.take(POLL);
         if (batch.isPresent() || over) {
           return batch;
         }
@@ -205,22 +186,27 @@ final class Term implements Pipeline {
   }
 
   @Override
-  public void store(Batch batch) {
+  public void store(SealedBatch batch) {
     Objects.requireNonNull(committer).store(batch);
+  }
+
+  private ControlConnection connection(String role) {
+    return new ControlConnection(
+        startUp.source(), fit.source().uuid(), lockPrefix + role, startUp.settings().lease());
   }
 
   private void claim() {
     Problem standing = health.beginTerm();
     LogWriter claimed =
         LogWriter.claim(
-            store, lease, Objects.requireNonNull(state), settings.logBudget(), standing);
+            startUp.store(),
+            lease,
+            Objects.requireNonNull(state),
+            startUp.settings().logBudget(),
+            standing);
     state = null;
-    committer = new Committer(startUp, claimed, semiSync, retention, health, outbox, end, standing);
-    lag.start(claimed.epoch());
-    semiSync.start();
-    markers.start();
-    loaders.start();
-    retention.start();
+    committer = new Committer(startUp, claimed, threads, health, outbox, end, standing);
+    threads.start(claimed.epoch());
     health.logBytes(claimed.logBytes());
     if (standing == null) {
       health.set(Health.READING, null);

@@ -112,7 +112,7 @@ public final class Assembler implements EventHandler {
       case EventType.XID -> ending = Ending.COMMIT;
       case EventType.XA_PREPARE -> prepare(event.reader());
       case EventType.INCIDENT -> {
-        doomAll("The source logged an incident: its binlog lacks some changes.");
+        markGapOnAll("The source logged an incident: its binlog lacks some changes.");
         ending = Ending.COMMIT;
       }
       case EventType.PREVIOUS_GTIDS -> fileBegan = true;
@@ -168,7 +168,7 @@ public final class Assembler implements EventHandler {
     rows.rows(event, xid != null);
     if (transaction.stagedBytes() > 0
         && transaction.stagedBytes() + prepared.stagedBytes() > context.limits().stagingBytes()) {
-      transaction.doomWritten(
+      transaction.markGapOnWritten(
           "A transaction went past the staging limit of "
               + context.limits().stagingBytes()
               + " bytes.");
@@ -222,27 +222,27 @@ public final class Assembler implements EventHandler {
 
   private void note(Effect effect) {
     if (effect instanceof Effect.GapOnAll all) {
-      doomAll(all.cause());
+      markGapOnAll(all.cause());
     } else if (effect instanceof Effect.Gap gap) {
-      doom(gap.table(), gap.cause());
+      markGap(gap.table(), gap.cause());
     } else if (effect instanceof Effect.Writes writes) {
-      writes.tables().forEach(table -> doom(table, writes.cause()));
+      writes.tables().forEach(table -> markGap(table, writes.cause()));
     } else {
       schemaChanges.add(effect);
     }
   }
 
-  private void doom(TableName name, String cause) {
+  private void markGap(TableName name, String cause) {
     transaction.touch(name);
     SealedTable table = streams.table(name);
     if (table != null) {
-      transaction.doom(table, cause);
+      transaction.markGap(table, cause);
     }
   }
 
-  private void doomAll(String cause) {
+  private void markGapOnAll(String cause) {
     transaction.touchAny();
-    streams.tables().forEach(table -> transaction.doom(table, cause));
+    streams.tables().forEach(table -> transaction.markGap(table, cause));
   }
 
   private void finish(Origin of, EventEnd end) {

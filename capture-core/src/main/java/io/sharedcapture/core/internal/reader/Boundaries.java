@@ -1,8 +1,8 @@
 package io.sharedcapture.core.internal.reader;
 
+import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.load.Attempt;
 import io.sharedcapture.core.internal.load.Chunk;
-import io.sharedcapture.core.internal.load.Loads;
 import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.Draft;
@@ -20,7 +20,7 @@ import java.util.function.Function;
  * pending, and only the first time; the store checks the intent again when it commits the barrier.
  */
 record Boundaries(
-    Streams streams, Loads loads, Function<Collection<Long>, List<Registration>> registry) {
+    Streams streams, ActiveLoads loads, Function<Collection<Long>, List<Registration>> registry) {
 
   void apply(List<Marker> markers, Origin origin, Outcome out) {
     Map<Long, Registration> intents = intentsOf(markers);

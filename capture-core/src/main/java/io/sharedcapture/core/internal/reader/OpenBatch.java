@@ -121,7 +121,7 @@ final class OpenBatch {
   }
 
   /** Compresses it. This takes time, so it is done outside any lock. */
-  Batch seal() {
+  SealedBatch seal() {
     LogCommit.Advance advance = null;
     if (resumePoint != null) {
       frames.forEach(frame -> drafts.add(frame.toDraft()));
@@ -136,7 +136,7 @@ final class OpenBatch {
               List.copyOf(prepared.values()),
               preparedCount);
     }
-    return new Batch(new LogCommit(staged, advance), changes, bytes);
+    return new SealedBatch(new LogCommit(staged, advance), changes, bytes);
   }
 
   private void append(Commit commit, Run run) {

@@ -35,7 +35,7 @@ final class OpenTransaction {
   private final Map<String, Long> savepoints = new HashMap<>();
 
   /** Tables that get a gap in place of their rows, with the cause. */
-  private final Map<SealedTable, String> doomed = new LinkedHashMap<>();
+  private final Map<SealedTable, String> gapCauses = new LinkedHashMap<>();
 
   private final Set<TableName> touched = new LinkedHashSet<>();
   private boolean touchedAny;
@@ -53,8 +53,8 @@ final class OpenTransaction {
     return stagedBytes;
   }
 
-  boolean isDoomed(SealedTable table) {
-    return !doomed.isEmpty() && doomed.containsKey(table);
+  boolean getsGap(SealedTable table) {
+    return !gapCauses.isEmpty() && gapCauses.containsKey(table);
   }
 
   /** Takes a row event's images, which nothing may change afterwards. */
@@ -75,17 +75,17 @@ final class OpenTransaction {
     }
   }
 
-  void doom(SealedTable table, String cause) {
-    doomed.putIfAbsent(table, cause);
+  void markGap(SealedTable table, String cause) {
+    gapCauses.putIfAbsent(table, cause);
     drop(run -> table.equals(run.stream().table()), part -> table.equals(tableOf(part)));
   }
 
   /** Gives up on every table that it has written so far. */
-  void doomWritten(String cause) {
+  void markGapOnWritten(String cause) {
     Set<SealedTable> written = new HashSet<>();
     runs.forEach(run -> written.add(run.stream().table()));
     stagedStreams.values().forEach(stream -> written.add(stream.table()));
-    written.forEach(table -> doom(table, cause));
+    written.forEach(table -> markGap(table, cause));
   }
 
   /** Notes a table that it writes. Only an XA transaction needs to know. */
@@ -105,7 +105,7 @@ final class OpenTransaction {
   void rollBackTo(String name) {
     Long from = savepoints.get(name);
     if (from == null) {
-      doomWritten("A transaction rolled back to a savepoint that the binlog does not show.");
+      markGapOnWritten("A transaction rolled back to a savepoint that the binlog does not show.");
       return;
     }
     voidNotedWindows();
@@ -152,8 +152,8 @@ final class OpenTransaction {
   }
 
   private void gaps(Streams streams, Outcome out) {
-    if (!doomed.isEmpty()) {
-      doomed.forEach((table, cause) -> streams.gap(table, cause, out));
+    if (!gapCauses.isEmpty()) {
+      gapCauses.forEach((table, cause) -> streams.gap(table, cause, out));
     }
   }
 
@@ -222,7 +222,7 @@ final class OpenTransaction {
     parts.clear();
     stagedStreams.clear();
     savepoints.clear();
-    doomed.clear();
+    gapCauses.clear();
     touched.clear();
     touchedAny = false;
     ordinals = 0;

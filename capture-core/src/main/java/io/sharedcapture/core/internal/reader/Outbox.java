@@ -22,55 +22,49 @@ import org.jspecify.annotations.Nullable;
  * before it is being committed, and waits when it is two batches ahead.
  */
 public final class Outbox {
-  /** How often the resume point is stored while only other tables change. */
-  private static final Duration IDLE_ADVANCE = Duration.ofSeconds(2);
 
-  /**
-   * A transaction this old is backlog, for which a fuller commit matters more than a prompt one.
-   */
-  private static final Duration BACKLOG_AGE = Duration.ofSeconds(1);
-
-  private static final Duration BACKLOG_LINGER = Duration.ofMillis(250);
-  private static final Duration PAUSE_IN_BACKLOG = Duration.ofMillis(10);
   private static final int BATCHES_AHEAD = 2;
 
   private final ReaderLimits limits;
-  private final Progress progress;
+  private final MovingResumePoint resumePoint;
+  private final CommitPace pace = new CommitPace();
   private final CommitTimes times = new CommitTimes();
-  private final ArrayDeque<Batch> full = new ArrayDeque<>();
+  private final ArrayDeque<SealedBatch> full = new ArrayDeque<>();
   private OpenBatch open = new OpenBatch();
   private boolean sealing;
   private boolean closed;
 
   /** Whether the open batch holds part of a transaction, which is so if adding that one failed. */
-  private boolean torn;
+  private boolean halfAdded;
 
   private boolean sourceIsIdle;
   private long transactions;
-  private long lastTaken = System.nanoTime();
+
   private long unstoredChanges;
   private long unstoredBytes;
 
   public Outbox(ReaderLimits limits, ResumePoint from, String serverUuid, DumpStart start) {
     this.limits = limits;
-    this.progress = new Progress(from, serverUuid, start);
+    this.resumePoint = new MovingResumePoint(from, serverUuid, start);
   }
 
   /** Waits for a batch that is due. After {@link #close}, it gives what is left without waiting. */
-  public Optional<Batch> take(Duration limit) throws InterruptedException {
+  public Optional<SealedBatch> take(Duration limit) throws InterruptedException {
     OpenBatch taken;
     synchronized (this) {
       long deadline = System.nanoTime() + limit.toNanos();
       long seen = -1;
-      while (full.isEmpty() && (torn || sealing || !isDue(seen))) {
+      while (full.isEmpty()
+          && (halfAdded || sealing || !pace.isDue(open, transactions != seen, closed))) {
         long left = deadline - System.nanoTime();
-        if (torn || (closed && !sealing) || (left <= 0 && (sealing || !open.isUrgent()))) {
+        if (halfAdded || (closed && !sealing) || (left <= 0 && (sealing || !open.isUrgent()))) {
           return Optional.empty();
         }
         seen = open.isUrgent() ? transactions : -1;
-        TimeUnit.NANOSECONDS.timedWait(this, open.isUrgent() ? PAUSE_IN_BACKLOG.toNanos() : left);
+        TimeUnit.NANOSECONDS.timedWait(
+            this, open.isUrgent() ? CommitPace.PAUSE_IN_BACKLOG.toNanos() : left);
       }
-      lastTaken = System.nanoTime();
+      pace.batchTaken();
       if (!full.isEmpty()) {
         notifyAll();
         return Optional.of(full.removeFirst());
@@ -80,7 +74,7 @@ public final class Outbox {
     return Optional.of(taken.seal());
   }
 
-  public synchronized void stored(Batch batch) {
+  public synchronized void stored(SealedBatch batch) {
     unstoredChanges -= batch.changes();
     unstoredBytes -= batch.bytes();
     times.batchStored();
@@ -121,10 +115,10 @@ public final class Outbox {
     synchronized (this) {
       checkOpen();
       boolean wasUrgent = open.isUrgent();
-      torn = true;
+      halfAdded = true;
       open.add(outcome, origin, prepared);
-      progress.pass(origin, end);
-      torn = false;
+      resumePoint.pass(origin, end);
+      halfAdded = false;
       transactions++;
       if (origin != null) {
         times.end(origin, open.isUrgent());
@@ -154,23 +148,12 @@ public final class Outbox {
     enqueue(filled);
   }
 
-  private boolean isDue(long transactionsAtLastLook) {
-    long sinceTaken = System.nanoTime() - lastTaken;
-    if (!open.isUrgent()) {
-      return open.isWorthStoring() && (closed || sinceTaken >= IDLE_ADVANCE.toNanos());
-    }
-    long age = System.currentTimeMillis() - open.sourceMicros() / 1000;
-    boolean backlogIsFlowing =
-        age > BACKLOG_AGE.toMillis() && transactions != transactionsAtLastLook;
-    return closed || !backlogIsFlowing || sinceTaken >= BACKLOG_LINGER.toNanos();
-  }
-
   private OpenBatch cut() {
     OpenBatch batch = open;
     open = new OpenBatch();
     times.batchCut();
     if (batch.hasTransactions()) {
-      batch.close(progress.resumePoint());
+      batch.close(resumePoint.now());
     }
     unstoredChanges += batch.changes();
     unstoredBytes += batch.bytes();
@@ -178,7 +161,7 @@ public final class Outbox {
   }
 
   private void enqueue(OpenBatch filled) {
-    Batch batch = null;
+    SealedBatch batch = null;
     try {
       batch = filled.seal();
     } finally {
@@ -188,7 +171,7 @@ public final class Outbox {
   }
 
   /** A batch that could not be sealed ends the outbox, since none may be stored after a hole. */
-  private synchronized void offer(@Nullable Batch batch) {
+  private synchronized void offer(@Nullable SealedBatch batch) {
     sealing = false;
     if (batch == null) {
       closed = true;
@@ -212,7 +195,7 @@ public final class Outbox {
   }
 
   private void checkOpen() {
-    if (closed || torn) {
+    if (closed || halfAdded) {
       throw new CaptureException(Reason.CLOSED, "The reader has stopped.", "Nothing is needed.");
     }
   }

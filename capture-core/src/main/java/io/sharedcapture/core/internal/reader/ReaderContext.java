@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.reader;
 
-import io.sharedcapture.core.internal.load.Loads;
+import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.statement.SourceCatalog;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.registry.Registration;
@@ -20,7 +20,7 @@ import java.util.function.UnaryOperator;
 public record ReaderContext(
     ReaderLimits limits,
     UnaryOperator<TableName> fold,
-    Loads loads,
+    ActiveLoads loads,
     Function<Collection<Long>, List<Registration>> registry,
     SourceCatalog catalog,
     Runnable resumed) {}

@@ -109,10 +109,10 @@ final class RowEvents {
       transaction.touch(mapped.name());
     }
     SealedTable table = mapped.table();
-    if (table != null && !transaction.isDoomed(table)) {
+    if (table != null && !transaction.getsGap(table)) {
       String obstacle = mapped.mismatch() != null ? mapped.mismatch() : take(table, event, in);
       if (obstacle != null) {
-        transaction.doom(table, obstacle);
+        transaction.markGap(table, obstacle);
       }
     } else if (mapped.isControl()
         && kind(event) == ChangeKind.INSERT

@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.reader;
 
-import io.sharedcapture.core.internal.load.Loads;
+import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.core.internal.statement.Effect;
 import io.sharedcapture.core.internal.statement.SealedTables;
@@ -31,12 +31,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Streams implements SealedTables {
   private final UnaryOperator<TableName> fold;
-  private final Loads loads;
+  private final ActiveLoads loads;
   private final Map<TableName, SealedTable> tables = new HashMap<>();
   private final Map<Long, Subscriber> subscribers = new HashMap<>();
   private long version;
 
-  Streams(List<LogState.Stream> stored, UnaryOperator<TableName> fold, Loads loads) {
+  Streams(List<LogState.Stream> stored, UnaryOperator<TableName> fold, ActiveLoads loads) {
     this.fold = fold;
     this.loads = loads;
     for (LogState.Stream saved : stored) {

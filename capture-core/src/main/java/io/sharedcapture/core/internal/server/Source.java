@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.server;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.jdbc.JdbcUrl;
@@ -53,6 +54,13 @@ public record Source(JdbcUrl url) {
       case DATABASE_DENIED, 1142, 1143, 1227 -> true;
       default -> false;
     };
+  }
+
+  /** Returns whether a connection was lost, or was refused because there are too many. */
+  public static boolean lacksConnection(SQLException e) {
+    return String.valueOf(e.getSQLState()).startsWith("08")
+        || e.getErrorCode() == MysqlErrorNumbers.ER_TOO_MANY_USER_CONNECTIONS
+        || e.getErrorCode() == MysqlErrorNumbers.ER_USER_LIMIT_REACHED;
   }
 
   /** Returns whether a statement named a table or a database that does not exist. */

@@ -6,11 +6,11 @@ import io.sharedcapture.core.internal.statement.Effect.Gap;
 import io.sharedcapture.core.internal.statement.Effect.Truncated;
 import io.sharedcapture.core.internal.statement.Statement.Effects;
 import io.sharedcapture.core.internal.statement.alter.AlterParser;
+import io.sharedcapture.core.internal.statement.alter.AlterSettings;
 import io.sharedcapture.core.internal.statement.alter.Alteration;
-import io.sharedcapture.core.internal.statement.alter.Session;
 import io.sharedcapture.core.internal.statement.alter.TableCopy;
 import io.sharedcapture.core.internal.statement.syntax.Token;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
@@ -31,9 +31,9 @@ final class DefinitionStatement {
   private static final String REPLACED = "Another table was renamed into this table's place.";
   private static final Set<String> INDEX_KINDS = Set.of("UNIQUE", "FULLTEXT", "SPATIAL", "INDEX");
 
-  private final Tokens in;
+  private final TokenCursor in;
   private final QueryEvent event;
-  private final Session session;
+  private final AlterSettings session;
   private final SealedTables sealed;
   private final SourceCatalog catalog;
   private final LoggedWrites writes;
@@ -43,9 +43,9 @@ final class DefinitionStatement {
   private boolean opensTransaction;
 
   DefinitionStatement(
-      Tokens in,
+      TokenCursor in,
       QueryEvent event,
-      Session session,
+      AlterSettings session,
       SealedTables sealed,
       SourceCatalog catalog,
       BinlogPlace place) {

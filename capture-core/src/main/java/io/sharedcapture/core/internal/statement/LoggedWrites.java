@@ -5,7 +5,7 @@ import io.sharedcapture.core.internal.statement.Effect.Writes;
 import io.sharedcapture.core.internal.statement.Removal.Kind;
 import io.sharedcapture.core.internal.statement.SourceCatalog.Cascade;
 import io.sharedcapture.core.internal.statement.SourceCatalog.Relation;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
@@ -34,7 +34,7 @@ record LoggedWrites(SealedTables sealed, SourceCatalog catalog, BinlogPlace plac
    *
    * @param databases as {@link QueryEvent#databases} gives them
    */
-  Effect effect(Tokens in, Set<String> databases) {
+  Effect effect(TokenCursor in, Set<String> databases) {
     if (databases.isEmpty()) {
       return effect(in, true);
     }
@@ -51,7 +51,7 @@ record LoggedWrites(SealedTables sealed, SourceCatalog catalog, BinlogPlace plac
     }
   }
 
-  private Effect effect(Tokens in, boolean mayCascade) {
+  private Effect effect(TokenCursor in, boolean mayCascade) {
     QueryScanner query = new QueryScanner(in);
     WriteStatement write = new WriteStatement(in, query, sealed);
     if (query.callsStoredFunction()) {
@@ -86,7 +86,7 @@ record LoggedWrites(SealedTables sealed, SourceCatalog catalog, BinlogPlace plac
   }
 
   /** Returns the effect of the query in a {@code CREATE TABLE ... SELECT} on other tables. */
-  Optional<Effect> effectOfQuery(Tokens in) {
+  Optional<Effect> effectOfQuery(TokenCursor in) {
     QueryScanner query = new QueryScanner(in);
     query.rest();
     return query.callsStoredFunction()

@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.statement;
 
 import io.sharedcapture.core.internal.statement.syntax.Token;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.TableName;
 import java.util.ArrayList;
@@ -35,14 +35,14 @@ final class QueryScanner {
   private static final Set<String> JOIN_WORDS =
       Words.of("ON USING INNER CROSS LEFT RIGHT NATURAL USE IGNORE FORCE");
 
-  private final Tokens in;
+  private final TokenCursor in;
   private final Set<TableName> tables = new LinkedHashSet<>();
   private final List<String> commonTables = new ArrayList<>();
   private boolean callsStoredFunction;
   private boolean updatesDuplicates;
   private int depth;
 
-  QueryScanner(Tokens in) {
+  QueryScanner(TokenCursor in) {
     this.in = in;
   }
 

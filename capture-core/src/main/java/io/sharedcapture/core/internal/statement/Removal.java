@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.sharedcapture.core.internal.statement.syntax.ClientCharset;
 import io.sharedcapture.core.internal.statement.syntax.SqlMode;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.TableName;
 import java.util.ArrayList;
@@ -40,9 +40,9 @@ public record Removal(Kind kind, String database, String table) {
    */
   static List<Removal> in(byte[] listed) {
     try {
-      Tokens in = new Tokens(listed, ClientCharset.UTF8, SqlMode.ANSI_QUOTES, "");
+      TokenCursor in = new TokenCursor(listed, ClientCharset.UTF8, SqlMode.ANSI_QUOTES, "");
       if (in.accept("USE")) {
-        in = new Tokens(listed, ClientCharset.UTF8, SqlMode.ANSI_QUOTES, in.identifier());
+        in = new TokenCursor(listed, ClientCharset.UTF8, SqlMode.ANSI_QUOTES, in.identifier());
         while (!in.atEnd() && !in.accept(";")) {
           in.next();
         }
@@ -63,7 +63,7 @@ public record Removal(Kind kind, String database, String table) {
     }
   }
 
-  private static List<Removal> dropped(Tokens in) {
+  private static List<Removal> dropped(TokenCursor in) {
     String kind = in.next().word();
     in.accept("IF", "EXISTS");
     return switch (kind) {
@@ -75,14 +75,14 @@ public record Removal(Kind kind, String database, String table) {
     };
   }
 
-  private static List<Removal> indexed(Tokens in) {
+  private static List<Removal> indexed(TokenCursor in) {
     while (!in.atEnd() && !in.accept("ON")) {
       in.next();
     }
     return List.of(of(Kind.DEFINITION, in.tableName()));
   }
 
-  private static List<Removal> relations(Tokens in) {
+  private static List<Removal> relations(TokenCursor in) {
     List<Removal> removals = new ArrayList<>();
     do {
       removals.add(of(Kind.RELATION, in.tableName()));
@@ -91,7 +91,7 @@ public record Removal(Kind kind, String database, String table) {
   }
 
   /** With a backslash in the statement, there is no telling where its strings end. */
-  private static List<Removal> altered(Tokens in, boolean hasBackslash) {
+  private static List<Removal> altered(TokenCursor in, boolean hasBackslash) {
     TableName table = in.tableName();
     List<Removal> removals = new ArrayList<>(List.of(of(Kind.DEFINITION, table)));
     if (hasBackslash) {

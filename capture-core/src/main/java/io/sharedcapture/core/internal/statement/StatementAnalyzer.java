@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.sharedcapture.core.internal.statement.Effect.GapOnAll;
 import io.sharedcapture.core.internal.statement.Statement.Effects;
-import io.sharedcapture.core.internal.statement.alter.Session;
+import io.sharedcapture.core.internal.statement.alter.AlterSettings;
 import io.sharedcapture.core.internal.statement.syntax.ClientCharset;
 import io.sharedcapture.core.internal.statement.syntax.SqlMode;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.row.MySqlCharset;
@@ -51,7 +51,7 @@ public final class StatementAnalyzer {
   public Statement analyze(QueryEvent event, BinlogPlace place) {
     try {
       // The server writes these statements itself, in UTF-8 whatever the client uses.
-      Tokens generated = tokens(event, ClientCharset.UTF8);
+      TokenCursor generated = tokens(event, ClientCharset.UTF8);
       if (generated.accept("BEGIN")) {
         return new Statement.Begin();
       } else if (generated.accept("COMMIT")) {
@@ -74,7 +74,7 @@ public final class StatementAnalyzer {
     }
   }
 
-  private Effects effects(QueryEvent event, BinlogPlace place, Tokens in) {
+  private Effects effects(QueryEvent event, BinlogPlace place, TokenCursor in) {
     if (in.atEnd() || in.at(";") || in.atAny(HARMLESS) || isAccountSetting(in)) {
       return new Effects(List.of(), false);
     }
@@ -87,8 +87,8 @@ public final class StatementAnalyzer {
     if (in.at("SELECT") || in.at("DO")) {
       return gapOnAll(LoggedWrites.CALLS_FUNCTION);
     }
-    Session session =
-        new Session(
+    AlterSettings session =
+        new AlterSettings(
             new SqlMode(event.sqlMode()),
             charset(event.clientCollation()),
             charset(event.connectionCollation()),
@@ -99,16 +99,16 @@ public final class StatementAnalyzer {
     return new DefinitionStatement(in, event, session, sealed, catalog, place).effects();
   }
 
-  private static boolean isAccountSetting(Tokens in) {
+  private static boolean isAccountSetting(TokenCursor in) {
     return in.at("SET", "PASSWORD") || in.at("SET", "DEFAULT", "ROLE");
   }
 
-  private String savepoint(Tokens in) {
+  private String savepoint(TokenCursor in) {
     String name = in.identifier();
     return NameCase.isAscii(name) ? name.toUpperCase(Locale.ROOT) : catalog.savepointKey(name);
   }
 
-  private static Statement xa(Tokens in) {
+  private static Statement xa(TokenCursor in) {
     return switch (in.next().word()) {
       case "START", "BEGIN" -> new Statement.XaStart(xid(in));
       case "END" -> new Statement.XaEnd();
@@ -119,7 +119,7 @@ public final class StatementAnalyzer {
   }
 
   /** An XA_PREPARE event keeps only the low 32 bits of the format, so the id does too. */
-  private static String xid(Tokens in) {
+  private static String xid(TokenCursor in) {
     byte[] gtrid = in.bytes();
     byte[] bqual = in.accept(",") ? in.bytes() : new byte[0];
     int format = in.accept(",") ? new BigDecimal(in.number()).intValue() : 1;
@@ -132,8 +132,8 @@ public final class StatementAnalyzer {
         .orElseGet(() -> catalog.collations().withId(collation).charset());
   }
 
-  private static Tokens tokens(QueryEvent event, ClientCharset charset) {
-    return new Tokens(event.text(), charset, new SqlMode(event.sqlMode()), event.database());
+  private static TokenCursor tokens(QueryEvent event, ClientCharset charset) {
+    return new TokenCursor(event.text(), charset, new SqlMode(event.sqlMode()), event.database());
   }
 
   private static Effects gapOnAll(String cause) {

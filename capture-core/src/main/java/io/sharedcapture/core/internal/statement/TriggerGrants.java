@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sharedcapture.core.internal.statement.syntax.ClientCharset;
 import io.sharedcapture.core.internal.statement.syntax.SqlMode;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.schema.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -30,7 +30,7 @@ final class TriggerGrants {
     this.literalDatabases = partialRevokes;
     this.foldsNames = foldsNames;
     for (String line : showGrants) {
-      read(new Tokens(line.getBytes(UTF_8), ClientCharset.UTF8, SqlMode.ANSI_QUOTES, ""));
+      read(new TokenCursor(line.getBytes(UTF_8), ClientCharset.UTF8, SqlMode.ANSI_QUOTES, ""));
     }
   }
 
@@ -44,7 +44,7 @@ final class TriggerGrants {
         || tables.contains(new TableName(database, fold(table.table())));
   }
 
-  private void read(Tokens in) {
+  private void read(TokenCursor in) {
     boolean revoke = in.at("REVOKE");
     boolean triggers = false;
     while (!in.accept("ON")) {

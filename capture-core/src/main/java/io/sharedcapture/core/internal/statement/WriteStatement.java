@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.statement;
 
 import io.sharedcapture.core.internal.statement.QueryScanner.Source;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
@@ -17,13 +17,13 @@ final class WriteStatement {
       Set.of("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "IGNORE");
   private static final Set<String> AFTER_ASSIGNMENT = Set.of(",", "WHERE", "ORDER", "LIMIT");
 
-  private final Tokens in;
+  private final TokenCursor in;
   private final QueryScanner query;
   private final SealedTables sealed;
   private final List<TableName> targets = new ArrayList<>();
   private boolean onlyInserts;
 
-  WriteStatement(Tokens in, QueryScanner query, SealedTables sealed) {
+  WriteStatement(TokenCursor in, QueryScanner query, SealedTables sealed) {
     this.in = in;
     this.query = query;
     this.sealed = sealed;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sharedcapture.core.internal.binlog.Binlog.Body;
-import io.sharedcapture.core.internal.load.Loads;
+import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.reader.Assembler;
 import io.sharedcapture.core.internal.reader.Outbox;
@@ -261,7 +261,8 @@ class DumpReaderTest {
         new Assembler(
             new LogState(root, start.resumePoint(), List.of(), List.of()),
             new ControlTable(new TableName("capture", "markers"), 1),
-            new ReaderContext(limits, name -> name, new Loads(), ids -> List.of(), null, () -> {}),
+            new ReaderContext(
+                limits, name -> name, new ActiveLoads(), ids -> List.of(), null, () -> {}),
             new Outbox(limits, start.resumePoint(), "", start));
 
     assertThatExceptionOfType(MalformedBytesException.class)

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.core.internal.binlog.DumpStart;
+import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.load.Attempt;
 import io.sharedcapture.core.internal.load.Chunk;
-import io.sharedcapture.core.internal.load.Loads;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
@@ -34,7 +34,7 @@ class LoadWindowTest {
       new ResumePoint("server", new BinlogPlace("binlog.1", 100), 0, 0, "", true);
   private static final Origin ORIGIN = new Origin("binlog.1", 100, 1, false);
 
-  private final Loads loads = new Loads();
+  private final ActiveLoads loads = new ActiveLoads();
   private final Streams streams = new Streams(List.of(), UnaryOperator.identity(), loads);
   private final Stream stream = new Stream(1, List.of());
   private final Outcome out = new Outcome(0);

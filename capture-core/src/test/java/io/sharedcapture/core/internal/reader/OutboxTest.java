@@ -59,7 +59,7 @@ class OutboxTest {
 
   private List<Long> storedPlaces() throws InterruptedException {
     List<Long> places = new ArrayList<>();
-    Optional<Batch> batch = outbox.take(Duration.ZERO);
+    Optional<SealedBatch> batch = outbox.take(Duration.ZERO);
     while (batch.isPresent()) {
       places.add(batch.get().commit().advance().resumePoint().place().offset());
       batch = outbox.take(Duration.ZERO);

@@ -3,7 +3,7 @@ package io.sharedcapture.core.internal.simulation;
 import io.sharedcapture.core.internal.binlog.Binlog;
 import io.sharedcapture.core.internal.binlog.DumpReader;
 import io.sharedcapture.core.internal.binlog.DumpStart;
-import io.sharedcapture.core.internal.load.Loads;
+import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.reader.Assembler;
 import io.sharedcapture.core.internal.reader.Outbox;
@@ -11,6 +11,8 @@ import io.sharedcapture.core.internal.reader.ReaderContext;
 import io.sharedcapture.core.internal.reader.ReaderLimits;
 import io.sharedcapture.core.internal.statement.Removal;
 import io.sharedcapture.core.internal.statement.SourceCatalog;
+import io.sharedcapture.core.internal.statement.SourceCatalog.Cascade;
+import io.sharedcapture.core.internal.statement.SourceCatalog.Relation;
 import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
@@ -38,7 +40,7 @@ import java.util.stream.Collectors;
  * of their own, since the outbox can block it, but never while the simulation does anything else.
  */
 final class SimulatedTerm {
-  final Loads loads = new Loads();
+  final ActiveLoads loads = new ActiveLoads();
   final Outbox outbox;
   final Assembler assembler;
 

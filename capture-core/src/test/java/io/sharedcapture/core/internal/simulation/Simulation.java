@@ -3,8 +3,8 @@ package io.sharedcapture.core.internal.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.core.internal.marker.Marker;
-import io.sharedcapture.core.internal.reader.Batch;
 import io.sharedcapture.core.internal.reader.ReaderLimits;
+import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.internal.frame.Draft;
@@ -221,7 +221,7 @@ final class Simulation {
 
   /** Commits the next batch, and returns whether one was due. */
   private boolean commitNext() {
-    Optional<Batch> batch;
+    Optional<SealedBatch> batch;
     try {
       batch = term.outbox.take(Duration.ZERO);
     } catch (InterruptedException e) {
@@ -234,7 +234,7 @@ final class Simulation {
     return batch.isPresent();
   }
 
-  private void commit(Batch batch) {
+  private void commit(SealedBatch batch) {
     boolean unknown = faults && random.nextInt(50) == 0;
     termIsOver = unknown;
     if (unknown && random.nextBoolean()) {

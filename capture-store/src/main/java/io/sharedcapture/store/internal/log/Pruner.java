@@ -189,14 +189,14 @@ public final class Pruner {
     if (released.isEmpty()) {
       return 0;
     }
-    List<Link> doomed =
+    List<Link> removed =
         new ArrayList<>(
             tables.frames().linksOf(chain.stream(), 0, chain.floor().number(), Integer.MAX_VALUE));
-    doomed.addAll(released);
+    removed.addAll(released);
     tables
         .frames()
         .delete(
-            doomed.stream().map(Link::number).filter(number -> !kept.contains(number)).toList());
+            removed.stream().map(Link::number).filter(number -> !kept.contains(number)).toList());
 
     // A chunk's piece may have gone earlier, and was taken off the accounts then.
     long freed = sizeOf(released) + tables.pieces().deleteOf(released);

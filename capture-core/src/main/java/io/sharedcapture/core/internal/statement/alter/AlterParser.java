@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.core.internal.statement.alter.ColumnChanges.Place;
 import io.sharedcapture.core.internal.statement.syntax.Token.Kind;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index;
@@ -26,15 +26,15 @@ public final class AlterParser {
           "FULLTEXT",
           "SPATIAL");
 
-  private final Tokens in;
-  private final Session session;
+  private final TokenCursor in;
+  private final AlterSettings session;
   private final TableSchema before;
   private final ColumnChanges columns;
   private final IndexChanges indexes;
   private final IndexParser indexParser;
   private final TableOptions options;
 
-  public AlterParser(Tokens in, Session session, TableSchema before) {
+  public AlterParser(TokenCursor in, AlterSettings session, TableSchema before) {
     this.in = in;
     this.session = session;
     this.before = before;
@@ -192,7 +192,7 @@ public final class AlterParser {
 
   private Alteration result(boolean mayCopy) {
     String collation = options.collation(before.collation());
-    Draft draft = columns.apply(collation, options.conversion());
+    AlteredColumns draft = columns.apply(collation, options.conversion());
     TableSchema after = indexes.apply(draft, collation);
     new RowSurvival(before, after, draft, session).check();
     TableCopy copy = new TableCopy(after, session);

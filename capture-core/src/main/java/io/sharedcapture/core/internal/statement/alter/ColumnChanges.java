@@ -65,7 +65,7 @@ final class ColumnChanges {
     dropped.add(claim(name));
   }
 
-  Draft apply(String tableCollation, @Nullable Collation conversion) {
+  AlteredColumns apply(String tableCollation, @Nullable Collation conversion) {
     if (conversion != null && !(defined.isEmpty() && adjusted.isEmpty())) {
       throw new UnreadableException("it both converts the table and defines columns");
     }
@@ -84,7 +84,7 @@ final class ColumnChanges {
         origins.put(slot.name(), slot.origin());
       }
     }
-    return new Draft(slots.stream().map(Slot::column).toList(), origins);
+    return new AlteredColumns(slots.stream().map(Slot::column).toList(), origins);
   }
 
   private Column inPlace(Column old, String tableCollation) {

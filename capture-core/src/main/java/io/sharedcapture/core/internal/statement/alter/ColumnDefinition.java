@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.core.internal.statement.alter.IndexChanges.NewIndex;
 import io.sharedcapture.core.internal.statement.alter.IndexChanges.Role;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index.Part;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A column's name, type and attributes, as a statement gives them. */
 final class ColumnDefinition {
-  private final Session session;
+  private final AlterSettings session;
   private final String name;
   private final DataType type;
   private boolean nullable;
@@ -25,7 +25,7 @@ final class ColumnDefinition {
   private boolean unique;
 
   /** Reads a definition, and stops at the first word that is no attribute. */
-  ColumnDefinition(Tokens in, Session session) {
+  ColumnDefinition(TokenCursor in, AlterSettings session) {
     this.session = session;
     name = in.identifier();
     type = new DataType(in, session);
@@ -68,7 +68,7 @@ final class ColumnDefinition {
     return column.toBuilder().defaultValue(Defaults.of(initial, column)).build();
   }
 
-  private boolean acceptAttribute(Tokens in) {
+  private boolean acceptAttribute(TokenCursor in) {
     if (in.accept("NOT", "NULL")) {
       nullable = false;
     } else if (in.accept("NULL")) {
@@ -95,7 +95,7 @@ final class ColumnDefinition {
   }
 
   /** Passes an attribute that a schema does not hold. */
-  private boolean acceptRemark(Tokens in) {
+  private boolean acceptRemark(TokenCursor in) {
     if (in.accept("ON", "UPDATE")) {
       Literal.read(in, session);
     } else if (in.acceptAny("COMMENT", "COLUMN_FORMAT", "STORAGE")

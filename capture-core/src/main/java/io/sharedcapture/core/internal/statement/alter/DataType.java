@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.core.internal.statement.syntax.Collations.Collation;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
@@ -15,7 +15,7 @@ final class DataType {
   private static final int FLOAT_PRECISION_BITS = 24;
   private static final int MAX_VARYING_BYTES = 65_535;
 
-  private final Session session;
+  private final AlterSettings session;
   private final List<String> labels = new ArrayList<>();
   private ColumnType type;
   private int length = UNSTATED;
@@ -26,7 +26,7 @@ final class DataType {
   private @Nullable String charset;
   private @Nullable String geometryType;
 
-  DataType(Tokens in, Session session) {
+  DataType(TokenCursor in, AlterSettings session) {
     this.session = session;
     type = readName(in);
     if (in.accept("(")) {
@@ -41,7 +41,7 @@ final class DataType {
   }
 
   /** Reads {@code (n)} if it comes next, or else returns -1. */
-  static int optionalLength(Tokens in) {
+  static int optionalLength(TokenCursor in) {
     if (!in.accept("(")) {
       return UNSTATED;
     }
@@ -106,7 +106,7 @@ final class DataType {
     return binaryOrder ? session.collation(chosen.charset().sqlName() + "_bin") : chosen;
   }
 
-  private ColumnType readName(Tokens in) {
+  private ColumnType readName(TokenCursor in) {
     if (in.accept("NATIONAL") || in.at("NCHAR") || in.at("NVARCHAR")) {
       charset = "utf8mb3";
     }
@@ -159,7 +159,7 @@ final class DataType {
     throw new UnreadableException("it uses a column type that is not understood");
   }
 
-  private void readArguments(Tokens in) {
+  private void readArguments(TokenCursor in) {
     if (type == ColumnType.ENUM || type == ColumnType.SET) {
       do {
         labels.add(Defaults.withoutPadding(Repertoire.asReceived(in.string(), session)));
@@ -172,7 +172,7 @@ final class DataType {
     }
   }
 
-  private void readModifiers(Tokens in) {
+  private void readModifiers(TokenCursor in) {
     while (true) {
       if (in.accept("UNSIGNED")) {
         unsigned = true;
@@ -188,7 +188,7 @@ final class DataType {
     }
   }
 
-  private static int size(Tokens in) {
+  private static int size(TokenCursor in) {
     return (int) Math.min(in.integer(), Integer.MAX_VALUE);
   }
 }

@@ -36,13 +36,13 @@ final class IndexChanges {
   private static final int SURE_PART_BYTES = 767;
 
   private final TableSchema before;
-  private final Session session;
+  private final AlterSettings session;
   private final List<Index> kept = new ArrayList<>();
   private final Map<Index, String> renamed = new HashMap<>();
   private final List<NewIndex> added = new ArrayList<>();
   private final Set<Index> inDoubt = new HashSet<>();
 
-  IndexChanges(TableSchema before, Session session) {
+  IndexChanges(TableSchema before, AlterSettings session) {
     this.before = before;
     this.session = session;
     kept.add(before.key());
@@ -72,7 +72,7 @@ final class IndexChanges {
     }
   }
 
-  TableSchema apply(Draft draft, String collation) {
+  TableSchema apply(AlteredColumns draft, String collation) {
     List<Index> all = new ArrayList<>();
     Index oldKey = null;
     for (Index old : kept) {
@@ -102,7 +102,7 @@ final class IndexChanges {
     return inDoubt;
   }
 
-  private void carryOver(Part part, Draft draft, List<Part> parts) {
+  private void carryOver(Part part, AlteredColumns draft, List<Part> parts) {
     for (Column column : draft.columns()) {
       if (part.column().equals(draft.origins().get(column.name()))) {
         boolean same = Schemas.haveSameEncoding(column, before.column(part.column()));

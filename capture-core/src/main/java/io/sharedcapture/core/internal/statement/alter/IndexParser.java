@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.core.internal.statement.alter.IndexChanges.NewIndex;
 import io.sharedcapture.core.internal.statement.alter.IndexChanges.Role;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Index.Part;
 import java.util.ArrayList;
@@ -13,10 +13,10 @@ import java.util.Set;
 final class IndexParser {
   private static final Set<String> CONSTRAINTS = Set.of("PRIMARY", "UNIQUE", "FOREIGN", "CHECK");
 
-  private final Tokens in;
+  private final TokenCursor in;
   private final IndexChanges indexes;
 
-  IndexParser(Tokens in, IndexChanges indexes) {
+  IndexParser(TokenCursor in, IndexChanges indexes) {
     this.in = in;
     this.indexes = indexes;
   }
@@ -54,7 +54,7 @@ final class IndexParser {
   }
 
   /** Passes a check constraint, if one comes next. The server has tested the rows against it. */
-  static boolean acceptCheck(Tokens in) {
+  static boolean acceptCheck(TokenCursor in) {
     if (!in.accept("CHECK")) {
       return false;
     }

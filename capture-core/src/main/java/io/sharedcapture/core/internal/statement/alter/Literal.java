@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.core.internal.statement.syntax.Token;
 import io.sharedcapture.core.internal.statement.syntax.Token.Kind;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.store.internal.row.MySqlCharset;
 import java.math.BigDecimal;
@@ -21,7 +21,7 @@ sealed interface Literal {
 
   record Bytes(byte[] value) implements Literal {}
 
-  static Literal read(Tokens in, Session session) {
+  static Literal read(TokenCursor in, AlterSettings session) {
     if (in.at("(")) {
       throw new UnreadableException("a default comes from an expression");
     }
@@ -48,7 +48,7 @@ sealed interface Literal {
     return string(in, session);
   }
 
-  private static Literal string(Tokens in, Session session) {
+  private static Literal string(TokenCursor in, AlterSettings session) {
     Token start = in.peek();
     boolean introduced = in.atAny(Set.of("N", "_UTF8", "_UTF8MB3", "_UTF8MB4", "_LATIN1"));
     if (introduced) {

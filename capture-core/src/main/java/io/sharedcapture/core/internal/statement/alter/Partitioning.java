@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.statement.alter;
 
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import java.util.stream.Stream;
 
@@ -9,7 +9,7 @@ final class Partitioning {
   private Partitioning() {}
 
   /** Passes an operation that keeps every row, if one comes next. Throws at one that may not. */
-  static boolean accept(Tokens in) {
+  static boolean accept(TokenCursor in) {
     if (in.at("DISCARD") || in.at("IMPORT")) {
       throw new UnreadableException("it discards or imports a tablespace");
     }
@@ -32,7 +32,7 @@ final class Partitioning {
     return true;
   }
 
-  private static boolean at(Tokens in, String... verbs) {
+  private static boolean at(TokenCursor in, String... verbs) {
     return Stream.of(verbs).anyMatch(verb -> in.at(verb, "PARTITION"));
   }
 }

@@ -8,7 +8,7 @@ final class Repertoire {
   private Repertoire() {}
 
   /** The server first converts a string to the connection's character set. */
-  static String asReceived(String text, Session session) {
+  static String asReceived(String text, AlterSettings session) {
     if (!Names.isAscii(text)
         && (session.client() == MySqlCharset.BINARY
             || session.connection() == MySqlCharset.BINARY)) {

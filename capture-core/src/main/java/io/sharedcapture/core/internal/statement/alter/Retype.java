@@ -14,7 +14,7 @@ import java.util.Objects;
  * number out of range or a character that cannot be converted, but not for rounding, lost trailing
  * spaces or a time zone's repeated hour.
  */
-record Retype(Column from, Column to, Session session) {
+record Retype(Column from, Column to, AlterSettings session) {
   boolean keepsValues() {
     ColumnType source = from.type();
     ColumnType target = to.type();
@@ -68,7 +68,7 @@ record Retype(Column from, Column to, Session session) {
   }
 
   /** Only strict mode refuses labels that the collation takes for one. */
-  static boolean hasDistinctLabels(Column column, Session session) {
+  static boolean hasDistinctLabels(Column column, AlterSettings session) {
     List<String> labels = column.labels();
     return session.mode().strict()
         || (labels.stream().allMatch(label -> label.matches("[ -~]*"))

@@ -10,7 +10,8 @@ import io.sharedcapture.store.internal.row.Schemas;
 import java.util.Objects;
 
 /** Checks that an ALTER which succeeded has left the old rows with values that can be replayed. */
-record RowSurvival(TableSchema before, TableSchema after, Draft draft, Session session) {
+record RowSurvival(
+    TableSchema before, TableSchema after, AlteredColumns draft, AlterSettings session) {
   void check() {
     checkGeneratedKey();
     for (Column column : after.columns()) {

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  *
  * @param table the table after the statement
  */
-public record TableCopy(TableSchema table, Session session) {
+public record TableCopy(TableSchema table, AlterSettings session) {
   /**
    * What reads {@code lc_time_names}, {@code block_encryption_mode} or {@code
    * div_precision_increment}, as the server prints it.

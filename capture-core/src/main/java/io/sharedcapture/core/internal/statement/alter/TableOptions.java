@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.core.internal.statement.syntax.Collations.Collation;
-import io.sharedcapture.core.internal.statement.syntax.Tokens;
+import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,15 +33,15 @@ final class TableOptions {
           "TABLESPACE",
           "TABLE_CHECKSUM");
 
-  private final Tokens in;
-  private final Session session;
+  private final TokenCursor in;
+  private final AlterSettings session;
   private @Nullable Collation ofCharset;
   private @Nullable Collation named;
   private @Nullable Collation conversion;
   private String algorithm = "";
   private String lock = "";
 
-  TableOptions(Tokens in, Session session) {
+  TableOptions(TokenCursor in, AlterSettings session) {
     this.in = in;
     this.session = session;
   }
@@ -82,7 +82,7 @@ final class TableOptions {
     return true;
   }
 
-  static boolean acceptCharset(Tokens in) {
+  static boolean acceptCharset(TokenCursor in) {
     return in.accept("CHARSET") || in.accept("CHARACTER", "SET") || in.accept("CHAR", "SET");
   }
 

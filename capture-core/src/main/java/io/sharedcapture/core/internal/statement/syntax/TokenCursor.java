@@ -13,14 +13,14 @@ import java.util.Set;
  * A cursor over a statement. It holds one token, however long the statement is. Keywords are given
  * in upper case. A method that does not find what it needs throws {@link UnreadableException}.
  */
-public final class Tokens {
+public final class TokenCursor {
   private final Lexer lexer;
   private final ClientCharset charset;
   private final String database;
   private Token current;
 
   /** Starts at the first token. A table name without a database belongs to {@code database}. */
-  public Tokens(byte[] text, ClientCharset charset, SqlMode mode, String database) {
+  public TokenCursor(byte[] text, ClientCharset charset, SqlMode mode, String database) {
     this.lexer = new Lexer(text, charset, mode);
     this.charset = charset;
     this.database = database;

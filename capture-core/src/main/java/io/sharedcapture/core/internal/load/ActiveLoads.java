@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
  * The loads that are under way, shared by the reader, which alone moves them on, and the threads
  * that read their chunks. It lasts for one run of the reader, and so do its attempts.
  */
-public final class Loads {
+public final class ActiveLoads {
   private final Map<Long, Load> loads = new LinkedHashMap<>();
   private final Map<Long, Attempt> attempts = new HashMap<>();
 

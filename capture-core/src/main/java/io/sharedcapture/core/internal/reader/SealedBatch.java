@@ -8,4 +8,4 @@ import io.sharedcapture.store.internal.log.LogCommit;
  * @param changes the changes and loaded rows that it publishes
  * @param bytes what it weighed in memory
  */
-public record Batch(LogCommit commit, long changes, long bytes) {}
+public record SealedBatch(LogCommit commit, long changes, long bytes) {}

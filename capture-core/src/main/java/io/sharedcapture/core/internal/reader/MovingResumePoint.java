@@ -9,14 +9,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The resume point as it moves. It becomes text only when a commit needs it. */
-final class Progress {
+final class MovingResumePoint {
   private final String serverUuid;
   private final DumpStart start;
   private final GtidSet gtids;
   private boolean anonymous;
   private @Nullable EventEnd end;
 
-  Progress(ResumePoint from, String serverUuid, DumpStart start) {
+  MovingResumePoint(ResumePoint from, String serverUuid, DumpStart start) {
     this.serverUuid = serverUuid;
     this.start = start;
     this.gtids = GtidSet.parse(from.gtids());
@@ -33,7 +33,7 @@ final class Progress {
     }
   }
 
-  ResumePoint resumePoint() {
+  ResumePoint now() {
     EventEnd at = Objects.requireNonNull(end);
     BinlogPlace place = new BinlogPlace(at.file(), at.offset());
     boolean placeHolds =

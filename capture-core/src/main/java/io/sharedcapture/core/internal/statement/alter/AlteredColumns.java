@@ -9,4 +9,4 @@ import java.util.Map;
  *
  * @param origins maps a column's name after to its name before
  */
-record Draft(List<Column> columns, Map<String, String> origins) {}
+record AlteredColumns(List<Column> columns, Map<String, String> origins) {}

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
  * @param usedTimeZone whether the statement converted any time between zones
  * @param collations asked only by a statement that needs them
  */
-public record Session(
+public record AlterSettings(
     SqlMode mode,
     MySqlCharset client,
     MySqlCharset connection,

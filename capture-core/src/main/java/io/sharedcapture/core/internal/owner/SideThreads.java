@@ -1,0 +1,30 @@
+package io.sharedcapture.core.internal.owner;
+
+import io.sharedcapture.core.internal.load.Loaders;
+import io.sharedcapture.core.internal.marker.MarkerWriter;
+import io.sharedcapture.store.internal.log.Root;
+
+/**
+ * The threads that work beside the reader for the length of a term, once it has claimed the log.
+ */
+record SideThreads(
+    LagNotice lag, MarkerWriter markers, Loaders loaders, Retention retention, SemiSync semiSync)
+    implements AutoCloseable {
+  void start(Root.Epoch epoch) {
+    lag.start(epoch);
+    semiSync.start();
+    markers.start();
+    loaders.start();
+    retention.start();
+  }
+
+  @Override
+  public void close() {
+    try (lag;
+        markers;
+        loaders;
+        retention) {
+      semiSync.close();
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package io.sharedcapture.core.internal.reader;
+
+import java.time.Duration;
+
+/**
+ * Decides when a batch that is not full is due: at once for a change that someone waits for, a
+ * little later in a backlog, and every few seconds while only other tables change. The outbox's
+ * lock guards it.
+ */
+final class CommitPace {
+  /** How often the resume point is stored while only other tables change. */
+  private static final Duration IDLE_ADVANCE = Duration.ofSeconds(2);
+
+  /**
+   * A transaction this old is backlog, for which a fuller commit matters more than a prompt one.
+   */
+  private static final Duration BACKLOG_AGE = Duration.ofSeconds(1);
+
+  private static final Duration BACKLOG_LINGER = Duration.ofMillis(250);
+
+  /** A backlog that brings no transaction for this long has stopped flowing. */
+  static final Duration PAUSE_IN_BACKLOG = Duration.ofMillis(10);
+
+  private long lastTaken = System.nanoTime();
+
+  void batchTaken() {
+    lastTaken = System.nanoTime();
+  }
+
+  /**
+   * Returns whether a batch should be stored now.
+   *
+   * @param flowing whether transactions have come since the last look
+   * @param last whether no more will come
+   */
+  boolean isDue(OpenBatch batch, boolean flowing, boolean last) {
+    long sinceTaken = System.nanoTime() - lastTaken;
+    if (!batch.isUrgent()) {
+      return batch.isWorthStoring() && (last || sinceTaken >= IDLE_ADVANCE.toNanos());
+    }
+    long age = System.currentTimeMillis() - batch.sourceMicros() / 1000;
+    boolean inBacklog = flowing && age > BACKLOG_AGE.toMillis();
+    return last || !inBacklog || sinceTaken >= BACKLOG_LINGER.toNanos();
+  }
+}
