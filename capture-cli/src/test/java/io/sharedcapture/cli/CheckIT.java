@@ -57,6 +57,18 @@ class CheckIT {
     work.run(check).exits(0);
   }
 
+  @Test
+  void aBadSslModeInAnyUrlIsAnArgumentErrorWithTheValidValues(ServerPair servers) {
+    for (String role : List.of("SOURCE", "STATE", "TARGET")) {
+      Workshop work = new Workshop(servers);
+      work.environment.merge("SHARED_CAPTURE_" + role, "&sslMode=s3cret", String::concat);
+
+      Invocation mirror = work.run("mirror --table $.t").exits(2).prints("VERIFY_IDENTITY");
+
+      assertThat(mirror.all()).doesNotContain("s3cret");
+    }
+  }
+
   private static List<List<String>> created(MySqlServer server, Workshop work) {
     return server.query("SHOW DATABASES LIKE '" + work.shop + "\\_%'");
   }

@@ -31,6 +31,7 @@ class ServerSettingsIT {
   private static final String ODD_PROPERTIES =
       "&padCharsWithSpace=true&maxRows=2&characterEncoding=ISO-8859-1&characterSetResults=ISO-8859-1"
           + "&blobsAreStrings=true&functionsNeverReturnBlobs=true&transformedBitIsBoolean=true"
+          + "&useAffectedRows=true&useServerPrepStmts=true"
           + "&useCursorFetch=true&defaultFetchSize=1&cacheResultSetMetadata=true&cachePrepStmts=true"
           + "&useLocalSessionState=true&useLocalTransactionState=true&cacheServerConfiguration=true";
   private static final List<String> TABLES = List.of("a", "b", "c", "d", "{d 'заказ'}");
@@ -114,7 +115,7 @@ class ServerSettingsIT {
     }
     try (SharedCapture capture = start(store)) {
       capture.subscribe(tables.stream().map(t -> SubscriptionRequest.of(t + "\\'", t)).toList());
-      for (int round = 1; round <= 1; round++) {
+      for (int round = 1; round <= 2; round++) {
         try (LogConsumer consumer =
             CapturedLogSource.of(store, store.subscriptions())
                 .consume(MySqlTableSink.into(target))) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /** A MySQL server's address and settings. Its text form never shows the password. */
@@ -61,7 +62,7 @@ public final class JdbcUrl {
     settings.put("socketTimeout", String.valueOf(SOCKET_TIMEOUT.toMillis()));
     server
         .getHostProperties()
-        .forEach((key, value) -> settings.put(key, value == null ? "" : value));
+        .forEach((key, value) -> settings.put(spelled(key), value == null ? "" : value));
     settings.put("user", server.getUser() == null ? "" : server.getUser());
     settings.put("password", server.getPassword() == null ? "" : server.getPassword());
     // Servers quote a user or a database in their errors, and with it whatever ran on after it.
@@ -147,6 +148,15 @@ public final class JdbcUrl {
   @Override
   public String toString() {
     return host + ":" + port;
+  }
+
+  /** The driver passes over a name in another letter case, which must not turn TLS off. */
+  private static String spelled(String name) {
+    return Stream.of(PropertyKey.values())
+        .map(PropertyKey::getKeyName)
+        .filter(name::equalsIgnoreCase)
+        .findFirst()
+        .orElse(name);
   }
 
   /** The value is not quoted, since a password may have run on into it. */

@@ -12,6 +12,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class JdbcUrlTest {
   @Test
+  void aPropertyInAnotherLetterCaseStillReachesTheDriver() {
+    assertThat(JdbcUrl.parse("mysql://db/shop?sslmode=VERIFY_CA").properties())
+        .containsEntry("sslMode", "VERIFY_CA");
+  }
+
+  @Test
   void aBadValueIsAnArgumentErrorThatListsTheValidOnes() {
     assertThatThrownBy(() -> JdbcUrl.parse("mysql://db/shop?sslMode=s3cret"))
         .hasMessageContainingAll("sslMode", "VERIFY_CA, VERIFY_IDENTITY", "[INVALID_ARGUMENT]")
