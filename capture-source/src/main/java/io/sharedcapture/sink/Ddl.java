@@ -12,7 +12,7 @@ import java.time.Duration;
 record Ddl(Target target, Route route) {
   private static final int ROW_TOO_WIDE = 1118;
   private static final int NEEDS_PRIVILEGE = 1227;
-  private static final Duration PATIENCE = Duration.ofSeconds(3);
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
 
   /** Without it, the server gives a TIMESTAMP column a default and an ON UPDATE of its own. */
   private static final SessionSettings PLAIN_TIMESTAMPS =

@@ -34,7 +34,8 @@ final class Events {
       return;
     }
     Route route = Route.of(target, event.subscription(), event.schema());
-    if (target.sql().number("SELECT GET_LOCK(?, 1)", route.lockName()) != 1) {
+    int waitSeconds = target.leftRunning().contains(route.table()) ? 0 : 1;
+    if (target.sql().number("SELECT GET_LOCK(?, ?)", route.lockName(), waitSeconds) != 1) {
       throw route.beingAltered();
     }
     Connection connection = target.sql().connection();

@@ -2,7 +2,6 @@ package io.sharedcapture.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
@@ -55,8 +54,8 @@ record Route(String subscription, TableSchema schema, TableName table) {
 
   /** Returns what sets this subscription aside for a while, so that the others can go on. */
   RuntimeException pause(String cause, String remedy) {
-    return new CaptureException(
-        Reason.TARGET_UNAVAILABLE, "The target table " + table + " " + cause + ".", remedy);
+    return StopSubscriptionException.forNow(
+        subscription, stop(Reason.TARGET_UNAVAILABLE, cause, remedy).problem());
   }
 
   RuntimeException beingAltered() {

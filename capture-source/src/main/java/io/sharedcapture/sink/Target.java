@@ -4,7 +4,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.JdbcStatement;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.source.internal.SinkContext;
+import io.sharedcapture.source.SinkContext;
 import io.sharedcapture.store.internal.Heap;
 import io.sharedcapture.store.internal.jdbc.SessionSettings;
 import io.sharedcapture.store.internal.jdbc.Sql;
@@ -37,7 +37,7 @@ final class Target implements AutoCloseable {
   Target(Connection connection, SinkSettings settings, Set<TableName> leftRunning)
       throws SQLException {
     this.sql = new Sql(connection);
-    this.context = connection.unwrap(SinkContext.class);
+    this.context = SinkContext.of(connection);
     this.settings = settings;
     this.leftRunning = leftRunning;
     this.session = SESSION.applyTo(connection);
