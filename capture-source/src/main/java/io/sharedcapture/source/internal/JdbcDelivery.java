@@ -4,6 +4,7 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
+import io.sharedcapture.source.SinkContext;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;

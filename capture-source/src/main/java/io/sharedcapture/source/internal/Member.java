@@ -247,7 +247,7 @@ final class Member {
       standing = Standing.CLAIMED;
     } else {
       stop = null;
-      mark = null;
+      gotPast();
       notBefore = now + STANDBY_RETRY.toNanos();
       leave(Standing.STANDBY);
     }
@@ -264,7 +264,11 @@ final class Member {
     CursorTable.Row orders = Objects.requireNonNull(seat.cursor());
     Bookmark stored = Objects.requireNonNull(released);
     Problem unusable = CursorCheck.noStart(row());
+    String before = kept;
     kept = sinks == null ? stored.toText() : sinks;
+    if (!kept.equals(before)) {
+      setback = null; // The sink has moved after all, as when its commit's reply was lost.
+    }
     cursor = null;
     try {
       // A sink with no cursor starts where the oldest generation that is still unread does.
@@ -331,10 +335,7 @@ final class Member {
    */
   boolean advance(Bookmark place) {
     if (!place.equals(cursor)) {
-      mark = null;
-      resumedAt = null;
-      setback = null;
-      setbacks = 0;
+      gotPast();
     }
     cursor = place;
     kept = place.toText();
@@ -489,6 +490,13 @@ final class Member {
 
   private boolean isOwnCursor() {
     return cursor != null && cursor.subscription() == id;
+  }
+
+  private void gotPast() {
+    mark = null;
+    resumedAt = null;
+    setback = null;
+    setbacks = 0;
   }
 
   private void arrive() {

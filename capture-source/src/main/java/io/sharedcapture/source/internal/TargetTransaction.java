@@ -1,5 +1,6 @@
 package io.sharedcapture.source.internal;
 
+import io.sharedcapture.source.SinkContext;
 import io.sharedcapture.store.internal.Tokens;
 import io.sharedcapture.store.internal.jdbc.Session;
 import java.lang.reflect.InvocationTargetException;
@@ -57,9 +58,7 @@ final class TargetTransaction implements AutoCloseable {
             Connection.class.getClassLoader(),
             new Class<?>[] {Connection.class},
             (proxy, method, arguments) ->
-                method.getName().equals("unwrap")
-                        && ((Class<?>) arguments[0]).isInterface()
-                        && ((Class<?>) arguments[0]).isInstance(context)
+                method.getName().equals("unwrap") && arguments[0].equals(SinkContext.class)
                     ? context
                     : forward(method, arguments));
   }

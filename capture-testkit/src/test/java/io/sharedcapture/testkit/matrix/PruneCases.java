@@ -96,7 +96,8 @@ final class PruneCases {
         CaptureStore store =
             CaptureStore.open(slow.url(database.name()) + "&socketTimeout=120000", Stage.CAPTURE)) {
       CapturedLogSource source = CapturedLogSource.named(store, "t1");
-      Cursor start = source.read(source.startCursor()).next();
+      // A source of its own, which has not fetched what follows.
+      Cursor start = CapturedLogSource.named(store, "t1").read(source.startCursor()).next();
       Fault payloads = slow.hold(Request.containing("payload FROM capture_frame"));
       CompletableFuture<Page> page = CompletableFuture.supplyAsync(() -> source.read(start));
       payloads.awaitFired();
