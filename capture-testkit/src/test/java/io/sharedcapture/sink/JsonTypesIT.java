@@ -126,7 +126,8 @@ class JsonTypesIT {
         JSON_OBJECT('', CONVERT('é' USING utf16), 'a\\0"\\\\', JSON_ARRAY(-0e0, 5e-324, '\\\\"'),
           '🙂', JSON_OBJECT('*', JSON_ARRAY(0, JSON_OBJECT('x', '[', 'y', 1.50), '}')),
           'long', 0.%s1, 'many', %s., 'bytes', JSON_ARRAY(x'', x'%s'), 'none', JSON_ARRAY(),
-          'day', CAST('2020-00-31' AS DATE), 'big', 9223372036854775807)"""
+          'day', CAST('2020-00-31' AS DATE), 'big', 9223372036854775807,
+          'times', JSON_ARRAY(TIME '42:00:00', TIME '831:59:59.5', TIME '-838:00:00'))"""
             .formatted("0".repeat(37), "9".repeat(70), "FF".repeat(70_000));
     String insert =
         """

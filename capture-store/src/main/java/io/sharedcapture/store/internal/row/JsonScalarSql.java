@@ -26,6 +26,8 @@ record JsonScalarSql(String form, String text) {
   private static final int MAX_SCALE = 30;
   private static final int MAX_VARBINARY = 16_000;
   private static final int MAX_HOURS_ON_8 = 631;
+  private static final String KEEPS_HOURS =
+      "JSON_UNQUOTE(CAST(TIME '32:00:00' AS JSON)) LIKE '32%'";
   private static final Pattern OPAQUE = Pattern.compile("base64:type(\\d{1,3}):([\\w+/=\\\\]*)");
 
   /** Returns whether parsing would change the scalar's value or its type. */
@@ -85,14 +87,12 @@ record JsonScalarSql(String form, String text) {
     if (hours < 32) {
       return cast(text, "TIME(6)");
     }
-    String attempt =
-        "IF(JSON_UNQUOTE(CAST(%1$s AS JSON)) = CAST(@ AS BINARY), CAST(%1$s AS JSON), %2$s)";
-    String time = "CAST(@ AS TIME(6))";
     String lost = (text.startsWith("-") ? "-" : "") + 8 * Math.min(hours / 24, 25) + ":00:00";
-    String longer = "CAST(ADDTIME(" + time + ", '" + lost + "') AS TIME(6))";
-    String otherwise =
-        hours > MAX_HOURS_ON_8 ? JsonSql.REFUSE : attempt.formatted(longer, JsonSql.REFUSE);
-    return new JsonScalarSql(attempt.formatted(time, otherwise), text);
+    String longer = "CAST(CAST(ADDTIME(CAST(@ AS TIME(6)), '" + lost + "') AS TIME(6)) AS JSON)";
+    return new JsonScalarSql(
+        "IF(%s, CAST(CAST(@ AS TIME(6)) AS JSON), %s)"
+            .formatted(KEEPS_HOURS, hours > MAX_HOURS_ON_8 ? JsonSql.REFUSE : longer),
+        text);
   }
 
   /** It has the fields of its writer's time zone, which near either end are no TIMESTAMP in UTC. */
