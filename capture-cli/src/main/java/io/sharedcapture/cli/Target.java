@@ -95,9 +95,6 @@ record Target(ServerUrl url) {
           "Check the database, the user and the password.");
     }
     return UsageErrors.invalid(
-        "The driver cannot connect with the target's URL.",
-        said.startsWith("The connection property") && said.contains(" The value ")
-            ? said.substring(0, said.indexOf(" The value "))
-            : "Check the values of its properties.");
+        "The driver cannot connect with the target's URL.", "Check the values of its properties.");
   }
 }

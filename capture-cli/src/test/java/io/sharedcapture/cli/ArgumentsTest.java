@@ -82,7 +82,7 @@ class ArgumentsTest {
           verify --target mysql://HOST/db&password=hunter2            | password inside another setting
           verify --target mysql://HOST/db?user=u;pwd=hunter2          | password inside another setting
           verify --target mysql://HOSTx/db?password=hunter2           | cannot be parsed
-          verify --target URL&sslMode=hunter2                         | cannot connect with the target's URL
+          verify --target URL&sslMode=hunter2                         | Use one of: DISABLED, PREFERRED
           status --state mysql://HOST/db --state-password-file hunter2 | cannot be read
           status --state URL --state-password-file hunter2            | Leave one out
           mirror --table a.t --load-rate 0                            | not a whole number above 0
