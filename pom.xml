@@ -20,6 +20,7 @@
   </licenses>
 
   <modules>
+    <module>capture-values</module>
     <module>capture-store</module>
     <module>capture-source</module>
     <module>capture-core</module>
@@ -61,6 +62,11 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.sharedcapture</groupId>
+        <artifactId>capture-values</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>io.sharedcapture</groupId>
         <artifactId>capture-store</artifactId>

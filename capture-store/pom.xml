@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>capture-store</artifactId>
-  <description>The log's vocabulary and format, the InnoDB store and the verifier.</description>
+  <description>The log's format, the InnoDB store and the verifier.</description>
 
   <properties>
     <module.name>io.sharedcapture.store</module.name>
@@ -19,14 +19,8 @@
 
   <dependencies>
     <dependency>
-      <groupId>com.mysql</groupId>
-      <artifactId>mysql-connector-j</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>com.google.protobuf</groupId>
-          <artifactId>protobuf-java</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>io.sharedcapture</groupId>
+      <artifactId>capture-values</artifactId>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>
@@ -41,4 +35,31 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The released jar also held what capture-values does. -->
+    <profile>
+      <id>api</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <configuration>
+              <newVersions>
+                <configurationFile>
+                  <path>${project.build.directory}/${project.build.finalName}.jar</path>
+                </configurationFile>
+                <dependency>
+                  <groupId>io.sharedcapture</groupId>
+                  <artifactId>capture-values</artifactId>
+                  <version>${project.version}</version>
+                </dependency>
+              </newVersions>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

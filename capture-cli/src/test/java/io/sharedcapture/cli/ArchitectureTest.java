@@ -7,6 +7,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -15,6 +16,7 @@ import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.util.List;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -34,8 +36,10 @@ class ArchitectureTest {
     layeredArchitecture()
         .consideringOnlyDependenciesInLayers()
         .layer("store")
+        .definedBy("io.sharedcapture.store..")
+        .layer("values")
         .definedBy(
-            "io.sharedcapture.store..",
+            "io.sharedcapture.values..",
             "io.sharedcapture.schema..",
             "io.sharedcapture.change..",
             "io.sharedcapture.error..")
@@ -48,17 +52,65 @@ class ArchitectureTest {
         .definedBy("io.sharedcapture.testkit..")
         .layer("cli")
         .definedBy("io.sharedcapture.cli..")
-        .whereLayer("store")
+        .whereLayer("values")
         .mayNotAccessAnyLayer()
+        .whereLayer("store")
+        .mayOnlyAccessLayers("values")
         .whereLayer("source")
-        .mayOnlyAccessLayers("store")
+        .mayOnlyAccessLayers("values", "store")
         .whereLayer("core")
-        .mayOnlyAccessLayers("store", "source")
+        .mayOnlyAccessLayers("values", "store", "source")
         .whereLayer("testkit")
-        .mayOnlyAccessLayers("store", "source", "core")
+        .mayOnlyAccessLayers("values", "store", "source", "core")
         .whereLayer("cli")
-        .mayOnlyAccessLayers("store", "source", "core")
+        .mayOnlyAccessLayers("values", "store", "source", "core")
         .ensureAllClassesAreContainedInArchitecture()
+        .check(CODE);
+  }
+
+  @Test
+  void theInternalPackagesFormNoCycle() {
+    slices()
+        .matching("io.sharedcapture.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(CODE.that(resideInAPackage("..internal..")));
+  }
+
+  @Test
+  void otherModulesReachTheStoreOnlyThroughItsDoors() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.sharedcapture.store..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "io.sharedcapture.store.internal.storage", "io.sharedcapture.store.internal.jdbc")
+        .check(CODE);
+  }
+
+  @Test
+  void onlyOnePackageOfTheStoreHasSql() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.sharedcapture.store..")
+        .and()
+        .resideOutsideOfPackage("io.sharedcapture.store.internal.jdbc")
+        .should()
+        .accessClassesThat(
+            resideInAPackage("java.sql..").or(JavaClass.Predicates.equivalentTo(Sql.class)))
+        .check(CODE);
+  }
+
+  @Test
+  void theTableSinkAndCompareUseNothingOfTheLogThatAUserCannot() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("io.sharedcapture.sink..", "io.sharedcapture.compare..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "io.sharedcapture.store.internal..", "io.sharedcapture.source.internal..")
         .check(CODE);
   }
 
@@ -108,10 +160,16 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "io.sharedcapture.core.internal.reader", "io.sharedcapture.store.internal.frame")
+            "io.sharedcapture.core.internal.reader",
+            "io.sharedcapture.store.internal.frame",
+            "io.sharedcapture.store.internal.state")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("java.sql..", "java.net..", "io.sharedcapture.store.internal.jdbc")
+        .resideInAnyPackage(
+            "java.sql..",
+            "java.net..",
+            "io.sharedcapture.store.internal.jdbc",
+            "io.sharedcapture.values.internal.sql")
         .check(CODE);
   }
 

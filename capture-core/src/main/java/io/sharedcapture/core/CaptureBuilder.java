@@ -1,6 +1,6 @@
 package io.sharedcapture.core;
 
-import static io.sharedcapture.store.internal.Arguments.required;
+import static io.sharedcapture.values.internal.Arguments.required;
 
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.owner.Inspection;
@@ -11,9 +11,10 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.CaptureStore;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.Tokens;
-import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import io.sharedcapture.store.internal.Doors;
+import io.sharedcapture.store.internal.writing.WriteAccess;
+import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -190,7 +191,7 @@ public final class CaptureBuilder {
    */
   public SharedCapture start() {
     CaptureSettings settings = settings();
-    return new SharedCapture(given(store, "store"), settings, Supervisor.start(parts(), settings));
+    return new SharedCapture(given(store, "store"), settings, Supervisor.start(access(), settings));
   }
 
   /**
@@ -201,7 +202,7 @@ public final class CaptureBuilder {
    * @throws CaptureException if a server cannot be reached, or refuses the account
    */
   public CheckResult check() {
-    return Inspection.of(settings(), parts()).check();
+    return Inspection.of(settings(), access()).check();
   }
 
   /**
@@ -224,7 +225,7 @@ public final class CaptureBuilder {
    * @return the names of the subscriptions that will be reloaded
    */
   public List<String> acceptGapNow() {
-    return new StartUp(parts(), settings()).acceptGap();
+    return new StartUp(access(), settings()).acceptGap();
   }
 
   /**
@@ -234,11 +235,11 @@ public final class CaptureBuilder {
    * source's last write is to a store or a sink's ledger on that same server.
    */
   public void awaitCaughtUp(Duration limit) {
-    new Watermark(parts(), settings()).await(limit);
+    new Watermark(access(), settings()).await(limit);
   }
 
-  private StoreParts parts() {
-    return StoreParts.behind(given(store, "store"));
+  private WriteAccess access() {
+    return Doors.of(given(store, "store")).writing();
   }
 
   private CaptureSettings settings() {
@@ -247,7 +248,7 @@ public final class CaptureBuilder {
         controlTable,
         serverId != null
             ? serverId
-            : FIRST_DEFAULT_SERVER_ID + Tokens.next() % FIRST_DEFAULT_SERVER_ID,
+            : FIRST_DEFAULT_SERVER_ID + RandomIds.next() % FIRST_DEFAULT_SERVER_ID,
         timeout,
         lease,
         standsBy,

@@ -8,7 +8,7 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
-import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.Doors;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -88,7 +88,7 @@ public final class SharedCapture implements AutoCloseable {
    * @throws CaptureException with {@code TIMEOUT} if the time runs out
    */
   public void awaitCaughtUp(Duration timeout) {
-    new Watermark(StoreParts.behind(openStore()), settings).await(timeout);
+    new Watermark(Doors.of(openStore()).writing(), settings).await(timeout);
   }
 
   /** Returns the reader's status and, from the store, that of every subscription. */

@@ -7,7 +7,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.row.SqlLiterals;
+import io.sharedcapture.values.internal.row.SqlLiterals;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.catalog.Definition;
-import io.sharedcapture.store.internal.catalog.Definitions;
-import io.sharedcapture.store.internal.jdbc.Session;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.catalog.Definition;
+import io.sharedcapture.values.internal.catalog.Definitions;
+import io.sharedcapture.values.internal.sql.Session;
+import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +44,7 @@ final class Server implements AutoCloseable {
       if (REFUSALS.contains(e.getErrorCode())) {
         return unfit("refused: " + said + ".", "Check the URL, the account and its SELECT grants.");
       }
-      boolean lost = String.valueOf(e.getSQLState()).startsWith("08");
+      boolean lost = SqlErrors.isDisconnected(e);
       return new CaptureException(
           unavailable,
           subject() + (lost ? " failed: " + said : " gave error " + e.getErrorCode()) + ".",

@@ -1,6 +1,6 @@
 package io.sharedcapture.compare;
 
-import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
 import java.time.Duration;
 import javax.sql.DataSource;
 

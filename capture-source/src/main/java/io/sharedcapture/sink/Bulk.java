@@ -1,7 +1,7 @@
 package io.sharedcapture.sink;
 
 import io.sharedcapture.change.Row;
-import io.sharedcapture.store.internal.row.SqlLiterals;
+import io.sharedcapture.values.internal.row.SqlLiterals;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -1,13 +1,14 @@
 package io.sharedcapture.sink;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.jdbc.SessionSettings;
-import io.sharedcapture.store.internal.row.SqlLiterals;
+import io.sharedcapture.values.internal.row.SqlLiterals;
+import io.sharedcapture.values.internal.sql.SessionSettings;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -22,7 +23,7 @@ record ChangeWriter(Target target, Feed feed, RowSql rows) {
       applyDespiteComputedColumns(change);
     } catch (SQLException e) {
       feed.route().throwUnlessLasting(e);
-      if (e.getErrorCode() == ServerErrors.DUPLICATE && !change.duringLoad()) {
+      if (e.getErrorCode() == MysqlErrorNumbers.ER_DUP_ENTRY && !change.duringLoad()) {
         throw drift("already has a row with the key, or with a unique value, of", change);
       }
       throw feed.route()
@@ -99,7 +100,7 @@ record ChangeWriter(Target target, Feed feed, RowSql rows) {
     try {
       upsert(keyed, after);
     } catch (SQLException e) {
-      if (e.getErrorCode() != ServerErrors.DUPLICATE) {
+      if (e.getErrorCode() != MysqlErrorNumbers.ER_DUP_ENTRY) {
         throw e;
       }
       evictStaleRivals(written, keyed, after);

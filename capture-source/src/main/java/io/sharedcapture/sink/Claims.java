@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.Tokens;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
-import io.sharedcapture.store.internal.row.SchemaCodec;
+import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.row.SchemaCodec;
 import java.sql.SQLException;
 import java.util.Optional;
 
@@ -23,7 +23,7 @@ record Claims(Target target, Route route) {
    */
   record Claim(long token, TableSchema schema) {
     static Claim fresh(TableSchema schema) {
-      return new Claim(Tokens.next(), schema);
+      return new Claim(RandomIds.next(), schema);
     }
 
     /** Returns the text that marks the alteration for an event as done. */

@@ -4,7 +4,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.catalog.Expressions;
+import io.sharedcapture.values.internal.catalog.Expressions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.sharedcapture.sink;
 
-import io.sharedcapture.store.internal.jdbc.SessionSettings;
+import io.sharedcapture.values.internal.sql.SessionSettings;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;

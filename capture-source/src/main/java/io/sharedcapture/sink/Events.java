@@ -3,7 +3,7 @@ package io.sharedcapture.sink;
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.row.Schemas;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.sharedcapture.sink;
 
-import static io.sharedcapture.store.internal.Arguments.required;
+import static io.sharedcapture.values.internal.Arguments.required;
 
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.TableEvent;
@@ -11,8 +11,8 @@ import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.StopSubscriptionException;
-import io.sharedcapture.store.internal.Heap;
-import io.sharedcapture.store.internal.row.SqlLiterals;
+import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.row.SqlLiterals;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

@@ -7,7 +7,8 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.source.StopSubscriptionException;
-import io.sharedcapture.store.internal.frame.Digest;
+import io.sharedcapture.values.internal.bytes.Digest;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.util.Locale;
 
@@ -17,7 +18,6 @@ import java.util.Locale;
  * @param schema the source's definition at present
  */
 record Route(String subscription, TableSchema schema, TableName table) {
-  private static final int LOCK_WAIT_TIMEOUT = 1205;
 
   static Route of(Target target, String subscription, TableSchema schema) throws SQLException {
     return new Route(subscription, schema, target.nameFor(schema.name()));
@@ -66,7 +66,7 @@ record Route(String subscription, TableSchema schema, TableName table) {
 
   /** Returns only if trying again cannot help. A lock on this table pauses just this table. */
   void throwUnlessLasting(SQLException e) throws SQLException {
-    if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
+    if (SqlErrors.isLockTimeout(e)) {
       throw pause(
           "is locked by another session: an open transaction, LOCK TABLES or an ALTER",
           "Its changes wait until that ends. sys.schema_table_lock_waits and sys.innodb_lock_waits"

@@ -1,14 +1,15 @@
 package io.sharedcapture.sink;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
-import java.util.Objects;
 import java.util.Set;
 
 /** Sorts the target's errors, and words them without the row values that the server quotes. */
 final class ServerErrors {
-  static final int DUPLICATE = 1062;
+
   private static final int PACKET_TOO_LARGE = 1153;
 
   /** How a statement fails that would otherwise store another JSON document than it was given. */
@@ -33,7 +34,9 @@ final class ServerErrors {
   static boolean isLasting(SQLException e) {
     return isTooLarge(e)
         || isUnwritable(e)
-        || (e.getErrorCode() != 0 && !isConnection(e) && !PASSING.contains(e.getErrorCode()));
+        || (e.getErrorCode() != 0
+            && !SqlErrors.isDisconnected(e)
+            && !PASSING.contains(e.getErrorCode()));
   }
 
   /** Returns what happened, to follow a colon. */
@@ -46,9 +49,9 @@ final class ServerErrors {
     } else if (code == INEXACT_JSON) {
       return "the server would alter a JSON document, which exceeds its max_allowed_packet, has a"
           + " string that is not UTF-8, or on MySQL 8 has a TIME of 632 hours or more";
-    } else if (code == DUPLICATE) {
+    } else if (code == MysqlErrorNumbers.ER_DUP_ENTRY) {
       return "a duplicate in a unique key (error " + code + ")";
-    } else if (code == 0 || isConnection(e) || NAMES_ONLY.contains(code)) {
+    } else if (code == 0 || SqlErrors.isDisconnected(e) || NAMES_ONLY.contains(code)) {
       return e.getMessage() + " (error " + code + ")";
     }
     return "error " + code + ", SQL state " + e.getSQLState();
@@ -69,9 +72,5 @@ final class ServerErrors {
   /** The sink found, before it asked the server, that no statement can write a value. */
   private static boolean isUnwritable(SQLException e) {
     return e instanceof SQLDataException && e.getErrorCode() == 0;
-  }
-
-  private static boolean isConnection(SQLException e) {
-    return Objects.requireNonNullElse(e.getSQLState(), "").startsWith("08");
   }
 }

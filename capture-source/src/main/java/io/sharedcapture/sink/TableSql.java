@@ -3,7 +3,7 @@ package io.sharedcapture.sink;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.row.ColumnSql;
+import io.sharedcapture.values.internal.row.ColumnSql;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 

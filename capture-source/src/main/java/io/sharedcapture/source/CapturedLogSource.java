@@ -1,6 +1,6 @@
 package io.sharedcapture.source;
 
-import static io.sharedcapture.store.internal.Arguments.required;
+import static io.sharedcapture.values.internal.Arguments.required;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
@@ -13,7 +13,7 @@ import io.sharedcapture.source.internal.ReadSettings;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
-import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.Doors;
 import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.scan.LogScan;
@@ -172,7 +172,7 @@ public final class CapturedLogSource {
   }
 
   private ReadAccess access() {
-    return new ReadAccess(StoreParts.behind(store));
+    return Doors.of(store).reading();
   }
 
   private PageReader pages() {

@@ -1,6 +1,6 @@
 package io.sharedcapture.source;
 
-import static io.sharedcapture.store.internal.Arguments.required;
+import static io.sharedcapture.values.internal.Arguments.required;
 
 import io.sharedcapture.change.TableEvent;
 

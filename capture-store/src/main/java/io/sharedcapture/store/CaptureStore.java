@@ -1,14 +1,16 @@
 package io.sharedcapture.store;
 
+import io.sharedcapture.store.internal.Doors;
 import io.sharedcapture.store.internal.StoreFront;
-import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.check.Verifier;
-import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import io.sharedcapture.store.internal.jdbc.JdbcStorage;
 import io.sharedcapture.store.internal.jdbc.StoreConnections;
-import io.sharedcapture.store.internal.log.Pruner;
 import io.sharedcapture.store.internal.registry.ConsumerCommands;
-import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.registry.StatusQuery;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.storage.Storage;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -34,11 +36,13 @@ import javax.sql.DataSource;
  * UNKNOWN_SUBSCRIPTION} if there is none, unless it says otherwise. The superclass is not API.
  */
 public final class CaptureStore extends StoreFront implements AutoCloseable {
-  private final StoreParts parts;
+  private final Storage storage;
+  private final Intents intents;
 
-  private CaptureStore(StoreParts parts) {
-    super(parts);
-    this.parts = parts;
+  private CaptureStore(Storage storage) {
+    super(new Doors(storage));
+    this.storage = storage;
+    this.intents = new Intents(storage);
   }
 
   /**
@@ -60,11 +64,11 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * keeps one of its connections, all consumers together keep one, and two more are borrowed.
    */
   public static CaptureStore open(DataSource dataSource, String captureName) {
-    return new CaptureStore(StoreParts.open(() -> StoreConnections.on(dataSource), captureName));
+    return new CaptureStore(JdbcStorage.open(() -> StoreConnections.on(dataSource), captureName));
   }
 
   private static CaptureStore open(JdbcUrl url, String captureName) {
-    return new CaptureStore(StoreParts.open(() -> StoreConnections.pooled(url), captureName));
+    return new CaptureStore(JdbcStorage.open(() -> StoreConnections.pooled(url), captureName));
   }
 
   /**
@@ -86,17 +90,17 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
   /** Opens a capture as {@link #openExisting(String, String)} does, on the host's data source. */
   public static CaptureStore openExisting(DataSource dataSource, String captureName) {
     return new CaptureStore(
-        StoreParts.openExisting(() -> StoreConnections.on(dataSource), captureName));
+        JdbcStorage.openExisting(() -> StoreConnections.on(dataSource), captureName));
   }
 
   private static CaptureStore openExisting(JdbcUrl url, String captureName) {
     return new CaptureStore(
-        StoreParts.openExisting(() -> StoreConnections.pooledOnExisting(url), captureName));
+        JdbcStorage.openExisting(() -> StoreConnections.pooledOnExisting(url), captureName));
   }
 
   /** Returns the name under which it was opened. */
   public String captureName() {
-    return parts.name();
+    return storage.name();
   }
 
   /**
@@ -109,7 +113,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * @return one subscription for each name, in the order of the requests
    */
   public List<Subscription> subscribe(Collection<SubscriptionRequest> requests, Duration timeout) {
-    return parts.intents().subscribe(requests, timeout);
+    return intents.subscribe(requests, timeout);
   }
 
   /**
@@ -118,7 +122,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * ended is returned as it is.
    */
   public Subscription unsubscribe(String name, Duration timeout) {
-    return parts.intents().unsubscribe(name, timeout);
+    return intents.unsubscribe(name, timeout);
   }
 
   /**
@@ -126,7 +130,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * {@code SUBSCRIPTION_CONFLICT}.
    */
   public Subscription cancel(String name) {
-    return parts.intents().cancel(name);
+    return intents.cancel(name);
   }
 
   /**
@@ -135,7 +139,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * reload pending waits for that one; any other call makes one more.
    */
   public Subscription reload(String name, Duration timeout) {
-    return parts.intents().reload(name, timeout);
+    return intents.reload(name, timeout);
   }
 
   /**
@@ -143,24 +147,24 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * its room. It needs no reader. A consumer of it stops with {@code UNKNOWN_SUBSCRIPTION}.
    */
   public void drop(String name) {
-    parts.intents().drop(name);
-    new Pruner(parts).pruneStreams(() -> false);
+    intents.drop(name);
+    Doors.of(this).writing().pruneDropped();
   }
 
   /** Drops one subscription, such as an ended one whose name is in use again, and no namesake. */
   public void drop(Subscription subscription) {
-    parts.intents().drop(List.of(subscription.id()));
-    new Pruner(parts).pruneStreams(() -> false);
+    intents.drop(List.of(subscription.id()));
+    Doors.of(this).writing().pruneDropped();
   }
 
   /** Returns the newest subscription of this name, if there is one. */
   public Optional<Subscription> subscription(String name) {
-    return parts.intents().find(name).map(Registration::toSubscription);
+    return intents.find(name).map(Registration::toSubscription);
   }
 
   /** Lists subscriptions by name. An ended one stays until it is dropped, or drained and reused. */
   public List<Subscription> subscriptions() {
-    return parts.intents().all().stream().map(Registration::toSubscription).toList();
+    return intents.all().stream().map(Registration::toSubscription).toList();
   }
 
   /**
@@ -168,7 +172,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * target first. Nothing but a {@link #reload} goes past a gap.
    */
   public void resume(String name) {
-    new ConsumerCommands(parts).resume(name);
+    new ConsumerCommands(storage).resume(name);
   }
 
   /**
@@ -177,7 +181,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * those changes a second time.
    */
   public void rewind(String name, Cursor cursor) {
-    new ConsumerCommands(parts).rewind(name, cursor);
+    new ConsumerCommands(storage).rewind(name, cursor);
   }
 
   /**
@@ -185,7 +189,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * before the present generation means its start. Refused if any of that is no longer kept.
    */
   public void rewind(String name, Instant storedSince) {
-    new ConsumerCommands(parts).rewind(name, storedSince);
+    new ConsumerCommands(storage).rewind(name, storedSince);
   }
 
   /**
@@ -195,17 +199,17 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * @param note why, for the record
    */
   public void skip(String name, long version, String note) {
-    new ConsumerCommands(parts).skip(name, version, note);
+    new ConsumerCommands(storage).skip(name, version, note);
   }
 
   /** Lists the changes that were skipped, oldest first. The record outlives its subscription. */
   public List<SkippedChange> skippedChanges() {
-    return new ConsumerCommands(parts).skipped();
+    return new ConsumerCommands(storage).skipped();
   }
 
   /** Returns the log's and every subscription's status, as of one snapshot. */
   public StoreStatus status() {
-    return new StatusQuery(parts).read();
+    return new StatusQuery(storage).read();
   }
 
   /**
@@ -223,12 +227,12 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * @param target gives the target's cursor for a subscription's name, if it has one
    */
   public Verification verify(Function<String, Optional<Cursor>> target) {
-    return new Verifier(parts).verify(target);
+    return new Verifier(storage).verify(target);
   }
 
   /** Closes the store's own pool. Close its capture and consumers first. */
   @Override
   public void close() {
-    parts.close();
+    Doors.of(this).close();
   }
 }

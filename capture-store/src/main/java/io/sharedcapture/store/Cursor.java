@@ -1,8 +1,8 @@
 package io.sharedcapture.store;
 
-import static io.sharedcapture.store.internal.Arguments.required;
+import static io.sharedcapture.values.internal.Arguments.required;
 
-import io.sharedcapture.store.internal.scan.Bookmark;
+import io.sharedcapture.store.internal.state.Bookmark;
 import java.io.Serializable;
 
 /**

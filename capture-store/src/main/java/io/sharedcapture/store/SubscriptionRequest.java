@@ -1,6 +1,6 @@
 package io.sharedcapture.store;
 
-import static io.sharedcapture.store.internal.Arguments.required;
+import static io.sharedcapture.values.internal.Arguments.required;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.frame.Digest;
 import io.sharedcapture.store.internal.frame.FrameRef;
-import io.sharedcapture.store.internal.scan.Bookmark;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.values.internal.bytes.Digest;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 

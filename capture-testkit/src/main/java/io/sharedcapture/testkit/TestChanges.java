@@ -10,7 +10,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.source.Batch;
-import io.sharedcapture.store.internal.row.RowImages;
+import io.sharedcapture.values.internal.row.RowImages;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

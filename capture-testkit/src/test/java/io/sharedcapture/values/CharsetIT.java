@@ -3,9 +3,9 @@ package io.sharedcapture.values;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sharedcapture.store.internal.row.MySqlCharset;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.sharedcapture.values;
 
-import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;

@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal;
 
 import io.sharedcapture.core.ReaderStatus;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
 import java.time.Duration;
 import java.util.function.Consumer;
 

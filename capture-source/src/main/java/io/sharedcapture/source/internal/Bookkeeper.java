@@ -1,6 +1,6 @@
 package io.sharedcapture.source.internal;
 
-import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.threads.Worker;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -5,7 +5,7 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.Heap;
+import io.sharedcapture.values.internal.Heap;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;

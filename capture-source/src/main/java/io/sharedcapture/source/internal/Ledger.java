@@ -6,10 +6,12 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.internal.Delivery.Move;
 import io.sharedcapture.store.Cursor;
-import io.sharedcapture.store.internal.frame.Digest;
-import io.sharedcapture.store.internal.jdbc.JdbcUrl;
-import io.sharedcapture.store.internal.jdbc.Session;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.Parts;
+import io.sharedcapture.values.internal.bytes.Digest;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
+import io.sharedcapture.values.internal.sql.Session;
+import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -82,7 +84,7 @@ public record Ledger(String captureName) {
         try {
           return open(session.sql(), subscriptions);
         } catch (SQLException e) {
-          if (!isReadOnly(e) || stale == MOST_STALE_CONNECTIONS) {
+          if (!SqlErrors.isReadOnly(e) || stale == MOST_STALE_CONNECTIONS) {
             throw e;
           }
           session.abort();
@@ -159,13 +161,9 @@ public record Ledger(String captureName) {
             + " may have lost a change: compare the target with its source, or reload.");
   }
 
-  private static boolean isReadOnly(SQLException e) {
-    return "25006".equals(e.getSQLState()) || e.getErrorCode() == 1290 || e.getErrorCode() == 1836;
-  }
-
   /** Locks rows for a transaction, and checks that each is where its move begins. */
   void lock(Connection connection, List<Move> moves, long transaction) throws SQLException {
-    for (List<Move> part : Sql.parts(moves)) {
+    for (List<Move> part : Parts.of(moves)) {
       List<Object> values = new ArrayList<>(List.of(Long.toString(transaction)));
       byId(part)
           .forEach(
@@ -181,7 +179,7 @@ public record Ledger(String captureName) {
    * back, as MySQL does at a deadlock, and the sink has swallowed the error.
    */
   void move(Connection connection, List<Move> moves, long transaction) throws SQLException {
-    for (List<Move> part : Sql.parts(moves)) {
+    for (List<Move> part : Parts.of(moves)) {
       Map<String, Move> byId = byId(part);
       List<Object> values = new ArrayList<>();
       byId.forEach((id, move) -> values.addAll(List.of(id, move.to())));
@@ -200,7 +198,7 @@ public record Ledger(String captureName) {
 
   private Map<String, String> read(Sql sql, Collection<String> subscriptions) throws SQLException {
     Map<String, String> cursors = new HashMap<>();
-    for (List<String> part : Sql.parts(subscriptions)) {
+    for (List<String> part : Parts.of(subscriptions)) {
       Map<String, String> names = new HashMap<>();
       part.forEach(name -> names.put(id(name), name));
       sql.list(

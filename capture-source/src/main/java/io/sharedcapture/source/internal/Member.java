@@ -8,15 +8,15 @@ import io.sharedcapture.source.ConsumerStatus.State;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.reading.Seat;
-import io.sharedcapture.store.internal.registry.CursorTable;
-import io.sharedcapture.store.internal.registry.CursorTable.Report;
-import io.sharedcapture.store.internal.registry.CursorTable.StopMark;
 import io.sharedcapture.store.internal.registry.Intents;
-import io.sharedcapture.store.internal.registry.Registration;
-import io.sharedcapture.store.internal.registry.Registration.Operation;
-import io.sharedcapture.store.internal.scan.Bookmark;
 import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.LogScan;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.CursorRow;
+import io.sharedcapture.store.internal.state.CursorRow.Report;
+import io.sharedcapture.store.internal.state.CursorRow.StopMark;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Registration.Operation;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Objects;
@@ -106,6 +106,12 @@ final class Member {
 
   /** The place at which an operator has resumed it, just before one schema change. */
   private @Nullable Bookmark resumedAt;
+
+  /**
+   * The operator's order that resumed it at a schema change, whose stop may be off the record by
+   * the time it is obeyed.
+   */
+  private long resumeAtSchemaChange;
 
   private @Nullable Problem setback;
   private int setbacks;
@@ -211,7 +217,14 @@ final class Member {
     }
     boolean newStream = row != null && row.range().stream() != seat.subscription().range().stream();
     row = seat.subscription();
-    CursorTable.Row orders = seat.cursor();
+    CursorRow orders = seat.cursor();
+    Problem shown = orders == null ? null : orders.problem();
+    if (orders != null
+        && orders.resumeId() != 0
+        && shown != null
+        && shown.reason() == Reason.SCHEMA_CHANGED) {
+      resumeAtSchemaChange = orders.resumeId();
+    }
     if ((orders != null && (orders.rewind() != null || orders.resumeId() != 0))
         || !skips.equals(seat.skips())) {
       stop = null;
@@ -261,7 +274,7 @@ final class Member {
    */
   Optional<Move> plan(
       Seat seat, @Nullable String sinks, Function<Bookmark, Optional<Bookmark>> nextLoad) {
-    CursorTable.Row orders = Objects.requireNonNull(seat.cursor());
+    CursorRow orders = Objects.requireNonNull(seat.cursor());
     Bookmark stored = Objects.requireNonNull(released);
     Problem unusable = CursorCheck.noStart(row());
     String before = kept;
@@ -280,8 +293,7 @@ final class Member {
       unusable = e.problem();
     }
     if (orders.resumeId() != 0) {
-      Problem shown = orders.problem();
-      resumedAt = shown != null && shown.reason() == Reason.SCHEMA_CHANGED ? cursor : null;
+      resumedAt = orders.resumeId() == resumeAtSchemaChange ? cursor : null;
       mark = null;
     }
     Bookmark rewind = orders.rewind();

@@ -1,9 +1,9 @@
 package io.sharedcapture.source.internal;
 
-import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.Step;
+import io.sharedcapture.store.internal.threads.Worker;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

@@ -7,14 +7,14 @@ import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.internal.Member.Move;
 import io.sharedcapture.source.internal.Member.Standing;
 import io.sharedcapture.store.Subscription;
-import io.sharedcapture.store.internal.Backoff;
-import io.sharedcapture.store.internal.Signals;
 import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.reading.Seat;
-import io.sharedcapture.store.internal.registry.CursorTable;
-import io.sharedcapture.store.internal.registry.Registration;
-import io.sharedcapture.store.internal.scan.Bookmark;
 import io.sharedcapture.store.internal.scan.Step;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.CursorRow;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.threads.Backoff;
+import io.sharedcapture.store.internal.threads.Signals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -344,7 +344,7 @@ final class MergingReader {
       member
           .plan(seat, kept.get(member.name), gap -> store.nextLoad(member.row(), gap))
           .ifPresent(move -> planned.put(member.row(), move.to()));
-      CursorTable.Row orders = Objects.requireNonNull(seat.cursor());
+      CursorRow orders = Objects.requireNonNull(seat.cursor());
       if (orders.resumeId() != 0) {
         store.resumed(member.id, orders.resumeId());
       }

@@ -1,7 +1,7 @@
 package io.sharedcapture.source.internal;
 
 import io.sharedcapture.store.internal.reading.ReadAccess;
-import io.sharedcapture.store.internal.scan.Bookmark;
+import io.sharedcapture.store.internal.state.Bookmark;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -3,7 +3,7 @@ package io.sharedcapture.source.internal;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.store.internal.reading.ReadAccess;
-import io.sharedcapture.store.internal.registry.CursorTable.Report;
+import io.sharedcapture.store.internal.state.CursorRow.Report;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.sharedcapture.source.internal;
 
 import io.sharedcapture.source.SinkContext;
-import io.sharedcapture.store.internal.Tokens;
-import io.sharedcapture.store.internal.jdbc.Session;
+import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.sql.Session;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -20,7 +20,7 @@ final class TargetTransaction implements AutoCloseable {
   private static final Duration SOCKET_TIMEOUT = Duration.ofMinutes(30);
 
   private final Session session;
-  private final long id = Tokens.next();
+  private final long id = RandomIds.next();
   private boolean committed;
 
   private TargetTransaction(Session session) {

@@ -1,13 +1,13 @@
 package io.sharedcapture.store.internal;
 
 /**
- * What {@link io.sharedcapture.store.CaptureStore} extends, so that the library's other modules
- * reach its parts through {@link StoreParts#behind}, and no method of the API shows them.
+ * What {@code CaptureStore} extends, so that the library's other modules reach its doors through
+ * {@link Doors#of}, and no method of the API shows them.
  */
 public abstract class StoreFront {
-  final StoreParts parts;
+  final Doors doors;
 
-  protected StoreFront(StoreParts parts) {
-    this.parts = parts;
+  protected StoreFront(Doors doors) {
+    this.doors = doors;
   }
 }

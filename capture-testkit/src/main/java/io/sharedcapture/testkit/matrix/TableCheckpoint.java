@@ -2,7 +2,7 @@ package io.sharedcapture.testkit.matrix;
 
 import io.sharedcapture.source.Checkpoint;
 import io.sharedcapture.store.Cursor;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;

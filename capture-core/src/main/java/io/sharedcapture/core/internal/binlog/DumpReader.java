@@ -2,8 +2,8 @@ package io.sharedcapture.core.internal.binlog;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.values.internal.bytes.ByteReader;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package io.sharedcapture.core.internal.binlog;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import io.sharedcapture.store.internal.Heap;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
-import io.sharedcapture.store.internal.frame.Payloads;
+import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.row.RowLayout;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -16,7 +16,7 @@ final class EventBodies {
   static final int HEADER_BYTES = 19;
 
   /** An update of the largest row has two images of it. */
-  static final int LARGEST_BODY = 2 * Payloads.MAX_ROW_BYTES + (64 << 10);
+  static final int LARGEST_BODY = 2 * RowLayout.MAX_ROW_BYTES + (64 << 10);
 
   /** The reader holds up to four copies of an event, and must leave room for all else. */
   static final int LARGEST_HELD = Math.min(LARGEST_BODY, Heap.roomFor(5));

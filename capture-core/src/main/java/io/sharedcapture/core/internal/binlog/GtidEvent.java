@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.binlog;
 
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import java.util.UUID;
 
 /**

@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.binlog;
 
-import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteReader;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

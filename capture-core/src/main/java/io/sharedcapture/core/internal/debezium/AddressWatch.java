@@ -4,7 +4,7 @@ import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.threads.Worker;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;

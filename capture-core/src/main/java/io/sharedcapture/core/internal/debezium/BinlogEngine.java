@@ -5,7 +5,7 @@ import io.debezium.embedded.async.AsyncEmbeddedEngine;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.StopEngineException;
-import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.threads.Worker;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;

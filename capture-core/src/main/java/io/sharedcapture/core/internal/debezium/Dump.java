@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.debezium;
 
 import io.sharedcapture.core.internal.binlog.DumpStart;
-import io.sharedcapture.store.internal.jdbc.JdbcUrl;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
 
 /**
  * The binlog dump to ask for.

@@ -6,9 +6,9 @@ import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.sharedcapture.core.internal.binlog.DumpException;
 import io.sharedcapture.core.internal.binlog.DumpStart;
 import io.sharedcapture.core.internal.server.Source;
-import io.sharedcapture.store.internal.Tokens;
-import io.sharedcapture.store.internal.jdbc.JdbcUrl;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.io.EOFException;
 import java.io.IOException;
 import java.sql.Connection;
@@ -31,7 +31,7 @@ final class DumpClient extends BinaryLogClient implements AutoCloseable {
   private final DriverSocket socket;
 
   /** Held for as long as the connection lasts, so other connections can tell where it is. */
-  private final String lock = "shared_capture.dump." + Long.toHexString(Tokens.next());
+  private final String lock = "shared_capture.dump." + Long.toHexString(RandomIds.next());
 
   private DumpClient(Dump dump, Sql sql) throws SQLException, IOException {
     super("0.0.0.0", 0, "", ""); // Nothing is dialled, and nobody logs in.

@@ -3,7 +3,7 @@ package io.sharedcapture.core.internal.debezium;
 import io.debezium.config.Configuration;
 import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.core.internal.server.Source;
-import io.sharedcapture.store.internal.Worker;
+import io.sharedcapture.store.internal.threads.Worker;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.load;
 
-import io.sharedcapture.store.internal.Tokens;
+import io.sharedcapture.values.internal.RandomIds;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One try at a load's next chunk, under an id that its LOW and HIGH markers carry. */
 public final class Attempt {
-  private final long id = Tokens.next();
+  private final long id = RandomIds.next();
   private final Load load;
   private final CountDownLatch finished = new CountDownLatch(1);
   private volatile @Nullable Chunk chunk;

@@ -3,10 +3,10 @@ package io.sharedcapture.core.internal.load;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.Heap;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
-import io.sharedcapture.store.internal.frame.Payloads;
-import io.sharedcapture.store.internal.row.RowReader;
+import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.row.RowLayout;
+import io.sharedcapture.values.internal.row.RowReader;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -15,7 +15,7 @@ import java.util.Arrays;
 final class ChunkRows {
 
   /** Loading a row takes several copies of it. */
-  static final int LARGEST_ROW = Math.min(Payloads.MAX_ROW_BYTES, Heap.roomFor(7));
+  static final int LARGEST_ROW = Math.min(RowLayout.MAX_ROW_BYTES, Heap.roomFor(7));
 
   private static final int FIRST_BATCH = 8;
   private static final int MAX_BATCH = 4096;
@@ -83,7 +83,7 @@ final class ChunkRows {
   }
 
   CaptureException tooLarge() {
-    if (LARGEST_ROW < Payloads.MAX_ROW_BYTES) {
+    if (LARGEST_ROW < RowLayout.MAX_ROW_BYTES) {
       return new CaptureException(Heap.tooSmallFor("A row of " + table), null);
     }
     return new CaptureException(

@@ -3,8 +3,7 @@ package io.sharedcapture.core.internal.load;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.registry.Holders;
+import io.sharedcapture.store.internal.writing.WriteAccess;
 import java.time.Duration;
 
 /**
@@ -21,14 +20,14 @@ final class LoadAllowance {
 
   private static final Duration HOLDERS_FRESH_FOR = Duration.ofSeconds(5);
 
-  private final StoreParts store;
+  private final WriteAccess store;
   private final long budget;
   private final CaptureSettings.Loads limits;
   private long nextReadAt = System.nanoTime();
   private long holdersStaleAt = System.nanoTime();
   private String holders = "";
 
-  LoadAllowance(StoreParts store, long budget, CaptureSettings.Loads limits) {
+  LoadAllowance(WriteAccess store, long budget, CaptureSettings.Loads limits) {
     this.store = store;
     this.budget = budget;
     this.limits = limits;
@@ -47,22 +46,19 @@ final class LoadAllowance {
   /** Returns whether a chunk may be read now, with room reserved for one of every loader. */
   Room room(long subscription) {
     long reserved = (long) chunkBytes() * limits.concurrent();
-    return store.use(
-        tables -> {
-          long used = tables.root().read().logBytes();
-          if (used <= budget / 4) {
-            return Room.ENOUGH;
-          } else if (tables.pieces().unreadChunkBytes(subscription) > budget / 4) {
-            return Room.AHEAD_OF_CONSUMER;
-          }
-          return used + reserved <= budget / 4 * 3 ? Room.ENOUGH : Room.LOG_TOO_FULL;
-        });
+    long used = store.logBytes();
+    if (used <= budget / 4) {
+      return Room.ENOUGH;
+    } else if (store.unreadChunkBytes(subscription) > budget / 4) {
+      return Room.AHEAD_OF_CONSUMER;
+    }
+    return used + reserved <= budget / 4 * 3 ? Room.ENOUGH : Room.LOG_TOO_FULL;
   }
 
   /** Says why a load waits while the log is too full. Thousands may ask at once. */
   synchronized Problem logTooFull(Load load) {
     if (System.nanoTime() - holdersStaleAt >= 0) {
-      holders = Holders.clause(store);
+      holders = store.holders();
       holdersStaleAt = System.nanoTime() + HOLDERS_FRESH_FOR.toNanos();
     }
     return new Problem(

@@ -4,14 +4,14 @@ import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.core.internal.server.ControlConnection;
-import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.Heap;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.Worker;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.store.internal.threads.Worker;
+import io.sharedcapture.store.internal.writing.WriteAccess;
+import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
@@ -30,7 +30,7 @@ final class Loader {
   private static final Duration PAUSE_WITHOUT_ROOM = Duration.ofMillis(10);
   private static final Duration REST_WHEN_HELD = Duration.ofSeconds(10);
 
-  private final StoreParts store;
+  private final WriteAccess store;
   private final ActiveLoads loads;
   private final LoadAllowance allowance;
   private final ControlTable control;
@@ -40,7 +40,7 @@ final class Loader {
   private int lastError;
 
   Loader(
-      StoreParts store,
+      WriteAccess store,
       ActiveLoads loads,
       LoadAllowance allowance,
       ControlTable control,
@@ -171,7 +171,7 @@ final class Loader {
    * Most failures are DDL that the reader has yet to reach, and that will end or reseal the load.
    */
   private Duration afterFailure(Load load, SQLException e) {
-    if (Source.isDenied(e)) {
+    if (SqlErrors.isDenied(e)) {
       hold(
           load,
           Reason.TABLE_NOT_FOUND,
@@ -184,7 +184,7 @@ final class Loader {
           load.schema().name()
               + " has a JSON document that is larger than the source's max_allowed_packet, so its load waits.",
           "Run: SET PERSIST max_allowed_packet = 67108864;");
-    } else if (ControlTable.isLocked(e)) {
+    } else if (SqlErrors.isLockTimeout(e)) {
       hold(
           load,
           Reason.SOURCE_BUSY,

@@ -3,7 +3,7 @@ package io.sharedcapture.core.internal.load;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.server.ControlConnection;
-import io.sharedcapture.store.internal.StoreParts;
+import io.sharedcapture.store.internal.writing.WriteAccess;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -21,7 +21,7 @@ public final class Loaders implements AutoCloseable {
    * @param failed is told of a failure that must end the owner's term
    */
   public Loaders(
-      StoreParts store,
+      WriteAccess store,
       CaptureSettings settings,
       ActiveLoads loads,
       ControlTable control,

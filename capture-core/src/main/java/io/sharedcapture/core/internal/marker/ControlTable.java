@@ -1,14 +1,14 @@
 package io.sharedcapture.core.internal.marker;
 
-import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.Tokens;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,7 +23,6 @@ import java.util.Optional;
  */
 public record ControlTable(TableName name, long captureToken) {
   private static final String SHAPE = "id bigint NO,capture bigint NO,marker longblob NO";
-  private static final int READ_ONLY = 1290;
   private static final String BRIEF_LOCK_WAIT =
       "SET SESSION lock_wait_timeout = 1, innodb_lock_wait_timeout = 1";
 
@@ -50,12 +49,12 @@ public record ControlTable(TableName name, long captureToken) {
       sql.execute("ROLLBACK");
       return Optional.empty();
     } catch (SQLException e) {
-      if (isLocked(e) && !shape(sql).isEmpty()) {
+      if (SqlErrors.isLockTimeout(e) && !shape(sql).isEmpty()) {
         return Optional.empty(); // Changes can be read all the same.
-      } else if (e.getErrorCode() == READ_ONLY) {
+      } else if (SqlErrors.isReadOnly(e)) {
         return unfit(
             "The source is read-only.", "Capture from the primary, since markers must be written.");
-      } else if (!Source.isDenied(e)) {
+      } else if (!SqlErrors.isDenied(e)) {
         throw e;
       }
       return unfit(
@@ -80,16 +79,11 @@ public record ControlTable(TableName name, long captureToken) {
       write(sql, marker);
       return true;
     } catch (SQLException e) {
-      if (!isLocked(e)) {
+      if (!SqlErrors.isLockTimeout(e)) {
         throw e;
       }
       return false;
     }
-  }
-
-  /** Returns whether a statement gave up waiting for a lock. */
-  public static boolean isLocked(SQLException e) {
-    return e.getErrorCode() == MysqlErrorNumbers.ER_LOCK_WAIT_TIMEOUT;
   }
 
   /** Returns the problem of a write that another session's lock holds up. */
@@ -106,7 +100,7 @@ public record ControlTable(TableName name, long captureToken) {
       return 0;
     }
     // Rows of one statement reach the binlog in the order in which they are given.
-    long firstId = Tokens.next() / 2;
+    long firstId = RandomIds.next() / 2;
     List<Object> values = new ArrayList<>();
     for (int i = 0; i < markers.size(); i++) {
       values.addAll(List.of(firstId + i, captureToken, markers.get(i).toBytes()));

@@ -1,10 +1,10 @@
 package io.sharedcapture.core.internal.marker;
 
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
-import io.sharedcapture.store.internal.row.SchemaCodec;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.row.SchemaCodec;
 
 /** A message to the reader, which takes effect where its transaction commits in the binlog. */
 public sealed interface Marker {

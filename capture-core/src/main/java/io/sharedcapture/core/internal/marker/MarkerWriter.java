@@ -1,17 +1,17 @@
 package io.sharedcapture.core.internal.marker;
 
 import io.sharedcapture.core.internal.server.ControlConnection;
-import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.Backoff;
-import io.sharedcapture.store.internal.Signals;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.Worker;
-import io.sharedcapture.store.internal.registry.Registration;
 import io.sharedcapture.store.internal.registry.RegistryFeed;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.threads.Backoff;
+import io.sharedcapture.store.internal.threads.Signals;
+import io.sharedcapture.store.internal.threads.Worker;
+import io.sharedcapture.store.internal.writing.WriteAccess;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ public final class MarkerWriter implements AutoCloseable {
       "Changes keep flowing, and the request is answered when that is over.";
   private static final int INTENTS_PER_TRANSACTION = 250;
 
-  private final StoreParts store;
+  private final WriteAccess store;
   private final ControlTable control;
   private final SourceFacts source;
   private final ControlConnection connection;
@@ -59,7 +59,7 @@ public final class MarkerWriter implements AutoCloseable {
    * @param failed is told of a failure that must end the owner's term
    */
   public MarkerWriter(
-      StoreParts store,
+      WriteAccess store,
       ControlTable control,
       SourceFacts source,
       ControlConnection connection,
@@ -71,8 +71,8 @@ public final class MarkerWriter implements AutoCloseable {
     this.connection = connection;
     this.dropped = dropped;
     this.failed = failed;
-    this.feed = new RegistryFeed(store, 0);
-    this.waiter = store.signals().newWaiter();
+    this.feed = store.feed();
+    this.waiter = store.newWaiter();
   }
 
   public void start() {
@@ -129,7 +129,7 @@ public final class MarkerWriter implements AutoCloseable {
       }
       if (++failures < FAILURES_BEFORE_GIVING_UP) {
         LOG.warn("Markers could not be written, and will be again: {}", e.getMessage());
-      } else if (Source.lacksConnection(e)) {
+      } else if (SqlErrors.lacksConnection(e)) {
         // The reader's own connection may be the last that the source has to give.
         store
             .intents()
@@ -163,7 +163,7 @@ public final class MarkerWriter implements AutoCloseable {
       try {
         result = connection.useTables(failures, sql -> Sealing.run(sql, control, source, intents));
       } catch (SQLException e) {
-        if (!ControlTable.isLocked(e)) {
+        if (!SqlErrors.isLockTimeout(e)) {
           throw e;
         }
         store.intents().holdRequests(unmarked.keySet(), control.locked(ANSWERED_LATER));

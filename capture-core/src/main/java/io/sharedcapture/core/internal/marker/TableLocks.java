@@ -2,9 +2,9 @@ package io.sharedcapture.core.internal.marker;
 
 import static java.util.stream.Collectors.joining;
 
-import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +16,6 @@ import java.util.stream.IntStream;
  * proves that every column is granted.
  */
 final class TableLocks {
-  private static final int LOCK_WAIT_TIMEOUT = 1205;
 
   /** Tables that one query joins; the server takes up to 61. */
   private static final int GROUP = 25;
@@ -75,12 +74,12 @@ final class TableLocks {
       held.addAll(tables);
       return Result.HELD;
     } catch (SQLException e) {
-      if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
+      if (SqlErrors.isLockTimeout(e)) {
         return Result.BUSY;
       } else if (endsTransaction(e)) {
         throw e;
       }
-      return Source.isDenied(e) ? Result.DENIED : Result.FAILED;
+      return SqlErrors.isDenied(e) ? Result.DENIED : Result.FAILED;
     }
   }
 

@@ -2,8 +2,7 @@ package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.registry.Holders;
+import io.sharedcapture.store.internal.writing.WriteAccess;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -14,12 +13,12 @@ final class BudgetNotice {
   private static final Duration FIRST = Duration.ofMillis(500);
   private static final Duration AGAIN = Duration.ofSeconds(5);
 
-  private final StoreParts store;
+  private final WriteAccess store;
   private final long budget;
   private long dueAt = System.nanoTime() + FIRST.toNanos();
   private String named = "?";
 
-  BudgetNotice(StoreParts store, long budget) {
+  BudgetNotice(WriteAccess store, long budget) {
     this.store = store;
     this.budget = budget;
   }
@@ -29,7 +28,7 @@ final class BudgetNotice {
       return Optional.empty();
     }
     dueAt = System.nanoTime() + AGAIN.toNanos();
-    String holders = Holders.clause(store);
+    String holders = store.holders();
     if (holders.equals(named)) {
       return Optional.empty();
     }

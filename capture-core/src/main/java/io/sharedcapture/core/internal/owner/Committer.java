@@ -7,10 +7,9 @@ import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.log.LogWriter;
-import io.sharedcapture.store.internal.log.StartOverException;
-import io.sharedcapture.store.internal.registry.ReaderNotes;
+import io.sharedcapture.store.internal.state.StartOverException;
+import io.sharedcapture.store.internal.writing.LogWriter;
+import io.sharedcapture.store.internal.writing.WriteAccess;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -32,7 +31,7 @@ final class Committer {
           "Capture goes on when the source commits it, with nothing lost. Check the source's replicas."
               + " Without GTIDs, a lock on the control table has the same effect.");
 
-  private final StoreParts store;
+  private final WriteAccess store;
   private final CaptureSettings settings;
   private final LogWriter log;
   private final SemiSync semiSync;
@@ -122,7 +121,7 @@ final class Committer {
     if (!Objects.equals(why, shown)) {
       shown = why;
       health.set(now, why);
-      new ReaderNotes(store).report(log.epoch(), why);
+      log.report(why);
     }
   }
 

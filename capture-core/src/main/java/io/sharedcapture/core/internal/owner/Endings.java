@@ -6,8 +6,8 @@ import io.sharedcapture.core.internal.binlog.DumpReader;
 import io.sharedcapture.core.internal.server.SourceChecks;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.Heap;
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import java.io.IOException;
 import java.sql.SQLException;
 

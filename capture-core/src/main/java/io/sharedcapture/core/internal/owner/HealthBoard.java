@@ -6,7 +6,7 @@ import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.log.Freshness;
+import io.sharedcapture.store.internal.state.Freshness;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

@@ -15,13 +15,13 @@ import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.core.internal.server.StoreChecks;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.Tokens;
+import io.sharedcapture.store.internal.Doors;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import io.sharedcapture.store.internal.jdbc.JdbcUrl;
-import io.sharedcapture.store.internal.jdbc.Sql;
-import io.sharedcapture.store.internal.jdbc.UnopenedStore;
+import io.sharedcapture.store.internal.writing.WriteAccess;
+import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -47,13 +47,13 @@ public final class Inspection {
     this.onStoresServer = onStoresServer;
   }
 
-  public static Inspection of(CaptureSettings settings, StoreParts store) {
-    return new Inspection(settings, store.connections()::use);
+  public static Inspection of(CaptureSettings settings, WriteAccess store) {
+    return new Inspection(settings, store::askServer);
   }
 
   /** Checks a store that may not exist yet, and leaves it so. */
   public static Inspection of(CaptureSettings settings, JdbcUrl store) {
-    return new Inspection(settings, work -> UnopenedStore.inspect(store, work));
+    return new Inspection(settings, work -> Doors.askServerOfUnopened(store, work));
   }
 
   /** Also asks for the binlog, which a reader is about to do anyway. */
@@ -93,7 +93,8 @@ public final class Inspection {
     BinlogPlace end = source.use(BinlogStatus::read).end();
     DumpStart start = new DumpStart.AtPlace(new ResumePoint(uuid, end, 0, 0, "", false));
     try {
-      return DumpTrial.run(new Dump(source.url(), uuid, start, Tokens.next()), settings.serverId())
+      return DumpTrial.run(
+              new Dump(source.url(), uuid, start, RandomIds.next()), settings.serverId())
           .map(
               failure ->
                   new Problem(

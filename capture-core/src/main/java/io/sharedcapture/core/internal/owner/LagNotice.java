@@ -1,12 +1,9 @@
 package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.error.CaptureException;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.Worker;
-import io.sharedcapture.store.internal.jdbc.Lease;
-import io.sharedcapture.store.internal.log.Freshness;
-import io.sharedcapture.store.internal.log.Root;
-import io.sharedcapture.store.internal.registry.ReaderNotes;
+import io.sharedcapture.store.internal.state.Freshness;
+import io.sharedcapture.store.internal.threads.Worker;
+import io.sharedcapture.store.internal.writing.LogWriter;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -25,30 +22,25 @@ final class LagNotice implements AutoCloseable {
   /** Noting less progress could keep a source that also holds the store from ever falling idle. */
   private static final Duration PROGRESS_WORTH_NOTING = Duration.ofSeconds(3);
 
-  private final StoreParts store;
-  private final Lease lease;
   private final HealthBoard health;
   private final Supplier<Freshness> freshness;
   private final Worker worker = new Worker("lag", true, this::run);
-  private volatile Root.@Nullable Epoch epoch;
+  private volatile @Nullable LogWriter log;
 
-  LagNotice(StoreParts store, Lease lease, HealthBoard health, Supplier<Freshness> freshness) {
-    this.store = store;
-    this.lease = lease;
+  LagNotice(HealthBoard health, Supplier<Freshness> freshness) {
     this.health = health;
     this.freshness = freshness;
   }
 
-  void start(Root.Epoch claimed) {
-    epoch = claimed;
+  void start(LogWriter claimed) {
+    log = claimed;
     health.follow(freshness);
     worker.start();
   }
 
-  /** The last note goes by the lease's connection, which fails at once if the store has gone. */
   @Override
   public void close() {
-    Root.Epoch claimed = epoch;
+    LogWriter claimed = log;
     if (claimed == null) {
       return;
     }
@@ -56,7 +48,7 @@ final class LagNotice implements AutoCloseable {
     long completeTo = freshness.get().completeTo();
     health.follow(() -> new Freshness(completeTo, false));
     if (completeTo != 0) {
-      attempt(() -> lease.use(sql -> new ReaderNotes(store).note(sql, claimed, completeTo, true)));
+      attempt(() -> claimed.noteStop(completeTo));
     }
   }
 
@@ -69,16 +61,11 @@ final class LagNotice implements AutoCloseable {
       boolean isNews =
           behind != notedBehind
               || (behind && completeTo - notedTo >= PROGRESS_WORTH_NOTING.toMillis());
-      if (isNews && attempt(() -> note(completeTo, behind))) {
+      if (isNews && attempt(() -> Objects.requireNonNull(log).note(completeTo, behind))) {
         notedBehind = behind;
         notedTo = completeTo;
       }
     }
-  }
-
-  private void note(long completeTo, boolean behind) {
-    Root.Epoch claimed = Objects.requireNonNull(epoch);
-    store.connections().use(sql -> new ReaderNotes(store).note(sql, claimed, completeTo, behind));
   }
 
   private static boolean attempt(Runnable write) {

@@ -2,11 +2,9 @@ package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.check.ChainCheck;
-import io.sharedcapture.store.internal.log.Pruner;
-import io.sharedcapture.store.internal.log.Sweeper;
+import io.sharedcapture.store.internal.threads.Worker;
+import io.sharedcapture.store.internal.writing.WriteAccess;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -26,7 +24,7 @@ final class Retention implements AutoCloseable {
   private static final int REST_PER_WORK = 20;
   private static final int PASSES_BETWEEN_SWEEPS = 5;
 
-  private final StoreParts store;
+  private final WriteAccess store;
   private final Duration replayWindow;
   private final LongSupplier seenVersion;
   private final ChainCheck chains;
@@ -44,7 +42,7 @@ final class Retention implements AutoCloseable {
    * @param failed is told of a failure that must end the owner's term
    */
   Retention(
-      StoreParts store,
+      WriteAccess store,
       Duration replayWindow,
       LongSupplier seenVersion,
       ChainCheck chains,
@@ -71,7 +69,7 @@ final class Retention implements AutoCloseable {
     try {
       boolean more;
       do {
-        more = new Pruner(store).prune(Duration.ZERO, () -> false);
+        more = store.prune(Duration.ZERO, () -> false);
       } while (more);
     } catch (CaptureException e) {
       LOG.debug("The full store could not be pruned", e);
@@ -95,7 +93,7 @@ final class Retention implements AutoCloseable {
           failing = false;
           due = System.nanoTime() + restAfter(System.nanoTime() - began);
         }
-        chains.goOn(store);
+        store.goOnWith(chains);
       } catch (RuntimeException | Error e) {
         if (!(e instanceof CaptureException known) || known.reason() == Reason.STORE_DAMAGED) {
           failed.accept(e);
@@ -116,13 +114,12 @@ final class Retention implements AutoCloseable {
   }
 
   private void pass() {
-    if (new Pruner(store).prune(replayWindow, worker::isStopping)) {
+    if (store.prune(replayWindow, worker::isStopping)) {
       hurry();
     }
-    if (passes++ % PASSES_BETWEEN_SWEEPS == 0
-        && new Sweeper(store).sweep(seenVersion.getAsLong())) {
+    if (passes++ % PASSES_BETWEEN_SWEEPS == 0 && store.sweep(seenVersion.getAsLong())) {
       passes = 0;
     }
-    logBytes.accept(store.use(tables -> tables.root().read()).logBytes());
+    logBytes.accept(store.logBytes());
   }
 }

@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.core.internal.load.Loaders;
 import io.sharedcapture.core.internal.marker.MarkerWriter;
-import io.sharedcapture.store.internal.log.Root;
+import io.sharedcapture.store.internal.writing.LogWriter;
 
 /**
  * The threads that work beside the reader for the length of a term, once it has claimed the log.
@@ -10,8 +10,8 @@ import io.sharedcapture.store.internal.log.Root;
 record SideThreads(
     LagNotice lag, MarkerWriter markers, Loaders loaders, Retention retention, SemiSync semiSync)
     implements AutoCloseable {
-  void start(Root.Epoch epoch) {
-    lag.start(epoch);
+  void start(LogWriter log) {
+    lag.start(log);
     semiSync.start();
     markers.start();
     loaders.start();

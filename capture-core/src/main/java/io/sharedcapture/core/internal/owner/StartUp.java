@@ -9,30 +9,28 @@ import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.check.ChainCheck;
-import io.sharedcapture.store.internal.check.LogState;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import io.sharedcapture.store.internal.jdbc.Lease;
-import io.sharedcapture.store.internal.jdbc.Sql;
-import io.sharedcapture.store.internal.log.GapAcceptance;
-import io.sharedcapture.store.internal.log.LogWriter;
+import io.sharedcapture.store.internal.state.LogState;
+import io.sharedcapture.store.internal.writing.Ownership;
+import io.sharedcapture.store.internal.writing.WriteAccess;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /** What comes before reading: the checks of both servers, and the first or a new resume point. */
-public record StartUp(StoreParts store, CaptureSettings settings) {
+public record StartUp(WriteAccess store, CaptureSettings settings) {
   private static final Duration WAIT_FOR_REFUSED_READERS = Duration.ofSeconds(10);
 
   public List<String> acceptGap() {
     Inspection.Fit fit = requireFit();
-    try (Lease lease =
-        lease(WAIT_FOR_REFUSED_READERS)
+    try (Ownership ownership =
+        own(WAIT_FOR_REFUSED_READERS)
             .orElseThrow(() -> owned("Close it before accepting a gap."))) {
-      return GapAcceptance.accept(store, lease, present(fit.source()));
+      return ownership.acceptGap(present(fit.source()));
     }
   }
 
@@ -40,8 +38,8 @@ public record StartUp(StoreParts store, CaptureSettings settings) {
     return new Source(settings.source());
   }
 
-  Optional<Lease> lease(Duration wait) {
-    return Lease.acquire(store.connections(), store.ownerLock(), settings.lease(), wait);
+  Optional<Ownership> own(Duration wait) {
+    return store.own(settings.lease(), wait);
   }
 
   CaptureException owned(String remedy) {
@@ -53,14 +51,8 @@ public record StartUp(StoreParts store, CaptureSettings settings) {
     return Inspection.of(settings, store).requireFit();
   }
 
-  /** Returns the log's state. Only a store that holds nothing at all is given a resume point. */
-  LogState load(Lease lease, SourceFacts source, ChainCheck chains) {
-    return LogState.load(store, lease, chains)
-        .orElseGet(
-            () -> {
-              LogWriter.create(store, lease, present(source));
-              return LogState.load(store, lease, chains).orElseThrow();
-            });
+  LogState load(Ownership ownership, SourceFacts source, ChainCheck chains) {
+    return ownership.load(chains, () -> present(source));
   }
 
   private void commitAMarker(Sql sql) throws SQLException {

@@ -6,15 +6,13 @@ import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.debezium.BinlogEngine;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.Backoff;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.Worker;
 import io.sharedcapture.store.internal.check.ChainCheck;
-import io.sharedcapture.store.internal.jdbc.Lease;
-import io.sharedcapture.store.internal.jdbc.StoreFormat;
-import io.sharedcapture.store.internal.log.Freshness;
-import io.sharedcapture.store.internal.log.StartOverException;
-import io.sharedcapture.store.internal.registry.ReaderNotes;
+import io.sharedcapture.store.internal.state.Freshness;
+import io.sharedcapture.store.internal.state.StartOverException;
+import io.sharedcapture.store.internal.threads.Backoff;
+import io.sharedcapture.store.internal.threads.Worker;
+import io.sharedcapture.store.internal.writing.Ownership;
+import io.sharedcapture.store.internal.writing.WriteAccess;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
@@ -43,14 +41,14 @@ public final class Supervisor implements AutoCloseable {
 
   private @Nullable BinlogEngine engine;
 
-  private Supervisor(StoreParts store, CaptureSettings settings) {
+  private Supervisor(WriteAccess store, CaptureSettings settings) {
     this.startUp = new StartUp(store, settings);
     this.health = new HealthBoard(store.name(), settings, this::healthChanged);
   }
 
   /** Returns once the capture reads or stands by, and throws what keeps it from either. */
-  public static Supervisor start(StoreParts store, CaptureSettings settings) {
-    store.connections().use(StoreFormat::prepare); // It may have been opened as it was.
+  public static Supervisor start(WriteAccess store, CaptureSettings settings) {
+    store.migrate();
     Supervisor supervisor = new Supervisor(store, settings);
     supervisor.worker.start();
     try {
@@ -124,15 +122,15 @@ public final class Supervisor implements AutoCloseable {
     // Checking first keeps a process that cannot reach the source from holding the lease.
     Inspection.Fit fit = startUp.requireFit();
     health.warn(fit.warnings());
-    Optional<Lease> lease = startUp.lease(LEASE_WAIT);
-    if (lease.isEmpty()) {
-      lease = standBy();
-      if (lease.isEmpty()) {
+    Optional<Ownership> ownership = startUp.own(LEASE_WAIT);
+    if (ownership.isEmpty()) {
+      ownership = standBy();
+      if (ownership.isEmpty()) {
         return closed();
       }
       fit = null;
     }
-    try (Lease held = lease.get()) {
+    try (Ownership held = ownership.get()) {
       Term term = new Term(startUp, held, fit == null ? startUp.requireFit() : fit, health, chains);
       running = term;
       if (worker.isStopping()) {
@@ -152,17 +150,17 @@ public final class Supervisor implements AutoCloseable {
     return engine;
   }
 
-  private Optional<Lease> standBy() {
+  private Optional<Ownership> standBy() {
     if (!startUp.settings().standsBy() && !started.isDone()) {
       throw startUp.owned("Close that one first, or leave out refuseIfOwned() to stand by.");
     }
     health.set(Health.STANDBY, null);
     while (!worker.isStopping()) {
-      Optional<Lease> lease = startUp.lease(LEASE_WAIT);
-      if (lease.isPresent()) {
-        return lease;
+      Optional<Ownership> ownership = startUp.own(LEASE_WAIT);
+      if (ownership.isPresent()) {
+        return ownership;
       }
-      Freshness shown = new ReaderNotes(startUp.store()).freshness();
+      Freshness shown = startUp.store().freshness();
       // What is known of a reader that keeps up is that it does so now.
       Freshness seen = shown.keepingUp() ? new Freshness(System.currentTimeMillis(), true) : shown;
       health.follow(() -> seen);
@@ -199,7 +197,7 @@ public final class Supervisor implements AutoCloseable {
         };
     if (wanted) {
       try {
-        new ReaderNotes(startUp.store()).reportIfUnowned(failure.problem());
+        startUp.store().reportIfUnowned(failure.problem());
       } catch (CaptureException e) {
         LOG.debug("The problem could not be recorded in the store", e);
       }

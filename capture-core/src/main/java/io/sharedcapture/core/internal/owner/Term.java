@@ -21,12 +21,12 @@ import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.core.internal.statement.JdbcSourceCatalog;
 import io.sharedcapture.error.Problem;
-import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.check.ChainCheck;
-import io.sharedcapture.store.internal.check.LogState;
-import io.sharedcapture.store.internal.jdbc.Lease;
-import io.sharedcapture.store.internal.jdbc.StoreConnections;
-import io.sharedcapture.store.internal.log.LogWriter;
+import io.sharedcapture.store.internal.state.LogState;
+import io.sharedcapture.store.internal.writing.LogWriter;
+import io.sharedcapture.store.internal.writing.Ownership;
+import io.sharedcapture.store.internal.writing.WriteAccess;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -45,7 +45,7 @@ final class Term implements Pipeline {
 
   private final StartUp startUp;
 
-  private final Lease lease;
+  private final Ownership ownership;
   private final Inspection.Fit fit;
   private final HealthBoard health;
   private final String lockPrefix;
@@ -60,16 +60,21 @@ final class Term implements Pipeline {
 
   private volatile @Nullable Committer committer;
 
-  Term(StartUp startUp, Lease lease, Inspection.Fit fit, HealthBoard health, ChainCheck chains) {
+  Term(
+      StartUp startUp,
+      Ownership ownership,
+      Inspection.Fit fit,
+      HealthBoard health,
+      ChainCheck chains) {
     this.startUp = startUp;
-    StoreParts store = startUp.store();
+    WriteAccess store = startUp.store();
     CaptureSettings settings = startUp.settings();
-    this.lease = lease;
+    this.ownership = ownership;
     this.fit = fit;
     SourceFacts facts = fit.source();
     this.health = health;
     Source source = startUp.source();
-    LogState loaded = startUp.load(lease, facts, chains);
+    LogState loaded = startUp.load(ownership, facts, chains);
     this.state = loaded;
     this.lockPrefix = "shared_capture." + Long.toHexString(loaded.root().token()) + ".";
     record Found(DumpStart start, boolean semiSync) {}
@@ -95,7 +100,7 @@ final class Term implements Pipeline {
             limits,
             facts::fold,
             loads,
-            ids -> lease.use(sql -> store.tables(sql).subscriptions().find(ids)),
+            ownership::subscriptions,
             new JdbcSourceCatalog(source, facts.uuid(), end::hasCome),
             this::claim);
 
@@ -107,7 +112,7 @@ final class Term implements Pipeline {
             store, control, facts, connection("markers"), assembler::dropped, end::stopNow);
     this.threads =
         new SideThreads(
-            new LagNotice(store, lease, health, outbox::freshness),
+            new LagNotice(health, outbox::freshness),
             markers,
             new Loaders(
                 store,
@@ -133,7 +138,7 @@ final class Term implements Pipeline {
     } catch (RuntimeException | Error e) {
       fail(e);
     }
-    if (StoreConnections.isFull(end.cause())) {
+    if (SqlErrors.isOutOfSpace(end.cause())) {
       threads.retention().makeRoom();
     }
     return end.cause();
@@ -169,7 +174,7 @@ final class Term implements Pipeline {
     try {
       while (true) {
         boolean over = end.hasCome();
-        lease.check();
+        ownership.check();
         Optional<SealedBatch> batch = outbox.take(POLL);
         if (batch.isPresent() || over) {
           return batch;
@@ -198,15 +203,10 @@ final class Term implements Pipeline {
   private void claim() {
     Problem standing = health.beginTerm();
     LogWriter claimed =
-        LogWriter.claim(
-            startUp.store(),
-            lease,
-            Objects.requireNonNull(state),
-            startUp.settings().logBudget(),
-            standing);
+        ownership.claim(Objects.requireNonNull(state), startUp.settings().logBudget(), standing);
     state = null;
     committer = new Committer(startUp, claimed, threads, health, outbox, end, standing);
-    threads.start(claimed.epoch());
+    threads.start(claimed);
     health.logBytes(claimed.logBytes());
     if (standing == null) {
       health.set(Health.READING, null);

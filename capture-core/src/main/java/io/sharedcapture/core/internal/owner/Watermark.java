@@ -5,26 +5,26 @@ import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.core.internal.server.BinlogStatus;
 import io.sharedcapture.core.internal.server.Source;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import io.sharedcapture.store.internal.jdbc.Sql;
-import io.sharedcapture.store.internal.log.Chain;
-import io.sharedcapture.store.internal.log.Root;
 import io.sharedcapture.store.internal.registry.ReaderWait;
+import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.writing.WriteAccess;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.Set;
 
 /** Waits for the stored resume point to pass the source's present, whichever process reads. */
-public record Watermark(StoreParts store, CaptureSettings settings) {
+public record Watermark(WriteAccess store, CaptureSettings settings) {
   private record Mark(String serverUuid, BinlogPlace place) {}
 
   public void await(Duration timeout) {
-    ReaderWait wait = new ReaderWait(store, timeout);
-    long token = root().map(Root::token).orElse(0L);
+    ReaderWait wait = store.readerWait(timeout);
+    long token = store.root().map(Root::token).orElse(0L);
     Mark mark = new Source(settings.source()).use(sql -> mark(sql, token));
     if (!wait.until(Set.of(Chain.ACKS), () -> hasPassed(mark))) {
       throw wait.timedOut(
@@ -42,7 +42,7 @@ public record Watermark(StoreParts store, CaptureSettings settings) {
       new ControlTable(settings.controlTable(), token).writeUnlessLocked(sql, new Marker.Sync());
     } catch (SQLException e) {
       // Without it the reader gets there too, by its idle advance.
-      if (!Source.isDenied(e) && !Source.isMissing(e)) {
+      if (!SqlErrors.isDenied(e) && !SqlErrors.isMissing(e)) {
         throw e;
       }
     }
@@ -50,7 +50,8 @@ public record Watermark(StoreParts store, CaptureSettings settings) {
   }
 
   private boolean hasPassed(Mark mark) {
-    return root()
+    return store
+        .root()
         .map(Root::resumePoint)
         .map(bytes -> ResumePoint.read(new ByteReader(bytes)))
         .filter(
@@ -58,9 +59,5 @@ public record Watermark(StoreParts store, CaptureSettings settings) {
                 point.serverUuid().equals(mark.serverUuid())
                     && point.place().hasReached(mark.place()))
         .isPresent();
-  }
-
-  private Optional<Root> root() {
-    return store.use(tables -> tables.root().find());
   }
 }

@@ -6,7 +6,7 @@ import io.sharedcapture.core.internal.load.Chunk;
 import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.Draft;
-import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.state.Registration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

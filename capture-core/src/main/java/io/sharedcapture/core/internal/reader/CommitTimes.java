@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.reader;
 
-import io.sharedcapture.store.internal.log.Freshness;
+import io.sharedcapture.store.internal.state.Freshness;
 import java.time.Duration;
 import java.util.ArrayDeque;
 

@@ -3,12 +3,12 @@ package io.sharedcapture.core.internal.reader;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.core.internal.load.Attempt;
 import io.sharedcapture.core.internal.load.Chunk;
-import io.sharedcapture.store.internal.Tokens;
 import io.sharedcapture.store.internal.frame.Commit;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.GroupWriter;
 import io.sharedcapture.store.internal.frame.Piece;
-import io.sharedcapture.store.internal.row.RowLayout;
+import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.row.RowLayout;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
@@ -82,7 +82,7 @@ final class LoadWindow {
       }
     }
     Commit commit = out.commit(origin, Math.max(1, kept));
-    Piece piece = Piece.of(Tokens.next(), writer.content());
+    Piece piece = Piece.of(RandomIds.next(), writer.content());
     return new Draft(
         stream.id,
         commit.firstPosition(),

@@ -7,7 +7,7 @@ import io.sharedcapture.store.internal.frame.Payloads;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.Prepared;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import io.sharedcapture.store.internal.log.LogCommit;
+import io.sharedcapture.store.internal.state.LogCommit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

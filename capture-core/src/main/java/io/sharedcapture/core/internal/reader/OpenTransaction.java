@@ -2,14 +2,14 @@ package io.sharedcapture.core.internal.reader;
 
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.Tokens;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.frame.Commit;
 import io.sharedcapture.store.internal.frame.GroupWriter;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.Prepared;
 import io.sharedcapture.store.internal.frame.StagedPart;
-import io.sharedcapture.store.internal.row.Projection;
+import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.row.Projection;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -177,7 +177,7 @@ final class OpenTransaction {
         (stream, own) -> {
           GroupWriter writer = new GroupWriter();
           own.forEach(run -> run.writeTo(writer));
-          Piece piece = Piece.of(Tokens.next(), writer.content());
+          Piece piece = Piece.of(RandomIds.next(), writer.content());
           long changes = own.stream().mapToLong(Run::count).sum();
           parts.add(
               new StagedPart(

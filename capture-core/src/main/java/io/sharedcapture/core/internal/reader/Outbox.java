@@ -6,7 +6,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import io.sharedcapture.store.internal.log.Freshness;
+import io.sharedcapture.store.internal.state.Freshness;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;

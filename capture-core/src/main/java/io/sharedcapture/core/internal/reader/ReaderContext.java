@@ -3,7 +3,7 @@ package io.sharedcapture.core.internal.reader;
 import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.statement.SourceCatalog;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.state.Registration;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;

@@ -6,13 +6,12 @@ import io.sharedcapture.core.internal.binlog.EventType;
 import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.Heap;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
-import io.sharedcapture.store.internal.frame.Payloads;
-import io.sharedcapture.store.internal.jdbc.StoreTables;
-import io.sharedcapture.store.internal.row.PartialUpdates;
-import io.sharedcapture.store.internal.row.RowLayout;
+import io.sharedcapture.store.internal.state.StoreTables;
+import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.row.PartialUpdates;
+import io.sharedcapture.values.internal.row.RowLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,7 +28,7 @@ final class RowEvents {
   private static final int REMEMBERED_MAPS = 1 << 12;
 
   private static final String TOO_LARGE =
-      "A row is larger than " + (Payloads.MAX_ROW_BYTES >> 20) + " MiB.";
+      "A row is larger than " + (RowLayout.MAX_ROW_BYTES >> 20) + " MiB.";
 
   /** What a table map means. The same bytes mean the same until the sealed tables change. */
   private record Mapped(
@@ -152,7 +151,7 @@ final class RowEvents {
     try {
       for (int at = in.offset(); at < in.limit(); images++) {
         int end = layout.end(in.array(), at, in.limit());
-        if (end - at > Payloads.MAX_ROW_BYTES) {
+        if (end - at > RowLayout.MAX_ROW_BYTES) {
           return TOO_LARGE;
         }
         at = end;

@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.reader;
 
-import io.sharedcapture.store.internal.log.LogCommit;
+import io.sharedcapture.store.internal.state.LogCommit;
 
 /**
  * One store commit, ready to be written.

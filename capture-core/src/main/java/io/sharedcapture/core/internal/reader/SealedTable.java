@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.reader;
 
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.row.RowLayout;
+import io.sharedcapture.values.internal.row.RowLayout;
 import java.util.ArrayList;
 import java.util.List;
 

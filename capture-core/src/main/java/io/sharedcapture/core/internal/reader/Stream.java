@@ -1,9 +1,9 @@
 package io.sharedcapture.core.internal.reader;
 
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.row.Projection;
-import io.sharedcapture.store.internal.row.RowLayout;
-import io.sharedcapture.store.internal.row.Schemas;
+import io.sharedcapture.values.internal.row.Projection;
+import io.sharedcapture.values.internal.row.RowLayout;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.server;
 
 import io.sharedcapture.store.internal.frame.BinlogPlace;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.Set;

@@ -2,8 +2,8 @@ package io.sharedcapture.core.internal.server;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.jdbc.SessionSettings;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.sql.SessionSettings;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,7 +1,8 @@
 package io.sharedcapture.core.internal.server;
 
-import io.sharedcapture.store.internal.Tokens;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +33,7 @@ record ServerProfile(Map<String, String> variables, Hosting hosting) {
 
   /** Takes a named lock and frees it, and returns what the server said if it refused. */
   static Optional<String> refusalOfLocks(Sql sql) throws SQLException {
-    String name = "shared_capture.check." + Long.toHexString(Tokens.next());
+    String name = "shared_capture.check." + Long.toHexString(RandomIds.next());
     try {
       return sql.number("SELECT GET_LOCK(?, 0)", name) == 1
               && sql.number("SELECT RELEASE_LOCK(?)", name) == 1
@@ -51,7 +52,7 @@ record ServerProfile(Map<String, String> variables, Hosting hosting) {
       sql.execute("SELECT * FROM mysql.rds_configuration LIMIT 0");
       return true;
     } catch (SQLException e) {
-      if (Source.isDenied(e) || Source.isMissing(e)) {
+      if (SqlErrors.isDenied(e) || SqlErrors.isMissing(e)) {
         return false;
       }
       throw e;

@@ -3,7 +3,8 @@ package io.sharedcapture.core.internal.server;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -157,7 +158,7 @@ public final class SourceChecks {
     try {
       return Optional.of(probe.run(sql));
     } catch (SQLException e) {
-      if (!Source.isDenied(e)) {
+      if (!SqlErrors.isDenied(e)) {
         throw e;
       }
       refuse(

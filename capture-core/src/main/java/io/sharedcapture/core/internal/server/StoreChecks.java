@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal.server;
 
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.SQLException;
 
 /** Checks that a server is fit to hold the store, and writes nothing. */

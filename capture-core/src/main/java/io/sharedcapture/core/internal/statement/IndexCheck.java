@@ -4,7 +4,7 @@ import io.sharedcapture.core.internal.statement.alter.Alteration;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
-import io.sharedcapture.store.internal.row.Schemas;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.util.List;
 
 /**

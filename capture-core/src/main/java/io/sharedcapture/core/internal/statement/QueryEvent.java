@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sharedcapture.core.internal.binlog.Event;
 import io.sharedcapture.core.internal.binlog.EventType;
-import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteReader;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -74,7 +74,7 @@ public final class QueryEvent {
   /**
    * Parses a whole QUERY or EXECUTE_LOAD_QUERY event. Keeps no reference to its body.
    *
-   * @throws io.sharedcapture.store.internal.bytes.MalformedBytesException if it is neither
+   * @throws io.sharedcapture.values.internal.bytes.MalformedBytesException if it is neither
    */
   public static QueryEvent parse(Event event) {
     return new QueryEvent(event);

@@ -10,7 +10,7 @@ import io.sharedcapture.core.internal.statement.syntax.SqlMode;
 import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
-import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;

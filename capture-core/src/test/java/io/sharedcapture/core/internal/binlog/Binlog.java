@@ -3,8 +3,8 @@ package io.sharedcapture.core.internal.binlog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.ArrayList;

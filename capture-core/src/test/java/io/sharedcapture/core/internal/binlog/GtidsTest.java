@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import io.sharedcapture.store.internal.bytes.ByteWriter;
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.Random;

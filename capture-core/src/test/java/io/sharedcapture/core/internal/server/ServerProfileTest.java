@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sharedcapture.store.internal.jdbc.Sql;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -7,16 +7,17 @@ import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.registry.Registration;
-import io.sharedcapture.store.internal.scan.Bookmark;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.StaleScanException;
 import io.sharedcapture.store.internal.scan.Step;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.Registration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -59,6 +60,7 @@ final class Audit {
   private final Branch.Counts reached;
   private final Map<Long, Seat> seats = new LinkedHashMap<>();
   private final Map<String, Seat> byName = new HashMap<>();
+  private final Map<Long, NavigableMap<Long, Integer>> changesFound = new HashMap<>();
   private LogScan scan;
   private long scanVersion;
   private long lastGtid;
@@ -96,6 +98,11 @@ final class Audit {
       seats.get(halt.subscription()).halted = true;
     }
     return false;
+  }
+
+  /** Returns the changes that it has found for a subscription, and the generation of each. */
+  NavigableMap<Long, Integer> generationsByVersion(long subscription) {
+    return changesFound.computeIfAbsent(subscription, id -> new TreeMap<>());
   }
 
   void checkThatNoLoadIsLeft() {
@@ -140,7 +147,9 @@ final class Audit {
     }
     scan =
         new LogScan(
-            store, members, new LogScan.Limits(1 + random.nextInt(30), 20 + random.nextInt(600)));
+            store.wholeLog,
+            members,
+            new LogScan.Limits(1 + random.nextInt(30), 20 + random.nextInt(600)));
     scanVersion = 0;
     lastGtid = 0;
   }
@@ -173,6 +182,7 @@ final class Audit {
   private void take(Change change) {
     Seat seat = byName.get(change.subscription());
     pass(seat, change.version());
+    generationsByVersion(seat.account.id).put(change.version(), seat.cursor.generation());
     assertThat(change.duringLoad()).as("duringLoad").isEqualTo(seat.loading);
     String id = change.transaction().id();
     lastGtid = Long.parseLong(id.substring(id.lastIndexOf(':') + 1));

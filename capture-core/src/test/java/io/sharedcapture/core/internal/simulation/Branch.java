@@ -5,6 +5,14 @@ import java.util.Map;
 
 /** What the simulation must reach, for its checks to mean anything. */
 enum Branch {
+  FRAMES_PRUNED,
+  ROWS_SWEPT,
+  CONSUMER_KILLED,
+  CONSUMER_FROZEN,
+  CONSUMER_LOSES_THE_STORE,
+  REWIND_ORDERED,
+  CHANGE_SKIPPED,
+  CHANGE_GIVEN_UP_FOR_A_RELOAD,
   ROTATION,
   COMPRESSED_TRANSACTION,
   ROLLBACK,

@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal.simulation;
 
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
-import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.state.Registration;
 import java.util.List;
 import java.util.Map;
 

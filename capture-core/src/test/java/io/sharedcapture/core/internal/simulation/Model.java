@@ -6,7 +6,7 @@ import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.state.Registration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sharedcapture.core.internal.reader.ReaderLimits;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import io.sharedcapture.store.internal.registry.Registration;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.Step;
+import io.sharedcapture.store.internal.state.Registration;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +27,7 @@ class SharedStreamTest {
         new MemoryStore(
             new ResumePoint("", source.binlog.end(), 0, 0, "", false), new Random(1), reached);
     for (int i = 0; i < SUBSCRIPTIONS; i++) {
-      Registration row =
-          Registration.pending(SubscriptionRequest.of("s" + i, "shop.t0").changesOnly(), 1);
-      store.registry.put(row.id(), row);
+      store.save(Registration.pending(SubscriptionRequest.of("s" + i, "shop.t0").changesOnly(), 1));
     }
     source.mark(MemoryStore.TOKEN, List.copyOf(store.registry.values()));
     SimulatedTerm term =
@@ -38,7 +36,7 @@ class SharedStreamTest {
     store.commit(term.outbox.take(Duration.ZERO).orElseThrow().commit());
     LogScan scan =
         new LogScan(
-            store,
+            store.storage,
             store.registry.values().stream()
                 .map(row -> new LogScan.Start(row, store.start(row), Set.of()))
                 .toList(),

@@ -7,7 +7,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.state.Registration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

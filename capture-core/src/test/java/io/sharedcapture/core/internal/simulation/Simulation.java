@@ -9,10 +9,10 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import io.sharedcapture.store.internal.log.StartOverException;
-import io.sharedcapture.store.internal.registry.Registration;
-import io.sharedcapture.store.internal.registry.Registration.Operation;
-import io.sharedcapture.store.internal.registry.Registration.Phase;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Registration.Operation;
+import io.sharedcapture.store.internal.state.Registration.Phase;
+import io.sharedcapture.store.internal.state.StartOverException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,7 +22,10 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 
-/** One run: source, callers, markers, loaders, reader, committer and consumer take random turns. */
+/**
+ * One run: source, callers, markers, loaders, reader, committer, pruner and consumers take random
+ * turns.
+ */
 final class Simulation {
   private static final int MOST_LIVE = 6;
   private static final int ROUNDS_TO_SETTLE = 1000;
@@ -37,6 +40,9 @@ final class Simulation {
   private final Model model;
   private final Audit audit;
   private final Set<Long> marked = new HashSet<>();
+  private final Deliveries deliveries;
+  private final SimulatedConsumers consumers;
+  private long seenVersion;
   private SimulatedTerm term;
   private boolean termIsOver;
   private boolean faults = true;
@@ -44,7 +50,7 @@ final class Simulation {
   Simulation(long seed, Branch.Counts reached) {
     this.random = new Random(seed * 0x9E37_79B9_7F4A_7C15L);
     this.reached = reached;
-    // Ties in the scan follow random ids, so the consumer's side has a sequence of its own.
+
     Random reading = new Random(random.nextLong());
     source = new SimulatedSource(random, reached);
     loaders = new SimulatedLoaders(source, random, reached);
@@ -55,6 +61,8 @@ final class Simulation {
             reached);
     model = new Model(source.history, store, reached);
     audit = new Audit(store, model, reading, reached);
+    deliveries = new Deliveries(store, audit, reached);
+    consumers = new SimulatedConsumers(store, deliveries, reading, reached);
     beginTerm();
   }
 
@@ -85,6 +93,11 @@ final class Simulation {
     } else if (choice < 198) {
       for (int left = random.nextInt(6); left >= 0; left--) {
         audit.step();
+        consumers.step();
+        consumers.step();
+      }
+      if (random.nextInt(4) == 0) {
+        store.prune(random.nextInt(8), seenVersion);
       }
     } else if (choice < 199) {
       termIsOver = true;
@@ -121,6 +134,7 @@ final class Simulation {
       heads += audit.step() ? 1 : 0;
     }
     audit.checkThatNoLoadIsLeft();
+    consumers.settle();
   }
 
   private boolean isSettled() {
@@ -159,7 +173,10 @@ final class Simulation {
               random.nextBoolean(),
               false);
       Registration row = Registration.pending(request, 1);
-      store.registry.put(row.id(), row);
+      long id = random.nextLong(1, Long.MAX_VALUE); // Ids decide ties, so the seed must fix them.
+      store.save(
+          new Registration(
+              id, request, row.phase(), row.operation(), 1, row.range(), row.load(), null));
       return;
     }
     Registration row = live.get(index);
@@ -174,11 +191,12 @@ final class Simulation {
     } else if (row.operation().kind() == Operation.Kind.NONE
         && (choice < 6 || !row.isCapturing())) {
       changed = row.intending(Operation.Kind.RELOAD);
+      deliveries.reloadAsked(row);
     }
     if (!changed.operation().equals(row.operation())) {
       model.withdraw(row);
     }
-    store.registry.put(row.id(), changed);
+    store.save(changed);
   }
 
   /** A round of the marker writer, whose commit is sometimes in doubt and made again. */
@@ -192,6 +210,7 @@ final class Simulation {
         intents.add(row);
       }
     }
+    seenVersion = store.rows.root.registryVersion;
     if (intents.isEmpty()) {
       return;
     }
@@ -245,8 +264,9 @@ final class Simulation {
       store.commit(batch.commit());
     } catch (StartOverException e) {
       assertThat(batch.commit().advance().drafts())
-          .as("a commit that is turned down answers an intent that was withdrawn")
-          .anyMatch(model::answersWithdrawn);
+          .as(
+              "a commit that is turned down answers an intent that was withdrawn, or a row that is gone")
+          .anyMatch(draft -> model.answersWithdrawn(draft) || store.hasSweptRowOf(draft));
       reached.add(Branch.WITHDRAWN_AFTER_THE_READER_LOOKED);
       termIsOver = true;
       return;

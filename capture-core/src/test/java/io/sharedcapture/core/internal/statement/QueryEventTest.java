@@ -3,7 +3,7 @@ package io.sharedcapture.core.internal.statement;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 

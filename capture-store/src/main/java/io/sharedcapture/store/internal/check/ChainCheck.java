@@ -1,9 +1,9 @@
 package io.sharedcapture.store.internal.check;
 
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.log.Chain;
-import io.sharedcapture.store.internal.log.Tables;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.storage.FrameTable.Entry;
+import io.sharedcapture.store.internal.storage.Storage;
+import io.sharedcapture.store.internal.storage.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class ChainCheck {
   private static final int PAGE = 10_000;
 
-  private record Entry(long stream, long number, long previous, long barrierOf) {}
-
   /** The last frame that was checked, or null between two rounds. */
   private volatile @Nullable Entry last;
 
@@ -31,7 +29,7 @@ public final class ChainCheck {
    *
    * @throws CaptureException naming the first thing that is missing
    */
-  public void goOn(StoreParts store) {
+  public void goOn(Storage store) {
     if (last != null) {
       Findings findings = new Findings();
       store.stepOfLongJob(tables -> checkOrStay(tables, findings));
@@ -40,7 +38,7 @@ public final class ChainCheck {
   }
 
   /** Checks a page and moves on if nothing has been found. Returns whether a page follows then. */
-  boolean checkOrStay(Tables tables, Findings findings) throws SQLException {
+  boolean checkOrStay(Tables tables, Findings findings) {
     Entry from = last;
     boolean more = check(tables, findings);
     if (findings.damage().isEmpty()) {
@@ -56,23 +54,14 @@ public final class ChainCheck {
   }
 
   /** Checks a page, and returns whether another follows. */
-  boolean check(Tables tables, Findings findings) throws SQLException {
+  boolean check(Tables tables, Findings findings) {
     Entry before = Objects.requireNonNullElse(last, new Entry(Chain.ACKS, 0, 0, 0));
-    List<Entry> page = pageAfter(tables, before);
+    List<Entry> page = tables.frames().entriesAfter(before.stream(), before.number(), PAGE);
     Map<Long, Chain> chains =
         tables.streams().find(page.stream().map(Entry::stream).collect(Collectors.toSet()));
     long stream = before.stream();
     // The frame that ended the last page may be gone by now.
-    long tail =
-        tables
-            .sql()
-            .number(
-                """
-                SELECT number FROM capture_frame FORCE INDEX (by_stream)
-                WHERE capture = ? AND stream = ? AND number <= ? ORDER BY number DESC LIMIT 1""",
-                tables.capture(),
-                stream,
-                before.number());
+    long tail = tables.frames().lastUpTo(stream, before.number());
     List<RegistryCheck.Boundary> boundaries = new ArrayList<>();
     for (Entry entry : page) {
       checkLink(entry, entry.stream() == stream ? tail : 0, chains.get(entry.stream()), findings);
@@ -99,22 +88,5 @@ public final class ChainCheck {
         && entry.previous() != Math.max(tail, chain.floor().number())) {
       findings.missing(entry.stream(), entry.previous());
     }
-  }
-
-  private static List<Entry> pageAfter(Tables tables, Entry before) throws SQLException {
-    return tables
-        .sql()
-        .list(
-            """
-            SELECT stream, number, previous, IF(kind = 'BARRIER', subscription, 0)
-            FROM capture_frame FORCE INDEX (by_stream)
-            WHERE capture = ? AND (stream > ? OR stream = ? AND number > ?)
-            ORDER BY stream, number LIMIT ?""",
-            row -> new Entry(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4)),
-            tables.capture(),
-            before.stream(),
-            before.stream(),
-            before.number(),
-            PAGE);
   }
 }

@@ -1,10 +1,7 @@
 package io.sharedcapture.store.internal.check;
 
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
 import io.sharedcapture.store.internal.frame.Ack;
 import io.sharedcapture.store.internal.frame.Barrier;
-import io.sharedcapture.store.internal.frame.Digest;
 import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameHeader;
 import io.sharedcapture.store.internal.frame.FrameKind;
@@ -14,15 +11,16 @@ import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.frame.PieceRef;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
-import io.sharedcapture.store.internal.log.Chain;
-import io.sharedcapture.store.internal.log.PieceTable;
-import io.sharedcapture.store.internal.log.Root;
-import io.sharedcapture.store.internal.log.Tables;
-import io.sharedcapture.store.internal.registry.CursorTable;
-import io.sharedcapture.store.internal.registry.Registration;
-import io.sharedcapture.store.internal.registry.SubscriptionTable;
-import io.sharedcapture.store.internal.row.RowLayout;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.CursorRow;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.Storage;
+import io.sharedcapture.store.internal.storage.SubscriptionTable;
+import io.sharedcapture.store.internal.storage.Tables;
+import io.sharedcapture.values.internal.bytes.Digest;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.row.RowLayout;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,7 +41,7 @@ final class FrameWalk {
 
   private record Stored(Frame frame, byte @Nullable [] piece) {}
 
-  private final StoreParts store;
+  private final Storage store;
   private final Findings findings;
   private final long token;
   private final Map<Long, Chain> chains;
@@ -58,7 +56,7 @@ final class FrameWalk {
   private long frames;
   private long changes;
 
-  FrameWalk(StoreParts store, Tables tables, Findings findings) throws SQLException {
+  FrameWalk(Storage store, Tables tables, Findings findings) {
     this.store = store;
     this.findings = findings;
     this.token = tables.root().find().map(Root::token).orElse(0L);
@@ -105,7 +103,7 @@ final class FrameWalk {
           }
           Map<Long, Frame> loaded =
               tables.frames().frames(links.stream().map(Link::number).toList());
-          Map<Long, byte[]> pieces = tables.pieces().payloads(PieceTable.idsOf(links));
+          Map<Long, byte[]> pieces = tables.pieces().payloads(Link.pieces(links));
           List<Stored> page = new ArrayList<>();
           for (Link link : links) {
             PieceRef piece = link.header().piece();
@@ -172,7 +170,7 @@ final class FrameWalk {
     return header.kind() == FrameKind.SNAPSHOT
         && store.stepOfLongJob(
             tables -> {
-              CursorTable.Row cursor = tables.cursors().find(id).get(header.subscription());
+              CursorRow cursor = tables.cursors().find(id).get(header.subscription());
               return (cursor != null
                       && cursor.released() != null
                       && cursor.released().releasedFrame() >= header.number())

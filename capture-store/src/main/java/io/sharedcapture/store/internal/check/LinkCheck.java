@@ -5,12 +5,12 @@ import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.Prepared;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
-import io.sharedcapture.store.internal.jdbc.Sql;
-import io.sharedcapture.store.internal.log.Chain;
-import io.sharedcapture.store.internal.log.Root;
-import io.sharedcapture.store.internal.log.Tables;
-import io.sharedcapture.store.internal.registry.Registration;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.LogState;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.Tables;
+import io.sharedcapture.values.internal.Parts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
 record LinkCheck(Tables tables, Findings findings) {
 
   /** Returns the state to resume from, which is only of use if nothing was found. */
-  Optional<LogState> run() throws SQLException {
+  Optional<LogState> run() {
     Optional<Root> root = tables.root().find();
     Map<Long, Chain> chains = tables.streams().all();
-    checkHeads();
+    tables.streams().missingHeads().forEach(findings::missing);
     List<Registration> registry = new RegistryCheck(tables, findings).run(chains);
     if (root.isEmpty()) {
       if (!chains.isEmpty() || !registry.isEmpty()) {
@@ -51,7 +51,7 @@ record LinkCheck(Tables tables, Findings findings) {
     return proof.map(ack -> new LogState(root.get(), ack.resumePoint(), streams, prepared));
   }
 
-  private Optional<Ack> checkResumePoint(Root root, @Nullable Chain acks) throws SQLException {
+  private Optional<Ack> checkResumePoint(Root root, @Nullable Chain acks) {
     Frame frame = tables.frames().frames(List.of(root.headFrame())).get(root.headFrame());
     if (frame == null
         || acks == null
@@ -77,7 +77,7 @@ record LinkCheck(Tables tables, Findings findings) {
     return Optional.of(ack);
   }
 
-  private void checkPrepared(Ack ack, List<Prepared> prepared) throws SQLException {
+  private void checkPrepared(Ack ack, List<Prepared> prepared) {
     Set<Long> staged = new HashSet<>(tables.staging().stagedPieces());
     boolean whole =
         prepared.stream()
@@ -88,22 +88,8 @@ record LinkCheck(Tables tables, Findings findings) {
     }
   }
 
-  private void checkHeads() throws SQLException {
-    tables
-        .sql()
-        .list(
-            """
-            SELECT s.id, s.head_frame FROM capture_stream s
-            WHERE s.capture = ? AND s.head_frame <> s.floor_frame AND NOT EXISTS (
-              SELECT 1 FROM capture_frame f
-              WHERE f.capture = s.capture AND f.number = s.head_frame AND f.stream = s.id)""",
-            row -> Map.entry(row.getLong(1), row.getLong(2)),
-            tables.capture())
-        .forEach(head -> findings.missing(head.getKey(), head.getValue()));
-  }
-
   private List<LogState.Stream> liveStreams(
-      Root root, Map<Long, Chain> chains, List<Registration> registry) throws SQLException {
+      Root root, Map<Long, Chain> chains, List<Registration> registry) {
     Map<Long, List<Registration>> live = new HashMap<>();
     registry.stream()
         .filter(row -> row.isLive() && row.hasStarted())
@@ -117,7 +103,7 @@ record LinkCheck(Tables tables, Findings findings) {
     }
     bySchema.remove(0L);
     List<LogState.Stream> streams = new ArrayList<>();
-    for (List<Long> numbers : Sql.parts(bySchema.keySet())) {
+    for (List<Long> numbers : Parts.of(bySchema.keySet())) {
       Map<Long, Frame> frames = tables.frames().frames(numbers);
       for (long number : numbers) {
         Frame frame = frames.get(number);

@@ -1,14 +1,14 @@
 package io.sharedcapture.store.internal.check;
 
-import io.sharedcapture.store.internal.log.Chain;
-import io.sharedcapture.store.internal.log.Tables;
-import io.sharedcapture.store.internal.registry.CursorTable;
-import io.sharedcapture.store.internal.registry.Registration;
-import io.sharedcapture.store.internal.registry.SubscriptionTable;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.frame.FrameKind;
+import io.sharedcapture.store.internal.frame.Link;
+import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.CursorRow;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.storage.SubscriptionTable;
+import io.sharedcapture.store.internal.storage.Tables;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,7 +20,7 @@ record RegistryCheck(Tables tables, Findings findings) {
   record Boundary(long subscription, long stream, long frame) {}
 
   /** Checks that what each row names is there, and returns the rows that are intact. */
-  List<Registration> run(Map<Long, Chain> chains) throws SQLException {
+  List<Registration> run(Map<Long, Chain> chains) {
     List<Registration> intact = new ArrayList<>();
     for (SubscriptionTable.Stored stored : tables.subscriptions().stored()) {
       Registration row = stored.registration();
@@ -34,13 +34,13 @@ record RegistryCheck(Tables tables, Findings findings) {
     List<Registration> kept =
         intact.stream().filter(row -> row.phase() != Registration.Phase.DROPPED).toList();
     Set<Boundary> boundaries = boundariesNamedBy(kept);
-    Map<Long, CursorTable.Row> cursors = tables.cursors().all();
+    Map<Long, CursorRow> cursors = tables.cursors().all();
     kept.forEach(row -> check(row, boundaries, chains, cursors));
     return intact;
   }
 
   /** Checks that each barrier has a row, and that the row is not from before it. */
-  void checkKnown(List<Boundary> boundaries) throws SQLException {
+  void checkKnown(List<Boundary> boundaries) {
     Map<Long, SubscriptionTable.Stored> rows = new HashMap<>();
     tables
         .subscriptions()
@@ -66,24 +66,11 @@ record RegistryCheck(Tables tables, Findings findings) {
     }
   }
 
-  /** Returns whether a cursor has outlived its subscription's row. The two are deleted together. */
-  boolean hasStrayCursor() throws SQLException {
-    return tables
-            .sql()
-            .number(
-                """
-            SELECT COUNT(*) FROM capture_cursor c
-            LEFT JOIN capture_subscription u ON u.capture = c.capture AND u.id = c.subscription
-            WHERE c.capture = ? AND u.id IS NULL""",
-                tables.capture())
-        > 0;
-  }
-
   private void check(
       Registration row,
       Set<Boundary> boundaries,
       Map<Long, Chain> chains,
-      Map<Long, CursorTable.Row> cursors) {
+      Map<Long, CursorRow> cursors) {
     long stream = row.range().stream();
     for (long frame : row.range().barriers()) {
       if (!boundaries.contains(new Boundary(row.id(), stream, frame))) {
@@ -91,7 +78,7 @@ record RegistryCheck(Tables tables, Findings findings) {
             stream, frame, "Frame " + frame + ", a boundary of " + row.name() + ", is missing.");
       }
     }
-    CursorTable.Row cursor = cursors.get(row.id());
+    CursorRow cursor = cursors.get(row.id());
     if (row.hasStarted() && !chains.containsKey(stream)) {
       findings.stream(stream, "The stream of subscription " + row.name() + " is missing.");
     } else if (row.hasStarted() && (cursor == null || cursor.released() == null)) {
@@ -100,16 +87,15 @@ record RegistryCheck(Tables tables, Findings findings) {
     }
   }
 
-  private Set<Boundary> boundariesNamedBy(List<Registration> rows) throws SQLException {
-    return new HashSet<>(
-        tables
-            .sql()
-            .listByIds(
-                """
-            SELECT subscription, stream, number FROM capture_frame
-            WHERE capture = ? AND number IN :ids AND kind = 'BARRIER'""",
-                rows.stream().flatMap(row -> row.range().barriers().stream()).toList(),
-                row -> new Boundary(row.getLong(1), row.getLong(2), row.getLong(3)),
-                tables.capture()));
+  private Set<Boundary> boundariesNamedBy(List<Registration> rows) {
+    return tables
+        .frames()
+        .links(rows.stream().flatMap(row -> row.range().barriers().stream()).toList())
+        .values()
+        .stream()
+        .map(Link::header)
+        .filter(frame -> frame.kind() == FrameKind.BARRIER)
+        .map(frame -> new Boundary(frame.subscription(), frame.stream(), frame.number()))
+        .collect(Collectors.toSet());
   }
 }

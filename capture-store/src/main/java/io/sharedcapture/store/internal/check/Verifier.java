@@ -4,14 +4,13 @@ import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Verification;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.log.Tables;
-import io.sharedcapture.store.internal.registry.CursorTable;
-import io.sharedcapture.store.internal.registry.Registration;
-import io.sharedcapture.store.internal.registry.SubscriptionTable;
-import io.sharedcapture.store.internal.scan.Bookmark;
 import io.sharedcapture.store.internal.scan.CursorCheck;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.CursorRow;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.storage.Storage;
+import io.sharedcapture.store.internal.storage.SubscriptionTable;
+import io.sharedcapture.store.internal.storage.Tables;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -20,7 +19,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Checks everything in a store, in short steps between other work, and changes nothing. */
-public record Verifier(StoreParts store) {
+public record Verifier(Storage store) {
   private record Checkpoint(Registration row, Bookmark released) {}
 
   public Verification verify(Function<String, Optional<Cursor>> target) {
@@ -56,13 +55,12 @@ public record Verifier(StoreParts store) {
     return walk;
   }
 
-  private static Map<String, Checkpoint> checkCursors(Tables tables, Findings findings)
-      throws SQLException {
+  private static Map<String, Checkpoint> checkCursors(Tables tables, Findings findings) {
     Map<String, Checkpoint> newest = new LinkedHashMap<>();
-    Map<Long, CursorTable.Row> cursors = new HashMap<>(tables.cursors().all());
+    Map<Long, CursorRow> cursors = new HashMap<>(tables.cursors().all());
     for (SubscriptionTable.Stored stored : tables.subscriptions().stored()) {
       Registration row = stored.registration();
-      CursorTable.Row cursor = cursors.get(stored.id());
+      CursorRow cursor = cursors.get(stored.id());
       Bookmark released = cursor == null ? null : cursor.released();
       if (row == null
           || released == null
@@ -98,7 +96,7 @@ public record Verifier(StoreParts store) {
         tables -> {
           Optional<Registration> row =
               tables.subscriptions().find(Set.of(checkpoint.row().id())).stream().findFirst();
-          CursorTable.Row now =
+          CursorRow now =
               tables.cursors().find(Set.of(checkpoint.row().id())).get(checkpoint.row().id());
           boolean overtaken =
               now != null

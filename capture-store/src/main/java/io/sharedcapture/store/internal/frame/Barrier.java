@@ -1,7 +1,7 @@
 package io.sharedcapture.store.internal.frame;
 
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 
 /**
  * The content of a BARRIER frame.

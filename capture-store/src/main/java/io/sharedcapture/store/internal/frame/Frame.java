@@ -1,6 +1,6 @@
 package io.sharedcapture.store.internal.frame;
 
-import io.sharedcapture.store.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteReader;
 
 /** One immutable entry of the log. */
 public record Frame(Link link, byte[] payload) {

@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.frame;
 
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.Digest;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,8 @@
 package io.sharedcapture.store.internal.frame;
 
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.Digest;
 
 /** A frame, by number and digest. The number alone proves nothing: a restored store reuses it. */
 public record FrameRef(long number, Digest digest) {

@@ -4,9 +4,9 @@ import io.sharedcapture.change.Change;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.change.SourceTransaction;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
-import io.sharedcapture.store.internal.row.RowLayout;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.row.RowLayout;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through the changes that {@link GroupWriter} wrote, without decoding their values. */

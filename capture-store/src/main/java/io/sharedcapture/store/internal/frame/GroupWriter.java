@@ -1,7 +1,7 @@
 package io.sharedcapture.store.internal.frame;
 
 import io.sharedcapture.change.ChangeKind;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 
 /**
  * Writes the content of GROUP and SNAPSHOT frames: transactions, each followed by its runs of rows.

@@ -2,16 +2,14 @@ package io.sharedcapture.store.internal.frame;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
-import io.sharedcapture.store.internal.bytes.MalformedBytesException;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A payload is a codec id and the content in that codec. */
 public final class Payloads {
-  /** The largest row image, in bytes. An update has two. */
-  public static final int MAX_ROW_BYTES = 16 << 20;
 
   private static final int MAX_CONTENT_BYTES = 48 << 20;
   private static final int PLAIN = 0;

@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.frame;
 
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.Digest;
 
 /**
  * Rows that are stored apart from their frame: so that a large transaction can be stored before it

@@ -1,7 +1,8 @@
 package io.sharedcapture.store.internal.frame;
 
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.Digest;
 
 /** Names a {@link Piece} and pins its content. */
 public record PieceRef(long id, int size, Digest digest) {

@@ -1,8 +1,8 @@
 package io.sharedcapture.store.internal.frame;
 
 import io.sharedcapture.schema.TableName;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.util.List;
 
 /**

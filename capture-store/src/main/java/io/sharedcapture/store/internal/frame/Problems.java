@@ -2,8 +2,8 @@ package io.sharedcapture.store.internal.frame;
 
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

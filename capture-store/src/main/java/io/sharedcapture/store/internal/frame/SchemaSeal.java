@@ -1,10 +1,10 @@
 package io.sharedcapture.store.internal.frame;
 
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
-import io.sharedcapture.store.internal.row.SchemaCodec;
-import io.sharedcapture.store.internal.row.Schemas;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.row.SchemaCodec;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

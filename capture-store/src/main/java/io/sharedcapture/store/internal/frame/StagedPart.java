@@ -1,7 +1,7 @@
 package io.sharedcapture.store.internal.frame;
 
-import io.sharedcapture.store.internal.bytes.ByteReader;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 
 /** One stream's rows of an uncommitted transaction, staged as a piece. */
 public record StagedPart(

@@ -1,6 +1,6 @@
 package io.sharedcapture.store.internal.jdbc;
 
-import static io.sharedcapture.store.internal.Arguments.required;
+import static io.sharedcapture.values.internal.Arguments.required;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.zaxxer.hikari.HikariConfig;
@@ -8,10 +8,13 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
+import io.sharedcapture.values.internal.sql.Session;
+import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
@@ -23,14 +26,11 @@ import org.jspecify.annotations.Nullable;
  * of those two turns, so that they cannot starve the consumers.
  */
 public final class StoreConnections implements AutoCloseable {
+  static final String SNAPSHOT = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
+
   private static final int SHARED = 2;
   private static final Duration WAIT = Duration.ofSeconds(25);
   private static final Duration IDLE_LIMIT = Duration.ofSeconds(10);
-  private static final int UNKNOWN_DATABASE = 1049;
-  private static final int UNKNOWN_TABLE = 1146;
-  private static final Set<Integer> NO_SPACE =
-      Set.of(MysqlErrorNumbers.ER_RECORD_FILE_FULL, MysqlErrorNumbers.ER_DISK_FULL_NOWAIT);
-  private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1045, 1142, 1143);
 
   private final DataSource dataSource;
   private final @Nullable HikariDataSource ownPool;
@@ -91,8 +91,7 @@ public final class StoreConnections implements AutoCloseable {
   }
 
   public <T> T snapshot(Sql.Work<T> work) {
-    return use(
-        sql -> sql.transaction("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", work));
+    return use(sql -> sql.transaction(SNAPSHOT, work));
   }
 
   /** Runs one short step of a long job in a snapshot, behind the steps of other such jobs. */
@@ -126,11 +125,10 @@ public final class StoreConnections implements AutoCloseable {
   }
 
   public static CaptureException failure(SQLException e) {
-    Throwable cause =
-        e.getErrorCode() == 0 && e.getCause() instanceof SQLException ? e.getCause() : e;
-    int code = ((SQLException) cause).getErrorCode();
+    SQLException cause =
+        e.getErrorCode() == 0 && e.getCause() instanceof SQLException ofPool ? ofPool : e;
     String said = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
-    if (ACCESS_DENIED.contains(code)) {
+    if (SqlErrors.isLoginDenied(cause) || SqlErrors.isDenied(cause)) {
       return new CaptureException(
           Reason.STORE_UNFIT,
           "The store's server refused the account: " + said + ".",
@@ -138,14 +136,14 @@ public final class StoreConnections implements AutoCloseable {
               + " store's database.",
           e);
     }
-    if (isFull(cause)) {
+    if (SqlErrors.isOutOfSpace(cause)) {
       return new CaptureException(
           Reason.STORE_UNAVAILABLE,
           "The store's server has no space left: its tablespace or its disk is full.",
           "Capture goes on by itself once consumers have read what the log holds, with nothing lost. Give that server more space, or lower logBudget.",
           e);
     }
-    if (code == UNKNOWN_TABLE) {
+    if (cause.getErrorCode() == MysqlErrorNumbers.ER_NO_SUCH_TABLE) {
       return new CaptureException(
           Reason.STORE_DAMAGED,
           "The store has lost a table: " + said + ".",
@@ -157,13 +155,6 @@ public final class StoreConnections implements AutoCloseable {
         "The store failed: " + said + ".",
         "Check that its server runs and can be reached. Whatever was under way can be repeated.",
         e);
-  }
-
-  /** Returns whether a failure came of a full tablespace or disk. */
-  public static boolean isFull(@Nullable Throwable failure) {
-    return failure != null
-        && ((failure instanceof SQLException e && NO_SPACE.contains(e.getErrorCode()))
-            || isFull(failure.getCause()));
   }
 
   private <T> T share(boolean takesLocks, Sql.Work<T> work) {
@@ -209,7 +200,7 @@ public final class StoreConnections implements AutoCloseable {
       url.connect().close();
       return false;
     } catch (SQLException e) {
-      if (e.getErrorCode() != UNKNOWN_DATABASE) {
+      if (!SqlErrors.isMissing(e)) {
         throw failure(e);
       }
       return true;

@@ -1,6 +1,8 @@
 package io.sharedcapture.store.internal.jdbc;
 
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
+import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 

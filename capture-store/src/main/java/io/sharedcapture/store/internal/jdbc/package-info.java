@@ -1,4 +1,4 @@
-/** Connections, statements and server-side locks. Not API. */
+/** The storage in InnoDB: all of the store's SQL, and none of its rules. Not API. */
 @NullMarked
 package io.sharedcapture.store.internal.jdbc;
 

@@ -2,21 +2,20 @@ package io.sharedcapture.store.internal.reading;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
-import io.sharedcapture.store.internal.Signals;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.Tokens;
 import io.sharedcapture.store.internal.frame.Link;
-import io.sharedcapture.store.internal.log.Root;
-import io.sharedcapture.store.internal.log.Tables;
-import io.sharedcapture.store.internal.registry.CursorTable;
-import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.registry.RegistryFeed;
-import io.sharedcapture.store.internal.scan.Bookmark;
 import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.Ends;
 import io.sharedcapture.store.internal.scan.LogScan;
-import io.sharedcapture.store.internal.scan.StoreView;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.CursorRow;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.Storage;
+import io.sharedcapture.store.internal.storage.Tables;
+import io.sharedcapture.store.internal.threads.Signals;
+import io.sharedcapture.values.internal.RandomIds;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -28,17 +27,19 @@ import org.jspecify.annotations.Nullable;
 
 /** All that one reader asks of the store. Its writes take effect only while it holds the claim. */
 public final class ReadAccess {
-  private final StoreParts store;
-  private final long reader = Tokens.next();
+  private final Storage store;
+  private final Presence presence;
+  private final long reader = RandomIds.next();
   private @Nullable RegistryFeed feed;
 
-  public ReadAccess(StoreParts store) {
+  public ReadAccess(Storage store, Presence presence) {
+    this.presence = presence;
     this.store = store;
   }
 
   /** Keeps this process's claims alive until {@link #leave}, and returns where to wait for news. */
   public Signals.Waiter enter() {
-    store.presence().enter();
+    presence.enter();
     return store.signals().newWaiter();
   }
 
@@ -47,15 +48,15 @@ public final class ReadAccess {
     try {
       unclaim(ids);
     } catch (CaptureException e) {
-      store.presence().close();
+      presence.close();
     } finally {
-      store.presence().leave();
+      presence.leave();
     }
   }
 
   /** Returns the name under which this process claims. A new one means that claims have lapsed. */
   public String presence() {
-    return store.presence().lock();
+    return presence.lock();
   }
 
   public Root root() {
@@ -89,8 +90,8 @@ public final class ReadAccess {
   }
 
   /** Claims those of these subscriptions that no live process has, and returns all their seats. */
-  public Map<Long, Seat> claim(Collection<Long> ids, String presence) {
-    store.use(tables -> tables.cursors().claim(ids, presence, reader));
+  public Map<Long, Seat> claim(Collection<Long> ids, String lock) {
+    store.use(tables -> tables.cursors().claim(ids, lock, reader));
     return seats(ids);
   }
 
@@ -117,7 +118,7 @@ public final class ReadAccess {
 
   /** Returns a scan from these places. It holds no connection between its steps. */
   public LogScan scan(Collection<LogScan.Start> starts, LogScan.Limits limits) {
-    return new LogScan(StoreView.of(store), starts, limits);
+    return new LogScan(store, starts, limits);
   }
 
   /** Returns the place after all that the log now holds for a subscription. */
@@ -157,7 +158,7 @@ public final class ReadAccess {
   }
 
   /** Shows operators in any process what keeps these subscriptions back; null for nothing. */
-  public void report(Collection<Long> ids, CursorTable.@Nullable Report report) {
+  public void report(Collection<Long> ids, CursorRow.@Nullable Report report) {
     store.use(tables -> tables.cursors().report(ids, reader, report));
   }
 
@@ -171,12 +172,12 @@ public final class ReadAccess {
 
   /** Asks for a reload of those that are at a gap and have no request pending. */
   public void reloadSuspended(Collection<Long> ids) {
-    store.intents().reloadSuspended(ids);
+    new Intents(store).reloadSuspended(ids);
   }
 
-  private static Map<Long, Seat> seats(Tables tables, Collection<Long> ids) throws SQLException {
+  private static Map<Long, Seat> seats(Tables tables, Collection<Long> ids) {
     List<Registration> rows = tables.subscriptions().find(ids);
-    Map<Long, CursorTable.Row> cursors = tables.cursors().find(ids);
+    Map<Long, CursorRow> cursors = tables.cursors().find(ids);
     Map<Long, Set<Long>> skips = tables.cursors().skips(ids);
     Map<Long, Link> starts =
         tables.frames().links(rows.stream().map(row -> row.range().startFrame()).toList());

@@ -1,8 +1,8 @@
 package io.sharedcapture.store.internal.reading;
 
-import io.sharedcapture.store.internal.registry.CursorTable;
-import io.sharedcapture.store.internal.registry.Registration;
-import io.sharedcapture.store.internal.scan.Bookmark;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.CursorRow;
+import io.sharedcapture.store.internal.state.Registration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Seat(
     Registration subscription,
-    CursorTable.@Nullable Row cursor,
+    @Nullable CursorRow cursor,
     Set<Long> skips,
     @Nullable Bookmark start) {
 

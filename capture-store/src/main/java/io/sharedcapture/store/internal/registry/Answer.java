@@ -3,9 +3,10 @@ package io.sharedcapture.store.internal.registry;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.log.Root;
-import io.sharedcapture.store.internal.registry.Registration.Operation;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Registration.Operation;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.Storage;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,12 +23,12 @@ final class Answer {
   /** A reader that has found no room for this long is not just being paced by its consumers. */
   private static final Duration STALL = Duration.ofSeconds(3);
 
-  private final StoreParts store;
+  private final Storage store;
   private final ReaderWait wait;
   private long headAtLastLook = -1;
   private long nextLook = System.nanoTime();
 
-  Answer(StoreParts store, Duration timeout) {
+  Answer(Storage store, Duration timeout) {
     this.store = store;
     this.wait = new ReaderWait(store, timeout);
   }

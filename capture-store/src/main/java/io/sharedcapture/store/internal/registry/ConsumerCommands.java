@@ -5,17 +5,17 @@ import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.SkippedChange;
-import io.sharedcapture.store.internal.StoreParts;
 import io.sharedcapture.store.internal.frame.Link;
-import io.sharedcapture.store.internal.log.Chain;
-import io.sharedcapture.store.internal.log.Root;
-import io.sharedcapture.store.internal.log.Tables;
-import io.sharedcapture.store.internal.scan.Bookmark;
 import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.Step;
-import io.sharedcapture.store.internal.scan.StoreView;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.CursorRow;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.Storage;
+import io.sharedcapture.store.internal.storage.Tables;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -23,18 +23,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An operator's orders to a consumer. They wait in the store for whichever process runs it. */
-public record ConsumerCommands(StoreParts store) {
+public record ConsumerCommands(Storage store) {
   private static final int MAX_NOTE_LENGTH = 10_000;
 
   private interface Command {
-    void save(Tables tables, Root root, Registration row) throws SQLException;
+    void save(Tables tables, Root root, Registration row);
   }
 
   public void resume(String name) {
     order(
         name,
         (tables, root, row) -> {
-          CursorTable.Row cursor = tables.cursors().find(List.of(row.id())).get(row.id());
+          CursorRow cursor = tables.cursors().find(List.of(row.id())).get(row.id());
           Problem problem = cursor == null ? null : cursor.problem();
           if (problem != null && problem.reason() == Reason.GAP) {
             throw new CaptureException(problem, null);
@@ -73,19 +73,7 @@ public record ConsumerCommands(StoreParts store) {
   }
 
   public List<SkippedChange> skipped() {
-    return store.use(
-        tables ->
-            tables
-                .sql()
-                .list(
-                    "SELECT name, position, note, skipped_at FROM capture_skip WHERE capture = ? ORDER BY skipped_at",
-                    row ->
-                        new SkippedChange(
-                            row.getString(1),
-                            row.getLong(2),
-                            row.getString(3),
-                            Instant.ofEpochMilli(row.getLong(4))),
-                    tables.capture()));
+    return store.use(tables -> tables.cursors().skipped());
   }
 
   private void order(String name, Command command) {
@@ -105,13 +93,13 @@ public record ConsumerCommands(StoreParts store) {
     store.signals().registryChanged();
   }
 
-  private static void rewind(Tables tables, Registration row, Bookmark to) throws SQLException {
+  private static void rewind(Tables tables, Registration row, Bookmark to) {
     Optional<Problem> problem = CursorCheck.one(tables, row, to);
     if (problem.isPresent()) {
       throw new CaptureException(problem.get(), null);
     }
     Bookmark released = released(tables, row);
-    if (lacksChunksAfter(tables, row, to)) {
+    if (tables.frames().lacksChunkAfter(row.range().stream(), to.releasedFrame(), row.id())) {
       throw new CaptureException(CursorCheck.pruned(row.name()), null);
     }
     if (released != null && to.isAfter(released)) {
@@ -123,21 +111,10 @@ public record ConsumerCommands(StoreParts store) {
   }
 
   /** Returns the place before the generation's first frame that was stored since a time. */
-  private static Bookmark bookmarkAt(Tables tables, Registration row, Instant since)
-      throws SQLException {
+  private static Bookmark bookmarkAt(Tables tables, Registration row, Instant since) {
     Registration.Range range = row.range();
     long number =
-        tables
-            .sql()
-            .number(
-                """
-            SELECT number FROM capture_frame FORCE INDEX (by_stream)
-            WHERE capture = ? AND stream = ? AND number >= ? AND stored_at < ?
-            ORDER BY number DESC LIMIT 1""",
-                tables.capture(),
-                range.stream(),
-                range.startFrame(),
-                since.toEpochMilli());
+        tables.frames().lastStoredBefore(range.stream(), range.startFrame(), since.toEpochMilli());
     Optional<Link> last =
         tables.frames().link(range.stopFrame() == 0 ? number : Math.min(number, range.stopFrame()));
     Chain chain = tables.streams().find(range.stream()).orElse(Chain.empty(range.stream()));
@@ -156,8 +133,7 @@ public record ConsumerCommands(StoreParts store) {
   }
 
   /** Whoever asks for a time before the start wants changes that the log never had. */
-  private static Bookmark startWithSomethingAfter(Tables tables, Registration row)
-      throws SQLException {
+  private static Bookmark startWithSomethingAfter(Tables tables, Registration row) {
     Bookmark start = CursorCheck.start(tables, row);
     Bookmark released = released(tables, row);
     if (released != null && released.changes() == start.changes() && row.load().rows() == 0) {
@@ -170,14 +146,13 @@ public record ConsumerCommands(StoreParts store) {
     return start;
   }
 
-  private static @Nullable Bookmark released(Tables tables, Registration row) throws SQLException {
-    CursorTable.Row cursor = tables.cursors().find(List.of(row.id())).get(row.id());
+  private static @Nullable Bookmark released(Tables tables, Registration row) {
+    CursorRow cursor = tables.cursors().find(List.of(row.id())).get(row.id());
     return cursor == null ? null : cursor.released();
   }
 
   /** Every frame that has been pruned was stored before the ACK chain's anchor. */
-  private static Bookmark atFloor(Tables tables, Registration row, Chain chain, Instant since)
-      throws SQLException {
+  private static Bookmark atFloor(Tables tables, Registration row, Chain chain, Instant since) {
     long anchor = tables.streams().find(Chain.ACKS).orElseThrow().floor().number();
     boolean allKept =
         tables
@@ -205,24 +180,7 @@ public record ConsumerCommands(StoreParts store) {
         false);
   }
 
-  /** A load's rows can go before their frames do. */
-  private static boolean lacksChunksAfter(Tables tables, Registration row, Bookmark place)
-      throws SQLException {
-    String missing =
-        """
-        SELECT f.number FROM capture_frame f FORCE INDEX (by_stream)
-        LEFT JOIN capture_piece p ON p.capture = f.capture AND p.id = f.piece
-        WHERE f.capture = ? AND f.stream = ? AND f.number > ? AND f.subscription = ?
-          AND f.kind = 'SNAPSHOT' AND p.id IS NULL LIMIT 1""";
-    return tables
-            .sql()
-            .number(
-                missing, tables.capture(), row.range().stream(), place.releasedFrame(), row.id())
-        != 0;
-  }
-
-  private static boolean isUnreadChange(Tables tables, Registration row, long version)
-      throws SQLException {
+  private static boolean isUnreadChange(Tables tables, Registration row, long version) {
     Bookmark released = released(tables, row);
     if (released == null
         || version <= released.position()
@@ -230,17 +188,7 @@ public record ConsumerCommands(StoreParts store) {
       return false;
     }
     long number =
-        tables
-            .sql()
-            .number(
-                """
-            SELECT number FROM capture_frame FORCE INDEX (by_stream)
-            WHERE capture = ? AND stream = ? AND number > ? AND last_position >= ?
-            ORDER BY number LIMIT 1""",
-                tables.capture(),
-                row.range().stream(),
-                released.releasedFrame(),
-                version);
+        tables.frames().firstReaching(row.range().stream(), released.releasedFrame(), version);
     // Other tables' versions lie between a frame's own, so only its rows can tell.
     return tables
         .frames()
@@ -259,10 +207,7 @@ public record ConsumerCommands(StoreParts store) {
                     false,
                     false))
         .map(before -> List.of(new LogScan.Start(row, before, Set.of())))
-        .map(
-            start ->
-                new LogScan(StoreView.within(tables), start, new LogScan.Limits(1, 1))
-                    .next(version))
+        .map(start -> new LogScan(tables::within, start, new LogScan.Limits(1, 1)).next(version))
         .filter(
             step ->
                 step instanceof Step.Changes next

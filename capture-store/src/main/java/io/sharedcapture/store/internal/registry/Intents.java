@@ -7,12 +7,12 @@ import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.log.Root;
-import io.sharedcapture.store.internal.log.Tables;
-import io.sharedcapture.store.internal.registry.Registration.Operation;
-import io.sharedcapture.store.internal.registry.Registration.Phase;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Registration.Operation;
+import io.sharedcapture.store.internal.state.Registration.Phase;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.Storage;
+import io.sharedcapture.store.internal.storage.Tables;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,12 +22,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
  * Saves what callers ask of subscriptions. The owner writes the markers, and its reader answers.
  */
-public record Intents(StoreParts store) {
+public record Intents(Storage store) {
   private static final int REFUSALS_NAMED = 5;
 
   /** Rows as a transaction left them, and the registry version that they are as of. */
@@ -159,7 +160,7 @@ public record Intents(StoreParts store) {
         "Check the name, its letter case and the capture's name, or subscribe first.");
   }
 
-  static Registration newest(Tables tables, String name) throws SQLException {
+  static Registration newest(Tables tables, String name) {
     Registration row = tables.subscriptions().newest(List.of(name)).get(name);
     if (row == null) {
       throw unknown(name);
@@ -171,8 +172,7 @@ public record Intents(StoreParts store) {
     return new CaptureException(Reason.SUBSCRIPTION_CONFLICT, detail, remedy);
   }
 
-  private static Saved saveStarts(Tables tables, Map<String, SubscriptionRequest> requests)
-      throws SQLException {
+  private static Saved saveStarts(Tables tables, Map<String, SubscriptionRequest> requests) {
     Root root = tables.root().lock();
     Map<String, Registration> existing = tables.subscriptions().newest(requests.keySet());
     List<Registration> rows = new ArrayList<>();
@@ -226,14 +226,13 @@ public record Intents(StoreParts store) {
         });
   }
 
-  private Saved commit(StoreParts.Work<Saved> work) {
+  private Saved commit(Function<Tables, Saved> work) {
     Saved saved = store.transaction(work);
     store.signals().registryChanged();
     return saved;
   }
 
-  private static long save(Tables tables, Root root, List<Registration> changed)
-      throws SQLException {
+  private static long save(Tables tables, Root root, List<Registration> changed) {
     if (changed.isEmpty()) {
       return root.registryVersion();
     }

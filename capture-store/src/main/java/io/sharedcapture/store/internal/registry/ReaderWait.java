@@ -3,9 +3,9 @@ package io.sharedcapture.store.internal.registry;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.Signals;
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.log.Root;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.Storage;
+import io.sharedcapture.store.internal.threads.Signals;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -15,11 +15,11 @@ import java.util.function.BooleanSupplier;
 public final class ReaderWait {
   private static final Duration POLL = Duration.ofMillis(50);
 
-  private final StoreParts store;
+  private final Storage store;
   private final Duration timeout;
   private final long began = System.nanoTime();
 
-  public ReaderWait(StoreParts store, Duration timeout) {
+  public ReaderWait(Storage store, Duration timeout) {
     this.store = store;
     this.timeout = timeout;
   }
@@ -57,7 +57,7 @@ public final class ReaderWait {
               if (problem.isPresent()) {
                 return problem.get().detail() + " " + problem.get().remedy();
               }
-              return store.isOwned(tables.sql()) ? guess : "No process runs the reader now.";
+              return tables.root().isOwned() ? guess : "No process runs the reader now.";
             });
     return new CaptureException(
         Reason.TIMEOUT,

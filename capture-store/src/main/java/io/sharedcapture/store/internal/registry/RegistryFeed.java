@@ -1,17 +1,18 @@
 package io.sharedcapture.store.internal.registry;
 
-import io.sharedcapture.store.internal.StoreParts;
-import io.sharedcapture.store.internal.log.Root;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.Storage;
 import java.util.List;
 import java.util.Optional;
 
 /** Follows the registry: one small query when nothing has changed, else the changed rows. */
 public final class RegistryFeed {
-  private final StoreParts store;
+  private final Storage store;
   private long version;
 
   /** Follows from a version on; 0 gives every row at first. */
-  public RegistryFeed(StoreParts store, long version) {
+  public RegistryFeed(Storage store, long version) {
     this.store = store;
     this.version = version;
   }

@@ -1,4 +1,4 @@
-/** Subscriptions: their rows, their transitions, and their consumers' cursors. Not API. */
+/** What callers ask of subscriptions and consumers, and the status of both. Not API. */
 @NullMarked
 package io.sharedcapture.store.internal.registry;
 

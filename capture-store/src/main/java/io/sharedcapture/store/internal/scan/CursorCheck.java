@@ -5,10 +5,10 @@ import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.frame.Problems;
-import io.sharedcapture.store.internal.log.Chain;
-import io.sharedcapture.store.internal.log.Tables;
-import io.sharedcapture.store.internal.registry.Registration;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.storage.Tables;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +21,7 @@ public final class CursorCheck {
   private CursorCheck() {}
 
   /** Returns where a subscription's present generation begins. */
-  public static Bookmark start(Tables tables, Registration row) throws SQLException {
+  public static Bookmark start(Tables tables, Registration row) {
     Link barrier =
         tables
             .frames()
@@ -35,8 +35,7 @@ public final class CursorCheck {
   }
 
   /** Checks many cursors in two queries, and returns the problems by subscription. */
-  public static Map<Long, Problem> all(Tables tables, Map<Registration, Bookmark> cursors)
-      throws SQLException {
+  public static Map<Long, Problem> all(Tables tables, Map<Registration, Bookmark> cursors) {
     Map<Long, Chain> chains =
         tables.streams().find(cursors.keySet().stream().map(row -> row.range().stream()).toList());
     Map<Long, Link> links =
@@ -51,8 +50,7 @@ public final class CursorCheck {
     return problems;
   }
 
-  public static Optional<Problem> one(Tables tables, Registration row, Bookmark cursor)
-      throws SQLException {
+  public static Optional<Problem> one(Tables tables, Registration row, Bookmark cursor) {
     return all(tables, Map.of(row, cursor)).values().stream().findFirst();
   }
 

@@ -1,16 +1,16 @@
 package io.sharedcapture.store.internal.scan;
 
 import io.sharedcapture.error.CaptureException;
-import io.sharedcapture.store.internal.bytes.ByteReader;
 import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
-import io.sharedcapture.store.internal.log.Chain;
-import io.sharedcapture.store.internal.log.Tables;
-import io.sharedcapture.store.internal.registry.Registration;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.storage.Tables;
+import io.sharedcapture.values.internal.bytes.ByteReader;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,7 +18,7 @@ import java.util.Optional;
 /** Finds a subscription's later boundaries without reading up to them. */
 public record Ends(Tables tables, Registration row) {
   /** Returns the place after all that the log now holds for it. One that is suspended has none. */
-  public Bookmark head() throws SQLException {
+  public Bookmark head() {
     if (row.range().stopFrame() != 0) {
       return stop();
     } else if (!row.isCapturing()) {
@@ -40,7 +40,7 @@ public record Ends(Tables tables, Registration row) {
    * Returns the stop boundary, if the cursor stands just after its table was dropped, and no table
    * had that name at the stop. The gap that follows a drop then hides no row that is still there.
    */
-  public Optional<Bookmark> stopAfterDrop(Bookmark cursor) throws SQLException {
+  public Optional<Bookmark> stopAfterDrop(Bookmark cursor) {
     if (row.range().stopFrame() == 0 || cursor.generation() != row.generation()) {
       return Optional.empty();
     }
@@ -57,22 +57,11 @@ public record Ends(Tables tables, Registration row) {
   }
 
   /** Returns the place before the first load that begins after a cursor and is still kept. */
-  public Optional<Bookmark> nextLoad(Bookmark cursor) throws SQLException {
+  public Optional<Bookmark> nextLoad(Bookmark cursor) {
     long stream = row.range().stream();
     long floor = tables.streams().find(stream).map(chain -> chain.floor().number()).orElse(0L);
     for (long number :
-        tables
-            .sql()
-            .list(
-                """
-        SELECT number FROM capture_frame FORCE INDEX (by_stream)
-        WHERE capture = ? AND stream = ? AND number > ? AND kind = 'BARRIER' AND subscription = ?
-        ORDER BY number""",
-                found -> found.getLong(1),
-                tables.capture(),
-                stream,
-                Math.max(floor, cursor.frame().number()),
-                row.id())) {
+        tables.frames().barriersAfter(stream, Math.max(floor, cursor.frame().number()), row.id())) {
       Optional<Barrier> load = loadAt(number);
       if (load.isPresent()) {
         return tables
@@ -84,13 +73,13 @@ public record Ends(Tables tables, Registration row) {
     return Optional.empty();
   }
 
-  private Optional<Barrier> loadAt(long number) throws SQLException {
+  private Optional<Barrier> loadAt(long number) {
     return content(number, FrameKind.BARRIER)
         .map(Barrier::read)
         .filter(barrier -> barrier.kind() == Barrier.Kind.START_LOAD);
   }
 
-  private Optional<ByteReader> content(long number, FrameKind kind) throws SQLException {
+  private Optional<ByteReader> content(long number, FrameKind kind) {
     if (tables.frames().link(number).filter(link -> link.header().kind() == kind).isEmpty()) {
       return Optional.empty();
     }
@@ -100,7 +89,7 @@ public record Ends(Tables tables, Registration row) {
         .map(Frame::content);
   }
 
-  private Bookmark stop() throws SQLException {
+  private Bookmark stop() {
     return Bookmark.after(
         tables.frames().link(row.range().stopFrame()).orElseThrow(() -> missing("stop boundary")),
         row.id(),

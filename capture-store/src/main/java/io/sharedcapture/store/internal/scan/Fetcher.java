@@ -1,8 +1,6 @@
 package io.sharedcapture.store.internal.scan;
 
 import io.sharedcapture.error.Problem;
-import io.sharedcapture.store.internal.Heap;
-import io.sharedcapture.store.internal.frame.Digest;
 import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameHeader;
 import io.sharedcapture.store.internal.frame.FrameKind;
@@ -10,15 +8,18 @@ import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.frame.PieceRef;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
-import io.sharedcapture.store.internal.log.Chain;
-import io.sharedcapture.store.internal.log.PieceTable;
-import io.sharedcapture.store.internal.log.Root;
-import io.sharedcapture.store.internal.row.RowLayout;
-import java.sql.SQLException;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.Tables;
+import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.bytes.Digest;
+import io.sharedcapture.values.internal.row.RowLayout;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,7 +35,7 @@ final class Fetcher {
 
   private final Map<Long, List<Lane>> lanes = new HashMap<>();
   private final Map<Long, Sealed> schemas = new HashMap<>();
-  private final Set<Lane> touched = new HashSet<>();
+  private final Set<Lane> touched = new LinkedHashSet<>();
   private Root.@Nullable Epoch epoch;
   private int pageLinks = PAGE_LINKS;
   private long scanned;
@@ -61,19 +62,16 @@ final class Fetcher {
   }
 
   /** Reads one page, and returns the lanes that got frames or a fault. */
-  Set<Lane> fetch(LogView view) throws SQLException {
+  Set<Lane> fetch(Tables tables) {
     touched.clear();
-    Root root = view.root();
+    Root root = tables.root().read();
     if (epoch == null) {
       epoch = root.epoch();
-      checkCursors(view, root);
+      checkCursors(tables, root);
     } else if (!epoch.equals(root.epoch()) || root.headFrame() < scanned) {
       throw new StaleScanException();
     }
-    List<Link> links =
-        scanned == root.headFrame()
-            ? List.of()
-            : view.linksAfter(lanes.keySet(), scanned, pageLinks + 1);
+    List<Link> links = scanned == root.headFrame() ? List.of() : nextLinks(tables);
     List<Link> wanted = new ArrayList<>();
     int taken = 0;
     for (long bytes = 0; taken < Math.min(links.size(), pageLinks) && bytes < PAGE_BYTES; taken++) {
@@ -83,22 +81,32 @@ final class Fetcher {
         bytes += bytesToRead(link);
       }
     }
-    deal(view, root, wanted);
+    deal(tables, root, wanted);
     atHead = taken == links.size();
     // Links that the bytes of a page leave over are read again, so it asks for few more than fit.
     pageLinks = atHead ? pageLinks : Math.min(PAGE_LINKS, taken + taken / 2 + 8);
     scanned = atHead ? root.headFrame() : links.get(taken - 1).number();
     horizon = atHead ? root.headPosition() : links.get(taken).header().firstPosition() - 1;
     if (atHead && headsCheckedTo < scanned) {
-      checkHeads(view);
+      checkHeads(tables);
     }
     return touched;
   }
 
-  private void checkCursors(LogView view, Root root) throws SQLException {
+  /** For several streams it reads every link, which bounds the query however quiet they are. */
+  private List<Link> nextLinks(Tables tables) {
+    return lanes.size() == 1
+        ? tables
+            .frames()
+            .linksOf(lanes.keySet().iterator().next(), scanned, Long.MAX_VALUE, pageLinks + 1)
+        : tables.frames().linksAfter(scanned, pageLinks + 1);
+  }
+
+  private void checkCursors(Tables tables, Root root) {
     List<Lane> all = lanes.values().stream().flatMap(List::stream).toList();
-    Map<Long, Chain> chains = view.chains(lanes.keySet());
-    Map<Long, Link> links = view.links(all.stream().map(lane -> lane.fetched().number()).toList());
+    Map<Long, Chain> chains = tables.streams().find(lanes.keySet());
+    Map<Long, Link> links =
+        tables.frames().links(all.stream().map(lane -> lane.fetched().number()).toList());
     scanned = root.headFrame();
     for (Lane lane : all) {
       Bookmark cursor = lane.bookmark();
@@ -116,7 +124,7 @@ final class Fetcher {
     headsCheckedTo = scanned;
   }
 
-  private void deal(LogView view, Root root, List<Link> wanted) throws SQLException {
+  private void deal(Tables tables, Root root, List<Link> wanted) {
     List<Link> fitting = wanted.stream().filter(this::fitsInHeap).toList();
     Set<Long> numbers = new HashSet<>();
     for (Link link : fitting) {
@@ -125,10 +133,10 @@ final class Fetcher {
         numbers.add(link.header().schemaFrame());
       }
     }
-    Map<Long, Frame> frames = view.frames(numbers);
+    Map<Long, Frame> frames = tables.frames().frames(numbers);
     frames.values().removeIf(frame -> !frame.isIntact(root.token()));
     Map<Long, byte[]> pieces =
-        view.pieces(PieceTable.idsOf(fitting.stream().filter(this::needsPiece).toList()));
+        tables.pieces().payloads(Link.pieces(fitting.stream().filter(this::needsPiece).toList()));
     for (Link link : wanted) {
       Frame frame = frames.get(link.number());
       PieceRef ref = link.header().piece();
@@ -145,7 +153,7 @@ final class Fetcher {
           lane.fail(
               hole(
                   lane,
-                  view.chains(List.of(lane.stream())).get(lane.stream()),
+                  tables.streams().find(List.of(lane.stream())).get(lane.stream()),
                   link.header().previous().number()));
         } else if (layout == null) {
           lane.fail(
@@ -167,8 +175,8 @@ final class Fetcher {
   }
 
   /** A hole at a stream's end has no later frame to give it away. */
-  private void checkHeads(LogView view) throws SQLException {
-    for (Chain chain : view.chainsMovedAfter(headsCheckedTo)) {
+  private void checkHeads(Tables tables) {
+    for (Chain chain : tables.streams().movedAfter(headsCheckedTo)) {
       for (Lane lane : lanes.getOrDefault(chain.stream(), List.of())) {
         if (lane.wantsFrames() && !lane.fetched().equals(chain.head())) {
           fail(lane, hole(lane, chain, chain.head().number()));

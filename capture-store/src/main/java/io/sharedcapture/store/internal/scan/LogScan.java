@@ -2,7 +2,9 @@ package io.sharedcapture.store.internal.scan;
 
 import io.sharedcapture.change.Change;
 import io.sharedcapture.store.internal.frame.Commit;
-import io.sharedcapture.store.internal.registry.Registration;
+import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.storage.Snapshots;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -33,7 +35,7 @@ public final class LogScan {
 
   private record Turn(long position, Lane lane) {}
 
-  private final LogView.Source source;
+  private final Snapshots source;
   private final Limits limits;
   private final Map<Long, Lane> lanes = new HashMap<>();
   private final Fetcher fetcher;
@@ -46,7 +48,7 @@ public final class LogScan {
 
   private long position;
 
-  public LogScan(LogView.Source source, Collection<Start> starts, Limits limits) {
+  public LogScan(Snapshots source, Collection<Start> starts, Limits limits) {
     this.source = source;
     this.limits = limits;
     for (Start start : starts) {
@@ -89,7 +91,7 @@ public final class LogScan {
           position = Math.max(position, fetcher.horizon());
           return slice.end(true, turn == null && pages > 0 && fetcher.isAtHead());
         }
-        source.read(fetcher::fetch).forEach(this::queue);
+        source.snapshot(fetcher::fetch).forEach(this::queue);
         pages++;
         continue;
       }

@@ -3,6 +3,7 @@ package io.sharedcapture.store.internal.scan;
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.store.internal.state.Bookmark;
 import java.util.List;
 
 /** What a scan yields next. */

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.store.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 import org.junit.jupiter.api.Test;
 
 class ProblemsTest {

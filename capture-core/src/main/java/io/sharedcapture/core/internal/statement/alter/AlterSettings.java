@@ -3,7 +3,7 @@ package io.sharedcapture.core.internal.statement.alter;
 import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.core.internal.statement.syntax.Collations.Collation;
 import io.sharedcapture.core.internal.statement.syntax.SqlMode;
-import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.util.function.Supplier;
 
 /**

@@ -2,7 +2,7 @@ package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
-import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.util.stream.Stream;
 
 /** The sizes of the TEXT and BLOB types. */

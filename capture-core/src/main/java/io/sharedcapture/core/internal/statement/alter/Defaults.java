@@ -6,7 +6,7 @@ import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.ColumnType;
-import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;

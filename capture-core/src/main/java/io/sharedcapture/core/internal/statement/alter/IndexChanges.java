@@ -6,7 +6,7 @@ import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.Index.Part;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.row.Schemas;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

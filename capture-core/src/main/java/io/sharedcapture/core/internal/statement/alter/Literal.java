@@ -4,7 +4,7 @@ import io.sharedcapture.core.internal.statement.syntax.Token;
 import io.sharedcapture.core.internal.statement.syntax.Token.Kind;
 import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
-import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.math.BigDecimal;
 import java.util.Set;
 

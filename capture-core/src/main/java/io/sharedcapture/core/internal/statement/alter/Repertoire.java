@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
-import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 
 /** Checks that a label or default reaches the table's definition as it was typed. */
 final class Repertoire {

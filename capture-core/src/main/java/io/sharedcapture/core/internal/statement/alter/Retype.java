@@ -2,8 +2,8 @@ package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
-import io.sharedcapture.store.internal.row.MySqlCharset;
-import io.sharedcapture.store.internal.row.Schemas;
+import io.sharedcapture.values.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;

@@ -5,8 +5,8 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.catalog.Expressions;
-import io.sharedcapture.store.internal.row.Schemas;
+import io.sharedcapture.values.internal.catalog.Expressions;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.util.Objects;
 
 /** Checks that an ALTER which succeeded has left the old rows with values that can be replayed. */

@@ -3,7 +3,7 @@ package io.sharedcapture.core.internal.statement.alter;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.store.internal.catalog.Expressions;
+import io.sharedcapture.values.internal.catalog.Expressions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.statement.syntax;
 
-import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 
 /** The character set in which a client sent a statement. */
 public record ClientCharset(MySqlCharset charset) {

@@ -1,6 +1,6 @@
 package io.sharedcapture.core.internal.statement.syntax;
 
-import io.sharedcapture.store.internal.row.MySqlCharset;
+import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

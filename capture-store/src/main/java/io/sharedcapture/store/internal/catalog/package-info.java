@@ -1,5 +1,0 @@
-/** Reads the definitions of named tables from a server. Not API. */
-@NullMarked
-package io.sharedcapture.store.internal.catalog;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,153 @@
+package io.sharedcapture.store.internal.jdbc;
+
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.store.internal.frame.Problems;
+import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.store.internal.state.Freshness;
+import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.storage.RootTable;
+import io.sharedcapture.values.internal.RandomIds;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The table {@code capture_root}. Each read of it also checks that the format is still known. */
+record JdbcRootTable(Statements sql, long capture, String ownerLock) implements RootTable {
+  // Not UNIX_TIMESTAMP(NOW(3)), which is ambiguous in the hour when clocks go back.
+  private static final String SELECT =
+      """
+      SELECT token, epoch, epoch_token, source_uuid, resume_point, head_frame, head_position,
+             log_bytes, budget_bytes, registry_version, reader_problem,
+             TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000, (%s)
+      FROM capture_root WHERE capture = ?""";
+
+  private static final String READ = SELECT.formatted(StoreFormat.LEAST_TO_KNOW);
+
+  // A plain subquery could fix the transaction's snapshot before the row's lock is granted.
+  private static final String LOCK =
+      SELECT.formatted(StoreFormat.LEAST_TO_KNOW + " FOR SHARE") + " FOR UPDATE";
+
+  @Override
+  public Optional<Root> find() {
+    return sql.first(READ, JdbcRootTable::map, capture);
+  }
+
+  @Override
+  public Optional<Root> lockIfPresent() {
+    return sql.first(LOCK, JdbcRootTable::map, capture);
+  }
+
+  @Override
+  public long nextRegistryVersion(Root locked) {
+    long version = locked.registryVersion() + 1;
+    sql.update("UPDATE capture_root SET registry_version = ? WHERE capture = ?", version, capture);
+    return version;
+  }
+
+  @Override
+  public void create(String name) {
+    sql.update(
+        """
+        INSERT INTO capture_root (capture, name, token, epoch, epoch_token, source_uuid, head_frame,
+                                  head_position, log_bytes, budget_bytes, registry_version)
+        VALUES (?, ?, ?, 0, 0, '', 0, 0, 0, 0, 0)""",
+        capture,
+        name,
+        RandomIds.next());
+  }
+
+  @Override
+  public void claim(Root.Epoch epoch, long budgetBytes, @Nullable Problem standing) {
+    sql.update(
+        """
+        UPDATE capture_root SET epoch = ?, epoch_token = ?, budget_bytes = ?, reader_problem = ?
+        WHERE capture = ?""",
+        epoch.number(),
+        epoch.token(),
+        budgetBytes,
+        Problems.toColumn(standing),
+        capture);
+  }
+
+  @Override
+  public void advance(ResumePoint resumePoint, long headFrame, long headPosition, long logBytes) {
+    sql.update(
+        """
+        UPDATE capture_root
+        SET source_uuid = ?, resume_point = ?, head_frame = ?, head_position = ?, log_bytes = ?,
+            reader_problem = NULL
+        WHERE capture = ?""",
+        resumePoint.serverUuid(),
+        resumePoint.toBytes(),
+        headFrame,
+        headPosition,
+        logBytes,
+        capture);
+  }
+
+  @Override
+  public void free(long bytes) {
+    sql.update(
+        "UPDATE capture_root SET log_bytes = log_bytes - ? WHERE capture = ?", bytes, capture);
+  }
+
+  @Override
+  public int report(Root.Epoch epoch, @Nullable Problem problem) {
+    return sql.update(
+        "UPDATE capture_root SET reader_problem = ? WHERE capture = ? AND epoch_token = ?",
+        Problems.toColumn(problem),
+        capture,
+        epoch.token());
+  }
+
+  @Override
+  public int reportIfUnowned(Problem problem) {
+    return sql.update(
+        "UPDATE capture_root SET reader_problem = ? WHERE capture = ? AND IS_FREE_LOCK(?)",
+        Problems.toColumn(problem),
+        capture,
+        ownerLock);
+  }
+
+  @Override
+  public boolean isOwned() {
+    return sql.number("SELECT IS_FREE_LOCK(?)", ownerLock) == 0;
+  }
+
+  @Override
+  public void note(Freshness.Note note) {
+    sql.update(
+        """
+        INSERT INTO capture_reader (capture, complete_to, behind_epoch) VALUES (?, ?, ?) AS new
+        ON DUPLICATE KEY UPDATE behind_epoch = new.behind_epoch,
+          complete_to = IF(new.complete_to = 0, capture_reader.complete_to, new.complete_to)""",
+        capture,
+        note.completeTo(),
+        note.behindEpoch());
+  }
+
+  @Override
+  public Optional<Freshness.Note> lastNote() {
+    return sql.firstIfTableExists(
+        "SELECT complete_to, behind_epoch FROM capture_reader WHERE capture = ?",
+        row -> new Freshness.Note(row.getLong(1), row.getLong(2)),
+        capture);
+  }
+
+  private static Root map(ResultSet row) throws SQLException {
+    StoreFormat.require(row.getLong(13));
+    return new Root(
+        row.getLong(1),
+        new Root.Epoch(row.getLong(2), row.getLong(3)),
+        row.getString(4),
+        row.getBytes(5),
+        row.getLong(6),
+        row.getLong(7),
+        row.getLong(8),
+        row.getLong(9),
+        row.getLong(10),
+        Problems.fromColumn(row.getBytes(11)),
+        row.getLong(12));
+  }
+}

@@ -1,0 +1,58 @@
+package io.sharedcapture.store.internal.jdbc;
+
+import io.sharedcapture.store.internal.storage.CursorTable;
+import io.sharedcapture.store.internal.storage.FrameTable;
+import io.sharedcapture.store.internal.storage.PieceTable;
+import io.sharedcapture.store.internal.storage.RootTable;
+import io.sharedcapture.store.internal.storage.StagingTable;
+import io.sharedcapture.store.internal.storage.StreamTable;
+import io.sharedcapture.store.internal.storage.SubscriptionTable;
+import io.sharedcapture.store.internal.storage.Tables;
+import java.sql.SQLException;
+import java.util.function.Function;
+
+/** One capture's rows, seen through one connection. */
+record JdbcTables(Statements sql, long capture, String ownerLock) implements Tables {
+  <T> T run(Function<Tables, T> work) throws SQLException {
+    try {
+      return work.apply(this);
+    } catch (Statements.FailedException e) {
+      throw e.failure;
+    }
+  }
+
+  @Override
+  public RootTable root() {
+    return new JdbcRootTable(sql, capture, ownerLock);
+  }
+
+  @Override
+  public StreamTable streams() {
+    return new JdbcStreamTable(sql, capture);
+  }
+
+  @Override
+  public FrameTable frames() {
+    return new JdbcFrameTable(sql, capture);
+  }
+
+  @Override
+  public PieceTable pieces() {
+    return new JdbcPieceTable(sql, capture);
+  }
+
+  @Override
+  public StagingTable staging() {
+    return new JdbcStagingTable(sql, capture);
+  }
+
+  @Override
+  public SubscriptionTable subscriptions() {
+    return new JdbcSubscriptionTable(sql, capture);
+  }
+
+  @Override
+  public CursorTable cursors() {
+    return new JdbcCursorTable(sql, capture);
+  }
+}

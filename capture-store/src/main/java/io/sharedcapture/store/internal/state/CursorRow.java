@@ -1,0 +1,34 @@
+package io.sharedcapture.store.internal.state;
+
+import io.sharedcapture.error.Problem;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The consumer's side of a subscription, as the store keeps it.
+ *
+ * @param released null if the stored text is not this row's cursor
+ * @param consumed whether the runner's process is alive
+ */
+public record CursorRow(
+    long subscription,
+    @Nullable Bookmark released,
+    @Nullable Bookmark rewind,
+    long resumeId,
+    long runner,
+    @Nullable Report report,
+    boolean consumed) {
+  /** What keeps a consumer back, and its last stop if it has not got past that. */
+  public record Report(Problem problem, @Nullable StopMark stop) {}
+
+  /**
+   * Where and when a consumer stopped.
+   *
+   * @param generation the newest that had been asked for by then. Whoever asks for a later one has
+   *     chosen a reload as the way past this stop
+   */
+  public record StopMark(long position, int generation) {}
+
+  public @Nullable Problem problem() {
+    return report == null ? null : report.problem();
+  }
+}

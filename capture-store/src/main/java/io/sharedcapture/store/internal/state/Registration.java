@@ -1,0 +1,250 @@
+package io.sharedcapture.store.internal.state;
+
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.store.Position;
+import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.Subscription.State;
+import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.store.internal.frame.Barrier;
+import io.sharedcapture.store.internal.frame.FrameHeader;
+import io.sharedcapture.values.internal.RandomIds;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A subscription's row, and every transition that it can make. */
+public record Registration(
+    long id,
+    SubscriptionRequest request,
+    Phase phase,
+    Operation operation,
+    int generation,
+    Range range,
+    Load load,
+    @Nullable Problem problem) {
+
+  /** What the log says of a subscription. */
+  public enum Phase {
+    WAITING,
+    LOADING,
+    STREAMING,
+    SUSPENDED,
+    ENDED,
+    REFUSED,
+    CANCELLED,
+    /** Gone for users. The row stays for as long as BARRIER frames name it. */
+    DROPPED
+  }
+
+  /** A saved intent that waits for its marker. Every marker for it carries the same id. */
+  public record Operation(Kind kind, long id) {
+    static final Operation NONE = new Operation(Kind.NONE, 0);
+
+    /** What is intended. */
+    public enum Kind {
+      NONE,
+      START,
+      RELOAD,
+      STOP
+    }
+
+    static Operation fresh(Kind kind) {
+      return new Operation(kind, RandomIds.next());
+    }
+  }
+
+  /** The present generation's barriers; 0 for those that it does not have. */
+  public record Range(
+      long stream,
+      long startFrame,
+      long startPosition,
+      long loadedFrame,
+      long stopFrame,
+      long stopPosition) {
+    static final Range NONE = new Range(0, 0, 0, 0, 0, 0);
+
+    public List<Long> barriers() {
+      return List.of(startFrame, loadedFrame, stopFrame).stream()
+          .filter(frame -> frame != 0)
+          .toList();
+    }
+  }
+
+  /** An initial load's progress. The token says where the next chunk begins. */
+  public record Load(byte[] token, long rows, long estimatedRows, long beganAt) {
+    static Load none() {
+      return new Load(new byte[0], 0, 0, 0);
+    }
+  }
+
+  public static Registration pending(SubscriptionRequest request, int generation) {
+    return new Registration(
+        RandomIds.next(),
+        request,
+        Phase.WAITING,
+        Operation.fresh(Operation.Kind.START),
+        generation,
+        Range.NONE,
+        Load.none(),
+        null);
+  }
+
+  public String name() {
+    return request.name();
+  }
+
+  public boolean hasStarted() {
+    return range.startFrame() != 0;
+  }
+
+  /** Returns whether its table's changes are being written to its stream for it. */
+  public boolean isCapturing() {
+    return phase == Phase.LOADING || phase == Phase.STREAMING;
+  }
+
+  /** Returns whether the present generation's load was under way at a frame. */
+  public boolean wasLoadingAt(long frame) {
+    return range.loadedFrame() == 0 ? phase == Phase.LOADING : frame < range.loadedFrame();
+  }
+
+  public boolean isLive() {
+    return isCapturing() || phase == Phase.WAITING || phase == Phase.SUSPENDED;
+  }
+
+  public boolean awaits(long operationId) {
+    return operation.kind() != Operation.Kind.NONE && operation.id() == operationId;
+  }
+
+  /** Returns the barrier that answers the pending start or reload. */
+  public Barrier startBarrier(long estimatedRows) {
+    boolean reload = operation.kind() == Operation.Kind.RELOAD;
+    Barrier.Kind kind =
+        reload || request.existingRows() ? Barrier.Kind.START_LOAD : Barrier.Kind.START;
+    return new Barrier(
+        kind, operation.id(), reload ? generation + 1 : generation, estimatedRows, false);
+  }
+
+  /** Saves an intent, unless the same one is pending. */
+  public Registration intending(Operation.Kind kind) {
+    return operation.kind() == kind ? this : with(phase, Operation.fresh(kind), problem);
+  }
+
+  /** Ends a subscription that needs no boundary: it is cancelled or dropped. */
+  public Registration closed(Phase end) {
+    return with(end, Operation.NONE, null);
+  }
+
+  /** Turns down the pending start or reload. */
+  public Registration refused(Problem why) {
+    return with(
+        operation.kind() == Operation.Kind.START ? Phase.REFUSED : phase, Operation.NONE, why);
+  }
+
+  public Registration suspended(Problem gap) {
+    return with(Phase.SUSPENDED, operation, gap);
+  }
+
+  public Registration loadedUpTo(byte[] token, int rows) {
+    Load progress = new Load(token, load.rows() + rows, load.estimatedRows(), load.beganAt());
+    return new Registration(id, request, phase, operation, generation, range, progress, null);
+  }
+
+  /** Notes why a load cannot read its next chunk. The next chunk that it does read clears this. */
+  public Registration loadHeldBy(Problem why) {
+    return phase == Phase.LOADING && !why.equals(problem) ? with(phase, operation, why) : this;
+  }
+
+  /** Notes why the pending request waits, unless there is other trouble. Its answer clears this. */
+  public Registration requestHeldBy(Problem why) {
+    return operation.kind() != Operation.Kind.NONE && problem == null
+        ? with(phase, operation, why)
+        : this;
+  }
+
+  public Registration passing(Barrier barrier, FrameHeader frame) {
+    return switch (barrier.kind()) {
+      case START, START_LOAD ->
+          new Registration(
+              id,
+              request,
+              barrier.kind() == Barrier.Kind.START ? Phase.STREAMING : Phase.LOADING,
+              Operation.NONE,
+              barrier.generation(),
+              new Range(frame.stream(), frame.number(), frame.firstPosition(), 0, 0, 0),
+              new Load(new byte[0], 0, barrier.estimatedRows(), frame.storedAt()),
+              null);
+      case LOADED ->
+          with(Phase.STREAMING, operation, problem)
+              .in(
+                  new Range(
+                      range.stream(),
+                      range.startFrame(),
+                      range.startPosition(),
+                      frame.number(),
+                      0,
+                      0));
+      case STOP ->
+          with(Phase.ENDED, Operation.NONE, null)
+              .in(
+                  new Range(
+                      range.stream(),
+                      range.startFrame(),
+                      range.startPosition(),
+                      range.loadedFrame(),
+                      frame.number(),
+                      frame.firstPosition()));
+    };
+  }
+
+  /** Marks it for reload. Without its stream, it has nothing left to drain or to stop. */
+  public Registration afterAcceptedGap(boolean streamLost) {
+    boolean goesOn = isLive() && operation.kind() != Operation.Kind.STOP;
+    if (!hasStarted() || !streamLost) {
+      return goesOn && operation.kind() == Operation.Kind.NONE
+          ? intending(Operation.Kind.RELOAD)
+          : this;
+    }
+    Registration lost =
+        goesOn
+            ? with(Phase.WAITING, Operation.fresh(Operation.Kind.RELOAD), null)
+            : closed(Phase.DROPPED);
+    return lost.in(Range.NONE);
+  }
+
+  public Subscription toSubscription() {
+    return new Subscription(
+        id,
+        request,
+        state(),
+        generation,
+        Optional.of(new Position(range.startPosition())).filter(position -> hasStarted()),
+        Optional.of(new Position(range.stopPosition())).filter(position -> range.stopFrame() != 0),
+        Optional.ofNullable(problem));
+  }
+
+  private State state() {
+    return switch (operation.kind()) {
+      case START -> State.PENDING;
+      case RELOAD -> State.RELOAD_PENDING;
+      case STOP -> State.STOP_PENDING;
+      case NONE ->
+          switch (phase) {
+            case LOADING -> State.LOADING;
+            case STREAMING -> State.STREAMING;
+            case WAITING, SUSPENDED -> State.SUSPENDED;
+            case ENDED -> State.ENDED;
+            case REFUSED -> State.REFUSED;
+            case CANCELLED, DROPPED -> State.CANCELLED;
+          };
+    };
+  }
+
+  private Registration with(Phase newPhase, Operation newOperation, @Nullable Problem newProblem) {
+    return new Registration(
+        id, request, newPhase, newOperation, generation, range, load, newProblem);
+  }
+
+  private Registration in(Range newRange) {
+    return new Registration(id, request, phase, operation, generation, newRange, load, problem);
+  }
+}

@@ -1,0 +1,56 @@
+package io.sharedcapture.store.internal.storage;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.store.internal.frame.Problems;
+import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.store.internal.state.Freshness;
+import io.sharedcapture.store.internal.state.Root;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The capture's root row, and its owner's note. */
+public interface RootTable {
+  Optional<Root> find();
+
+  default Root read() {
+    return find().orElseThrow(RootTable::missing);
+  }
+
+  Optional<Root> lockIfPresent();
+
+  /** Takes the lock that orders every change to the log and the registry. */
+  default Root lock() {
+    return lockIfPresent().orElseThrow(RootTable::missing);
+  }
+
+  /** Counts a change to the registry, and returns the version for the rows that it changes. */
+  long nextRegistryVersion(Root locked);
+
+  void create(String name);
+
+  void claim(Root.Epoch epoch, long budgetBytes, @Nullable Problem standing);
+
+  void advance(ResumePoint resumePoint, long headFrame, long headPosition, long logBytes);
+
+  void free(long bytes);
+
+  /** Records why an owner is not reading, unless another has taken over. */
+  int report(Root.Epoch epoch, @Nullable Problem problem);
+
+  /** Records why nobody is reading, unless someone holds the owner's lock. */
+  int reportIfUnowned(Problem problem);
+
+  /** Returns whether a reader in any process holds the capture now. */
+  boolean isOwned();
+
+  /** Records how far the owner has come. A time of 0 leaves the last one. */
+  void note(Freshness.Note note);
+
+  /** Returns an owner's last note. A store of format 1 has none. */
+  Optional<Freshness.Note> lastNote();
+
+  private static CaptureException missing() {
+    return new CaptureException(Problems.damage("The capture's root row is missing."), null);
+  }
+}

@@ -1,0 +1,78 @@
+package io.sharedcapture.store.internal.threads;
+
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Wakes threads of this process when the store has changed. It only shortens waits: every waiter
+ * also polls, which is how it learns of other processes' commits.
+ */
+public final class Signals {
+  private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
+  private final AtomicLong registryChanges = new AtomicLong();
+
+  /** One thread's place in line. A signal that comes before the wait is not lost. */
+  public final class Waiter implements AutoCloseable {
+    private final Semaphore rung = new Semaphore(0);
+    private volatile Set<Long> streams = Set.of();
+
+    /** Asks to be woken for new frames of these streams, as well as for registry changes. */
+    public void watch(Set<Long> streamIds) {
+      streams = streamIds;
+    }
+
+    public void wake() {
+      rung.release();
+    }
+
+    /** Waits for a signal, and returns whether one came. */
+    public boolean await(Duration limit) {
+      try {
+        boolean signalled = rung.tryAcquire(limit.toNanos(), TimeUnit.NANOSECONDS);
+        rung.drainPermits();
+        return signalled;
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new CaptureException(
+            Reason.CLOSED, "The thread was interrupted.", "Repeat the call to go on waiting.", e);
+      }
+    }
+
+    @Override
+    public void close() {
+      waiters.remove(this);
+    }
+  }
+
+  public Waiter newWaiter() {
+    Waiter waiter = new Waiter();
+    waiters.add(waiter);
+    return waiter;
+  }
+
+  /** Counts the calls of {@link #registryChanged}. */
+  public long registryChanges() {
+    return registryChanges.get();
+  }
+
+  public void registryChanged() {
+    registryChanges.incrementAndGet();
+    waiters.forEach(Waiter::wake);
+  }
+
+  public void streamsMoved(Collection<Long> streams) {
+    for (Waiter waiter : waiters) {
+      if (!Collections.disjoint(waiter.streams, streams)) {
+        waiter.wake();
+      }
+    }
+  }
+}

@@ -1,0 +1,188 @@
+package io.sharedcapture.values.internal.sql;
+
+import static io.sharedcapture.values.internal.Arguments.required;
+
+import com.mysql.cj.conf.ConnectionUrl;
+import com.mysql.cj.conf.HostInfo;
+import com.mysql.cj.conf.PropertyDefinition;
+import com.mysql.cj.conf.PropertyDefinitions;
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.jdbc.MysqlDataSource;
+import com.mysql.cj.jdbc.NonRegisteringDriver;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+
+/** A MySQL server's address and settings. Its text form never shows the password. */
+public final class JdbcUrl {
+  /** How long a server may be silent, unless the URL sets {@code socketTimeout}. */
+  public static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(20);
+
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  private final String host;
+  private final int port;
+  private final Map<String, String> settings;
+
+  private JdbcUrl(String host, int port, Map<String, String> settings) {
+    this.host = host;
+    this.port = port;
+    this.settings = settings;
+  }
+
+  /** Parses a Connector/J URL of one server; {@code jdbc:} may be left off. */
+  public static JdbcUrl parse(String text) {
+    String url =
+        required(text, "JDBC URL").strip().replaceFirst("(?i)^(jdbc:)?mysql:", "jdbc:mysql:");
+    ConnectionUrl parsed;
+    try {
+      parsed = ConnectionUrl.getConnectionUrlInstance(url, new Properties());
+    } catch (RuntimeException e) {
+      // The driver's message quotes the URL, password and all.
+      throw invalid("A JDBC URL cannot be parsed.");
+    }
+    if (parsed.getType() != ConnectionUrl.Type.SINGLE_CONNECTION) {
+      throw invalid("A JDBC URL names several servers, or a kind of connection that switches.");
+    }
+    HostInfo server = parsed.getMainHost();
+    if (!server.getHost().matches("[\\w.:%\\[\\]-]+")
+        || !text.matches("(?s)[^?]*//[^?@]*(@[^?@]*)?(\\?.*)?")) {
+      throw invalid("A JDBC URL has no valid host name.");
+    }
+    Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    settings.put("connectTimeout", String.valueOf(CONNECT_TIMEOUT.toMillis()));
+    settings.put("socketTimeout", String.valueOf(SOCKET_TIMEOUT.toMillis()));
+    server
+        .getHostProperties()
+        .forEach((key, value) -> settings.put(spelled(key), value == null ? "" : value));
+    settings.put("user", server.getUser() == null ? "" : server.getUser());
+    settings.put("password", server.getPassword() == null ? "" : server.getPassword());
+    // Servers quote a user or a database in their errors, and with it whatever ran on after it.
+    if (settings.entrySet().stream()
+        .anyMatch(
+            setting ->
+                !setting.getKey().matches("(?i).*password.*")
+                    && setting.getValue().matches("(?is).*(password\\d?|pwd)\\s*=.*"))) {
+      throw invalid("A JDBC URL has its password inside another setting: a ? or an & is missing.");
+    }
+    settings.forEach(JdbcUrl::checkValue);
+    // These act while a connection opens. SessionSettings sees to all others.
+    for (String off : List.of("autoReconnect", "autoReconnectForPools", "useAffectedRows")) {
+      settings.put(off, "false");
+    }
+    return new JdbcUrl(server.getHost(), server.getPort(), settings);
+  }
+
+  public JdbcUrl withAccount(String user, String password) {
+    return with("user", required(user, "user")).with("password", required(password, "password"));
+  }
+
+  public JdbcUrl with(String setting, String value) {
+    Map<String, String> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    changed.putAll(settings);
+    changed.put(setting, value);
+    return new JdbcUrl(host, port, changed);
+  }
+
+  public String host() {
+    return host;
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** Returns the URL's database, or the empty string. */
+  public String database() {
+    return setting("dbname");
+  }
+
+  /** Returns a Connector/J property, or the empty string. */
+  public String setting(String name) {
+    return settings.getOrDefault(name, "");
+  }
+
+  /** Returns a URL with the host and port alone, to be used with {@link #properties}. */
+  public String address() {
+    return "jdbc:mysql://" + this + "/";
+  }
+
+  public Properties properties() {
+    Properties properties = new Properties();
+    properties.putAll(settings);
+    return properties;
+  }
+
+  /** Opens a connection with all the settings that the library relies on. */
+  public Connection connect() throws SQLException {
+    Connection connection = new NonRegisteringDriver().connect(address(), properties());
+    try {
+      SessionSettings.PRIVATE.setOn(connection);
+      return connection;
+    } catch (SQLException | RuntimeException e) {
+      new Sql(connection).abort();
+      throw e;
+    }
+  }
+
+  /** Returns an unpooled source of such connections. */
+  public DataSource dataSource() {
+    return new MysqlDataSource() {
+      private static final long serialVersionUID = 1;
+
+      @Override
+      public Connection getConnection() throws SQLException {
+        return connect();
+      }
+    };
+  }
+
+  @Override
+  public String toString() {
+    return host + ":" + port;
+  }
+
+  /** The driver passes over a name in another letter case, which must not turn TLS off. */
+  private static String spelled(String name) {
+    return Stream.of(PropertyKey.values())
+        .map(PropertyKey::getKeyName)
+        .filter(name::equalsIgnoreCase)
+        .findFirst()
+        .orElse(name);
+  }
+
+  /** The value is not quoted, since a password may have run on into it. */
+  private static void checkValue(String name, String value) {
+    PropertyKey key = PropertyKey.fromValue(name);
+    PropertyDefinition<?> property =
+        key == null ? null : PropertyDefinitions.getPropertyDefinition(key);
+    if (property == null) {
+      return;
+    }
+    try {
+      property.parseObject(value, null);
+    } catch (RuntimeException e) {
+      String[] valid = property.getAllowableValues();
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "A JDBC URL has a value for " + name + " that the driver does not take.",
+          valid == null ? "Use a whole number." : "Use one of: " + String.join(", ", valid) + ".");
+    }
+  }
+
+  private static CaptureException invalid(String detail) {
+    return new CaptureException(
+        Reason.INVALID_ARGUMENT,
+        detail,
+        "Write it as jdbc:mysql://HOST:PORT/DATABASE?user=NAME&password=SECRET, with special"
+            + " characters percent-encoded (% as %25, & as %26, @ as %40).");
+  }
+}
