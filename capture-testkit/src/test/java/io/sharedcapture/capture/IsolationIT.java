@@ -78,7 +78,9 @@ class IsolationIT {
   @Test
   void aSourceWithNoConnectionToSpareHoldsUpRequestsAndNoChanges() {
     String user = "'" + rig.db + "'";
-    rig.sql("CREATE USER " + user + " IDENTIFIED BY 'secret'", "GRANT ALL ON *.* TO " + user);
+    rig.sql(
+        "CREATE USER " + user + " IDENTIFIED BY 'secret' WITH MAX_USER_CONNECTIONS 50",
+        "GRANT ALL ON *.* TO " + user);
     rig.start(
         builder -> builder.source(rig.source.url().replace("?user=root", ""), rig.db, "secret"));
     rig.consume(sink, rig.changesOf("orders"));

@@ -8,14 +8,18 @@ import io.sharedcapture.sink.MySqlTableSink;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.source.LogReader;
 import io.sharedcapture.source.Page;
 import io.sharedcapture.source.Sink;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 
 /** The guide's examples. */
@@ -64,6 +68,8 @@ final class Guide {
         index.saveLoadStart(event.version());
       } else if (event instanceof TableEvent.LoadEnded) {
         index.deleteOlderThan(index.loadStart()); // rows that the source no longer has
+      } else if (event instanceof TableEvent.Truncated) {
+        index.deleteOlderThan(event.version());
       }
     }
   }
@@ -72,6 +78,17 @@ final class Guide {
       CaptureStore store, List<Subscription> subscriptions, DataSource target) {
     MySqlTableSink tables = MySqlTableSink.into(target).followingSchema();
     return CapturedLogSource.of(store, subscriptions).consume(tables);
+  }
+
+  static void readInALoop(
+      CaptureStore store, BooleanSupplier running, Consumer<LogReader.Polled> save) {
+    try (LogReader reader = CapturedLogSource.named(store, "orders", "customers").openReader()) {
+      while (running.getAsBoolean()) {
+        LogReader.Polled polled = reader.poll(Duration.ofSeconds(1));
+        save.accept(polled); // its changes, or its one event
+        polled.cursors().values().forEach(reader::release);
+      }
+    }
   }
 
   static void readPages(CaptureStore store, BiConsumer<Page, Cursor> saveTogether) {

@@ -11,7 +11,7 @@ public final class PrintChanges {
 
   public static void main(String[] arguments) {
     String stateUrl = arguments[0];
-    Sink print = batch -> batch.changes().forEach(System.out::println);
+    Sink print = Sink.appending(batch -> batch.changes().forEach(System.out::println));
     try (var store = CaptureStore.openExisting(stateUrl, "shop");
         var consumer = CapturedLogSource.named(store, "order-audit").consume(print)) {
       consumer.awaitEnd(Duration.ofDays(365));

@@ -3,6 +3,7 @@ package io.sharedcapture.benchmarks.migrations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a server says about one table, asked without any of the library's code. */
 record Table(Application session, String database, String name) {
@@ -57,9 +58,8 @@ record Table(Application session, String database, String name) {
     return rows(
             """
             SELECT index_name, MAX(non_unique), GROUP_CONCAT(
-              CONCAT_WS(' ', column_name, sub_part, s.collation) ORDER BY seq_in_index)
-            FROM information_schema.statistics s
-              LEFT JOIN information_schema.columns USING (table_schema, table_name, column_name)
+              CONCAT_WS(' ', column_name, sub_part, collation) ORDER BY seq_in_index)
+            FROM information_schema.statistics
             WHERE table_schema = '%s' AND table_name = '%s' GROUP BY 1 HAVING %s ORDER BY 1"""
                 .formatted(database, name, condition))
         .stream()
@@ -67,12 +67,22 @@ record Table(Application session, String database, String name) {
         .toList();
   }
 
-  /** Leaves out full-text and functional indexes, and those on what is computed from {@code at}. */
+  /**
+   * Leaves out full-text and functional indexes, and those on virtual columns that read {@code at}.
+   */
   List<String> indexesForACopy() {
+    List<String> virtual = names("column_name", "columns", "extra LIKE 'VIRTUAL%'");
+    List<String> zoned = new ArrayList<>();
+    for (Column column : columns()) {
+      if (virtual.contains(column.name)
+          && Stream.concat(Stream.of("at"), zoned.stream())
+              .anyMatch(input -> column.expression.contains("`" + input + "`"))) {
+        zoned.add(column.name);
+      }
+    }
     return indexes(
-        """
-        MIN(index_type = 'BTREE' AND column_name IS NOT NULL
-            AND NOT (generation_expression LIKE '%`at`%' AND extra LIKE 'VIRTUAL%'))""");
+        "MIN(index_type = 'BTREE' AND COALESCE(column_name NOT IN ('%s'), FALSE))"
+            .formatted(String.join("', '", zoned)));
   }
 
   private static String exact(Column column) {

@@ -101,12 +101,17 @@ final class ChildMain {
     System.setProperty("org.slf4j.simpleLogger.log.io.debezium.embedded", "trace");
     System.setErr(
         new PrintStream(System.err, true, UTF_8) {
+          private boolean pollWasEmpty;
+
           @Override
           public void println(@Nullable String line) {
             super.println(line);
-            if (line != null && line.endsWith("No offset to be committed.")) {
+            if (line == null || !line.contains("io.debezium.embedded")) {
+              return;
+            } else if (line.endsWith("No offset to be committed.") && !pollWasEmpty) {
               hooks.pass(Hook.ACKNOWLEDGEMENT);
             }
+            pollWasEmpty = line.endsWith("No records.");
           }
         });
   }

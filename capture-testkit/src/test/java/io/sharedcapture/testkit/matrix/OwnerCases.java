@@ -30,6 +30,7 @@ final class OwnerCases {
   }
 
   private static void theOwnerIsKilled(Trial trial) throws Exception {
+    trial.set(Setting.TRACE_ENGINE, 1);
     App owner = trial.begin();
     App standby = trial.restart();
     standby.awaitReader(Health.STANDBY);
@@ -48,6 +49,7 @@ final class OwnerCases {
   }
 
   private static void theOwnerFreezesInsideAStoreTransaction(Trial trial) throws Exception {
+    trial.set(Setting.TRACE_ENGINE, 1);
     trial.set(Setting.LEASE_SECONDS, 3);
     App zombie = trial.start();
     zombie.call(Command.SUBSCRIBE, Workload.TABLES.toArray(String[]::new)).await();

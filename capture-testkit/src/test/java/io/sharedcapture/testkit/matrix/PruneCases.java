@@ -23,12 +23,11 @@ import java.util.concurrent.CompletableFuture;
 
 /** Faults in pruning, and what races it. Each begins with t1's frames released and t7's unread. */
 final class PruneCases {
-  private static final Request STREAM_PRUNED =
-      Request.commitAfter(Request.containing("SELECT IFNULL((SELECT LEAST"));
+  private static final Request WHO_HOLDS = Request.containing("c.rewind_frame");
+  private static final Request STREAM_PRUNED = Request.commitAfter(WHO_HOLDS);
   private static final Request ACKS_PRUNED =
       Request.commitAfter(Request.containing("DELETE FROM capture_frame"));
-  private static final Request WHAT_IS_DUE =
-      Request.containing("SELECT s.id FROM capture_stream s");
+  private static final Request A_PASS = Request.containing("AS first_frame");
 
   private PruneCases() {}
 
@@ -62,7 +61,7 @@ final class PruneCases {
 
   private static void aSubscriptionJoinsAStreamThatIsDue(Trial trial) throws Exception {
     fillTheLog(trial).kill();
-    Fault due = trial.stage().storeProxy().holdReply(WHAT_IS_DUE);
+    Fault due = trial.stage().storeProxy().holdReply(WHO_HOLDS);
     App app = startPruning(trial);
     due.awaitFired();
     CaptureStore store = trial.stage().operator();
@@ -80,7 +79,7 @@ final class PruneCases {
     due.release();
     // The second pass from now has a replay window that ends after the newest frame.
     for (int pass = 0; pass < 3; pass++) {
-      Requests.awaitLast(List.of(trial.stage().storeProxy().hold(WHAT_IS_DUE))).release();
+      Requests.awaitLast(List.of(trial.stage().storeProxy().hold(A_PASS))).release();
     }
     assertThat(trial.probe().frames("t1", "GROUP")).doesNotContainAnyElementsOf(released);
     assertThat(Pages.changes(store, "late"))

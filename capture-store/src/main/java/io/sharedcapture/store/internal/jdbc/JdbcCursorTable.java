@@ -19,8 +19,10 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The tables {@code capture_cursor} and {@code capture_skip}. */
@@ -32,6 +34,26 @@ record JdbcCursorTable(Statements sql, long capture) implements CursorTable {
           + " FROM capture_cursor WHERE capture = ?";
   private static final String OF_RUNNER =
       " WHERE capture = ? AND runner = ? AND subscription IN :ids";
+
+  private static final int SEEKS_IN_A_QUERY = 50;
+
+  /** A subscription that has not released its last frame. */
+  private record Behind(long id, long changesAtEnd, long stream, long released, long floor) {
+    /** Only constants let the server seek. A dependent subquery reads the stream's whole index. */
+    String seek(long capture) {
+      return String.format(
+          Locale.ROOT,
+          """
+          (SELECT %d, %d, IF(%b, 0, first_position), stored_at FROM capture_frame FORCE INDEX (by_stream)
+           WHERE capture = %d AND stream = %d AND number > %d ORDER BY number LIMIT 1)""",
+          id,
+          changesAtEnd,
+          released < floor,
+          capture,
+          stream,
+          Math.max(released, floor));
+    }
+  }
 
   @Override
   public Map<Long, CursorRow> all() {
@@ -222,24 +244,31 @@ record JdbcCursorTable(Statements sql, long capture) implements CursorTable {
 
   @Override
   public Map<Long, Unread> unread(long now) {
-    return sql.map(
-        """
-        SELECT u.id, IFNULL(k.changes, s.changes),
-               IF(c.released_frame < s.floor_frame, 0, f.first_position), IFNULL(f.stored_at, ?)
+    List<Behind> all =
+        sql.list(
+            """
+        SELECT u.id, IFNULL(k.changes, s.changes), u.stream, c.released_frame, s.floor_frame
         FROM capture_subscription u
         JOIN capture_cursor c ON c.capture = u.capture AND c.subscription = u.id
         JOIN capture_stream s ON s.capture = u.capture AND s.id = u.stream
         LEFT JOIN capture_frame k ON k.capture = u.capture AND k.number = u.stop_frame
-        LEFT JOIN capture_frame f ON f.capture = u.capture AND f.number =
-          (SELECT n.number FROM capture_frame n FORCE INDEX (by_stream)
-           WHERE n.capture = u.capture AND n.stream = u.stream
-             AND n.number > GREATEST(c.released_frame, s.floor_frame)
-           ORDER BY n.number LIMIT 1)
         WHERE u.capture = ? AND u.stream <> 0 AND u.phase <> 'DROPPED'
           AND c.released_frame < IF(u.stop_frame > 0, u.stop_frame, s.head_frame)""",
-        row -> new Unread(row.getLong(2), row.getLong(3), row.getLong(4)),
-        now,
-        capture);
+            row ->
+                new Behind(
+                    row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)),
+            capture);
+    Map<Long, Unread> unread = new HashMap<>();
+    all.forEach(each -> unread.put(each.id(), new Unread(each.changesAtEnd(), 0, now)));
+    for (int from = 0; from < all.size(); from += SEEKS_IN_A_QUERY) {
+      String seeks =
+          all.subList(from, Math.min(all.size(), from + SEEKS_IN_A_QUERY)).stream()
+              .map(each -> each.seek(capture))
+              .collect(Collectors.joining(" UNION ALL "));
+      unread.putAll(
+          sql.map(seeks, row -> new Unread(row.getLong(2), row.getLong(3), row.getLong(4))));
+    }
+    return unread;
   }
 
   private static Map<Long, CursorRow> byId(List<CursorRow> rows) {
