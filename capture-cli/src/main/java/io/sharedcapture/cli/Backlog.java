@@ -25,7 +25,7 @@ final class Backlog implements TableComparer.CatchUp {
   private final Console console;
 
   Backlog(ServerUrl source, CaptureStore store, TableName table, Console console) {
-    this.reader = SharedCapture.builder().source(source.text()).store(store);
+    this.reader = SharedCapture.builder().source(source.text(), source::credentials).store(store);
     this.store = store;
     this.name = table.toString();
 

@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
     name = "check",
     description = {
       "Check the settings and privileges of the source and the store.",
-      "If they pass, it creates the store's tables and the control table. If a server is unfit,"
+      "If they pass, it creates the tables of a --state and the control table. If a server is unfit,"
           + " it writes nothing and exits with 1."
     })
 final class CheckCommand implements Action {
@@ -16,13 +16,15 @@ final class CheckCommand implements Action {
 
   @Override
   public ExitCode run(Console console) {
-    CheckResult result = reader.builder(console).check(reader.state.url(console));
+    CheckResult result = reader.check(reader.builder(console), console);
     result.refusals().forEach(problem -> console.say("refused: " + Wording.of(problem)));
     result.warnings().forEach(problem -> console.say("warning: " + Wording.of(problem)));
     if (!result.isFit()) {
       return ExitCode.FOUND;
     }
-    reader.state.create(console).close();
+    if (reader.state.isNamed(console)) {
+      reader.state.create(console).close();
+    }
     console.say("The source and the store are fit for capture.");
     return ExitCode.OK;
   }

@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
     description = {
       "Compare source tables with their copies, and name the keys that differ.",
       "It may run while both sides are written: a row that differs is read again until"
-          + " it agrees. It counts as a difference once the mirror named by --state has caught up, or"
+          + " it agrees. It counts as a difference once a running mirror has caught up, or"
           + " under --at-rest."
           + " Exits with 1 for a difference, and with 5 if rows stay undecided."
     })
@@ -40,7 +40,7 @@ final class CompareCommand implements Action {
       Set.of(Reason.TABLE_NOT_FOUND, Reason.TABLE_UNSUPPORTED, Reason.TARGET_UNFIT);
 
   @Mixin TableOptions tables = new TableOptions();
-  @Mixin SourceOptions source = new SourceOptions();
+  @Mixin StateOptions state = new StateOptions();
   @Mixin TargetOptions target = new TargetOptions();
 
   @Option(
@@ -80,8 +80,6 @@ final class CompareCommand implements Action {
       description = "How long a row is tried before it is undecided. Default: 30s.")
   Duration timeout = Duration.ofSeconds(30);
 
-  @Mixin StateOptions state = new StateOptions();
-
   @Override
   public ExitCode run(Console console) {
     List<TableName> names = tables.names();
@@ -89,26 +87,41 @@ final class CompareCommand implements Action {
       throw UsageErrors.invalid(
           "--target-table names the copy of one table.", "Give a single --table with it.");
     }
-    ServerUrl origin = source.url(console);
+    ServerUrl origin = state.source.url(console);
     ServerUrl copies = target.url(console);
-    TableComparer comparer =
-        TableComparer.between(origin.text(), copies.text())
-            .withKeyLimit(maxKeys)
-            .withTimeout(timeout);
-    if (atRest) {
-      comparer = comparer.withCatchUp(limit -> {});
-    }
     Set<ExitCode> outcomes = new HashSet<>();
-    try (CaptureStore store = !atRest && state.isNamed(console) ? state.open(console) : null) {
+    try (CaptureStore store = atRest ? null : mirrorsStore(console)) {
       for (TableName table : names) {
         TableName copy =
             targetTable != null ? targetTable : new TableName(copies.database(), table.table());
+        TableComparer comparer = comparer(origin, copies);
         TableComparer chosen =
             store == null ? comparer : new Backlog(origin, store, table, console).guard(comparer);
         outcomes.add(compare(chosen, new TablePair(table, copy, columns, targetColumns), console));
       }
     }
     return GRAVEST_FIRST.stream().filter(outcomes::contains).findFirst().orElseThrow();
+  }
+
+  /** Each table gets its own, with the passwords of that moment. */
+  private TableComparer comparer(ServerUrl origin, ServerUrl copies) {
+    TableComparer comparer =
+        TableComparer.between(origin.text(), copies.text())
+            .withKeyLimit(maxKeys)
+            .withTimeout(timeout);
+    return atRest ? comparer.withCatchUp(limit -> {}) : comparer;
+  }
+
+  /** Tables can be compared without a mirror, so the source need not have a store. */
+  private @Nullable CaptureStore mirrorsStore(Console console) {
+    try {
+      return state.open(console);
+    } catch (CaptureException e) {
+      if (state.isNamed(console) || e.reason() == Reason.INVALID_ARGUMENT) {
+        throw e;
+      }
+      return null;
+    }
   }
 
   private static ExitCode compare(TableComparer comparer, TablePair pair, Console console) {

@@ -59,13 +59,15 @@ final class MirrorCommand implements Action {
       names = "--log-budget",
       paramLabel = "SIZE",
       converter = Amounts.Bytes.class,
-      description = "The log's size at which the reader waits, such as 512M. Default: 4G.")
+      description =
+          "The log's size at which the reader waits, such as 512M. Default: 1G, or 4G with"
+              + " --state.")
   @Nullable Long logBudget;
 
   @Override
   public ExitCode run(Console console) {
     List<SubscriptionRequest> requests = requests();
-    ServerUrl origin = reader.source.url(console);
+    ServerUrl origin = reader.state.source.url(console);
     ServerUrl copies = target.url(console);
     MirrorReport report = new MirrorReport(console);
     CaptureBuilder builder =
@@ -74,10 +76,10 @@ final class MirrorCommand implements Action {
       builder.logBudget(logBudget);
     }
     console.stopCleanly();
-    builder.check(reader.state.url(console)).requireFit(); // Before the store is created.
-    try (CaptureStore store = reader.state.create(console);
-        SharedCapture capture = builder.store(store).start();
+    try (CaptureStore named = reader.createNamedStore(builder, console);
+        SharedCapture capture = (named == null ? builder : builder.store(named)).start();
         HikariDataSource pool = new Target(copies).poolForCopiesOf(origin, tables.names())) {
+      CaptureStore store = capture.store();
       MirrorSubscriptions subscriptions = new MirrorSubscriptions(store, report, requests);
       try (MirrorConsumer consumer =
           new MirrorConsumer(

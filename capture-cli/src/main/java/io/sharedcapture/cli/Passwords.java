@@ -1,8 +1,5 @@
 package io.sharedcapture.cli;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 
 /** Keeps passwords away from the places where they would be shown or stored. */
@@ -27,17 +24,5 @@ final class Passwords {
   /** The last defence, for text that comes from the driver or another library. */
   static String mask(String text) {
     return BEFORE_HOST.matcher(AS_PROPERTY.matcher(text).replaceAll("$1***")).replaceAll("$1***@");
-  }
-
-  /** Returns a file's content without its last line end. */
-  static String read(Path file, String option) {
-    try {
-      return Files.readString(file).replaceFirst("\\r?\\n\\z", "");
-    } catch (IOException e) {
-      // The name is left out: it may be the password itself.
-      throw UsageErrors.invalid(
-          "The file given to " + option + " cannot be read as UTF-8 text.",
-          "Check its path and its permissions.");
-    }
   }
 }

@@ -1,15 +1,15 @@
 package io.sharedcapture.cli;
 
 import io.sharedcapture.core.CaptureBuilder;
-import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.core.CheckResult;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.CaptureStore;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every command that runs the start-up checks. */
 final class ReaderOptions {
-  @Mixin SourceOptions source = new SourceOptions();
   @Mixin StateOptions state = new StateOptions();
 
   @Option(
@@ -27,9 +27,7 @@ final class ReaderOptions {
 
   @Option(
       names = "--allow-same-server",
-      description =
-          "Allow the store on the source's server, which then writes each change twice and can"
-              + " lose both.")
+      description = "Allow a --state that is on the source's server.")
   boolean allowSameServer;
 
   @Option(
@@ -39,9 +37,23 @@ final class ReaderOptions {
               + " table's database as the default.")
   boolean allowBinlogFilter;
 
-  /** Returns a builder that lacks only its store. */
+  /** Checks the servers, and creates no store. */
+  CheckResult check(CaptureBuilder builder, Console console) {
+    return state.isNamed(console) ? builder.check(state.url(console).text()) : builder.check();
+  }
+
+  /** Creates a store that is named, once the servers are found fit. A capture sees to any other. */
+  @Nullable CaptureStore createNamedStore(CaptureBuilder builder, Console console) {
+    if (!state.isNamed(console)) {
+      return null;
+    }
+    check(builder, console).requireFit();
+    return state.create(console);
+  }
+
+  /** Returns a builder that lacks only a store that is named. */
   CaptureBuilder builder(Console console) {
-    CaptureBuilder builder = SharedCapture.builder().source(source.url(console).text());
+    CaptureBuilder builder = state.source.builder(console).name(state.name(console));
     if (controlTable != null) {
       builder.controlTable(controlTable.quoted());
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
+import io.sharedcapture.account.Credentials;
 import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.error.CaptureException;
 import java.net.URLEncoder;
@@ -17,13 +18,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A server's JDBC URL that the library accepts, perhaps with a password in it.
  *
- * @param text what is given to the library and the driver, and to nothing else
+ * @param typed the URL without the file's password
  */
-record ServerUrl(String text) {
+record ServerUrl(String typed, @Nullable PasswordFile passwordFile) {
   ServerUrl {
     // This connects to nothing. It puts a target's URL through the checks that the others get.
-    SharedCapture.builder().source(text);
-    text = text.strip().replaceFirst("(?i)^(jdbc:)?mysql:", "jdbc:mysql:");
+    SharedCapture.builder().source(typed);
+    typed = typed.strip().replaceFirst("(?i)^(jdbc:)?mysql:", "jdbc:mysql:");
+  }
+
+  ServerUrl(String typed) {
+    this(typed, null);
   }
 
   /**
@@ -53,7 +58,22 @@ record ServerUrl(String text) {
       throw UsageErrors.invalid(
           "Both the " + role + "'s URL and " + option + " give a password.", "Leave one out.");
     }
-    return url.withPassword(Passwords.read(passwordFile, option));
+    return new ServerUrl(url.typed, new PasswordFile(passwordFile, option));
+  }
+
+  /** Returns the URL with the password of this moment, for the library and the driver alone. */
+  String text() {
+    return passwordFile == null ? typed : withPassword(passwordFile.password()).typed;
+  }
+
+  /** Returns the account of this moment. */
+  Credentials credentials() {
+    HostInfo server = server();
+    return new Credentials(
+        Objects.requireNonNullElse(server.getUser(), ""),
+        passwordFile != null
+            ? passwordFile.password()
+            : Objects.requireNonNullElse(server.getPassword(), ""));
   }
 
   /** Returns the database that the URL names, or the empty string. */
@@ -67,7 +87,8 @@ record ServerUrl(String text) {
 
   ServerUrl with(String property, String value) {
     String encoded = URLEncoder.encode(value, UTF_8).replace("+", "%20");
-    return new ServerUrl(text + (text.contains("?") ? "&" : "?") + property + "=" + encoded);
+    return new ServerUrl(
+        typed + (typed.contains("?") ? "&" : "?") + property + "=" + encoded, passwordFile);
   }
 
   @Override
@@ -90,6 +111,6 @@ record ServerUrl(String text) {
   }
 
   private HostInfo server() {
-    return ConnectionUrl.getConnectionUrlInstance(text, new Properties()).getMainHost();
+    return ConnectionUrl.getConnectionUrlInstance(typed, new Properties()).getMainHost();
   }
 }

@@ -1,5 +1,7 @@
 package io.sharedcapture.cli;
 
+import io.sharedcapture.core.CaptureBuilder;
+import io.sharedcapture.core.SharedCapture;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -20,6 +22,15 @@ final class SourceOptions {
 
   /** Kept, because a password file may be a pipe, which can be read only once. */
   private @Nullable ServerUrl resolved;
+
+  boolean isNamed(Console console) {
+    return url != null || console.variable("SHARED_CAPTURE_SOURCE").isPresent();
+  }
+
+  /** Returns a builder that has this source. */
+  CaptureBuilder builder(Console console) {
+    return SharedCapture.builder().source(url(console).text(), url(console)::credentials);
+  }
 
   ServerUrl url(Console console) {
     if (resolved == null) {

@@ -1,17 +1,24 @@
 package io.sharedcapture.cli;
 
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.CaptureStore;
 import java.nio.file.Path;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that name a capture in its store. */
+/** The options that name a capture in its store, which is on the source unless it is named. */
 final class StateOptions {
+  @Mixin SourceOptions source = new SourceOptions();
 
   @Option(
       names = "--state",
       paramLabel = "JDBC_URL",
-      description = "The store's server and database. Default: $SHARED_CAPTURE_STATE.")
+      description =
+          "The store's server and database. Default: $SHARED_CAPTURE_STATE, or the database"
+              + " shared_capture on the source.")
   @Nullable ServerUrl url;
 
   @Option(
@@ -26,25 +33,70 @@ final class StateOptions {
       description = "The capture's name. Default: $SHARED_CAPTURE_NAME, or 'default'.")
   @Nullable String capture;
 
+  /** Kept, because a password file may be a pipe, which can be read only once. */
+  private @Nullable ServerUrl resolved;
+
   boolean isNamed(Console console) {
-    return url != null || console.variable("SHARED_CAPTURE_STATE").isPresent();
+    boolean named = url != null || console.variable("SHARED_CAPTURE_STATE").isPresent();
+    if (!named && passwordFile != null) {
+      throw UsageErrors.invalid(
+          "--state-password-file is given without --state.",
+          "Name the store, or leave both out to keep the log on the source's server.");
+    }
+    return named;
   }
 
   /** Opens the store, and creates it if it is missing. */
   CaptureStore create(Console console) {
-    return CaptureStore.open(url(console), name(console));
+    return CaptureStore.open(url(console).text(), url(console)::credentials, name(console));
   }
 
   /** Opens a capture that has been started, so that a mistyped URL or name leaves nothing. */
   CaptureStore open(Console console) {
-    return CaptureStore.openExisting(url(console), name(console));
+    return ask(
+        console,
+        store -> CaptureStore.openExisting(store.text(), store::credentials, name(console)));
   }
 
-  String url(Console console) {
-    return ServerUrl.resolve("state", url, passwordFile, console).text();
+  /** Asks the store, and says where that was looked for if the source has none. */
+  <T> T ask(Console console, Function<ServerUrl, T> question) {
+    try {
+      return question.apply(url(console));
+    } catch (CaptureException e) {
+      if (isNamed(console) || !meansNoStore(e)) {
+        throw e;
+      }
+      throw new CaptureException(
+          e.reason(),
+          "No store is named, so it was looked for on the source. " + e.problem().detail(),
+          e.problem().remedy() + " If it is elsewhere, give --state.");
+    }
   }
 
-  private String name(Console console) {
-    return capture != null ? capture : console.variable("SHARED_CAPTURE_NAME").orElse("default");
+  /** A server does not tell an account whether a database that it may not use exists. */
+  private static boolean meansNoStore(CaptureException e) {
+    return e.reason() == Reason.UNKNOWN_CAPTURE || e.reason() == Reason.STORE_UNFIT;
+  }
+
+  ServerUrl url(Console console) {
+    if (resolved != null) {
+      return resolved;
+    } else if (isNamed(console)) {
+      resolved = ServerUrl.resolve("state", url, passwordFile, console);
+    } else if (source.isNamed(console)) {
+      resolved = source.url(console).with("dbname", CaptureStore.DEFAULT_DATABASE);
+    } else {
+      throw UsageErrors.invalid(
+          "No server is named.",
+          "Give --source JDBC_URL, or set SHARED_CAPTURE_SOURCE. For a store on a second server,"
+              + " give --state JDBC_URL, or set SHARED_CAPTURE_STATE.");
+    }
+    return resolved;
+  }
+
+  String name(Console console) {
+    return capture != null
+        ? capture
+        : console.variable("SHARED_CAPTURE_NAME").orElse(CaptureStore.DEFAULT_NAME);
   }
 }

@@ -14,6 +14,7 @@ final class Wording {
   private static final Map<String, String> OPTIONS =
       Map.of(
           "allowSameServer()", "--allow-same-server",
+          "store(...)", "--state",
           "allowBinlogFilter()", "--allow-binlog-filter",
           "acceptingUnloggedCascades()", "--accept-unlogged-cascades",
           "initializedTarget()", "--initialized-target",

@@ -40,6 +40,7 @@ class ArchitectureTest {
         .layer("values")
         .definedBy(
             "io.sharedcapture.values..",
+            "io.sharedcapture.account..",
             "io.sharedcapture.schema..",
             "io.sharedcapture.change..",
             "io.sharedcapture.error..")

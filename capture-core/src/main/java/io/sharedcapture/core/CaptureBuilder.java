@@ -2,11 +2,13 @@ package io.sharedcapture.core;
 
 import static io.sharedcapture.values.internal.Arguments.required;
 
+import io.sharedcapture.account.Credentials;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.owner.Inspection;
 import io.sharedcapture.core.internal.owner.StartUp;
 import io.sharedcapture.core.internal.owner.Supervisor;
 import io.sharedcapture.core.internal.owner.Watermark;
+import io.sharedcapture.core.internal.server.DefaultStore;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
@@ -17,14 +19,17 @@ import io.sharedcapture.values.internal.RandomIds;
 import io.sharedcapture.values.internal.sql.JdbcUrl;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A capture's settings. Only the source and the store are required, and a bad value is refused with
- * {@code INVALID_ARGUMENT}. It is for one thread. It can be used again: a capture keeps the
- * settings that it was started with.
+ * A capture's settings. Only the source is required, and a bad value is refused with {@code
+ * INVALID_ARGUMENT}. It is for one thread. It can be used again: a capture keeps the settings that
+ * it was started with.
  */
 public final class CaptureBuilder {
   private static final long MIB = 1 << 20;
@@ -32,6 +37,7 @@ public final class CaptureBuilder {
 
   private @Nullable JdbcUrl source;
   private @Nullable CaptureStore store;
+  private @Nullable String name;
   private TableName controlTable = new TableName("shared_capture", "markers");
   private @Nullable Long serverId;
   private Duration timeout = Duration.ofMinutes(1);
@@ -39,8 +45,8 @@ public final class CaptureBuilder {
   private boolean standsBy = true;
   private boolean allowsSameServer;
   private boolean allowsBinlogFilter;
-  private long logBudget = 4096 * MIB;
-  private long stagingLimit = 16_384 * MIB;
+  private @Nullable Long logBudget;
+  private @Nullable Long stagingLimit;
   private Duration replayWindow = Duration.ofMinutes(10);
   private int commitChanges = 100_000;
   private int concurrentLoads = 2;
@@ -66,7 +72,28 @@ public final class CaptureBuilder {
     return this;
   }
 
-  /** Names the store, which the caller closes after the capture. */
+  /**
+   * Names the source, with credentials that may change, such as a rotated password or an IAM token.
+   * The supplier is asked for each new connection, also to the store if none is named.
+   */
+  public CaptureBuilder source(String jdbcUrl, Supplier<Credentials> credentials) {
+    source = JdbcUrl.parse(jdbcUrl).withAccount(credentials);
+    return this;
+  }
+
+  /**
+   * Names the capture, so that several can keep their logs on one source; {@code default} by
+   * default. A {@linkplain #store store} that is named has the name that it was opened with.
+   */
+  public CaptureBuilder name(String captureName) {
+    name = required(captureName, "capture's name");
+    return this;
+  }
+
+  /**
+   * Names the store, which the caller closes after the capture. Without one, the log is kept in the
+   * database {@code shared_capture} on the source's server.
+   */
   public CaptureBuilder store(CaptureStore captureStore) {
     store = captureStore;
     return this;
@@ -106,8 +133,8 @@ public final class CaptureBuilder {
   }
 
   /**
-   * Allows the store on the source's server. Every change is then written there twice, the reader
-   * passes over the store's own writes in the binlog, and losing that server loses both.
+   * Allows a store that is named to be on the source's server. That is otherwise taken for a
+   * mistake, unless its database is {@code shared_capture}.
    */
   public CaptureBuilder allowSameServer() {
     allowsSameServer = true;
@@ -124,15 +151,18 @@ public final class CaptureBuilder {
     return this;
   }
 
-  /** Sets the log's size at which the reader waits for consumers; 4 GiB by default. */
+  /**
+   * Sets the log's size at which the reader waits for consumers; by default 1 GiB, and 4 GiB in a
+   * store that is named.
+   */
   public CaptureBuilder logBudget(long bytes) {
     logBudget = within("logBudget", bytes, 16 << 10, Long.MAX_VALUE);
     return this;
   }
 
   /**
-   * Sets the most compressed bytes of uncommitted transactions that are staged; 16 GiB by default.
-   * A transaction that goes past it is a gap on its tables.
+   * Sets the most compressed bytes of uncommitted transactions that are staged; by default 4 GiB,
+   * and 16 GiB in a store that is named. A transaction that goes past it is a gap on its tables.
    */
   public CaptureBuilder stagingLimit(long bytes) {
     stagingLimit = within("stagingLimit", bytes, 1, Long.MAX_VALUE);
@@ -191,7 +221,18 @@ public final class CaptureBuilder {
    */
   public SharedCapture start() {
     CaptureSettings settings = settings();
-    return new SharedCapture(given(store, "store"), settings, Supervisor.start(access(), settings));
+    if (store == null) {
+      check().requireFit(); // Before the store is created.
+    }
+    CaptureStore used = store != null ? store : defaultStore().open(captureName());
+    Runnable release = store != null ? () -> {} : used::close;
+    try {
+      return new SharedCapture(
+          used, release, settings, Supervisor.start(Doors.of(used).writing(), settings));
+    } catch (RuntimeException | Error e) {
+      release.run();
+      throw e;
+    }
   }
 
   /**
@@ -202,7 +243,13 @@ public final class CaptureBuilder {
    * @throws CaptureException if a server cannot be reached, or refuses the account
    */
   public CheckResult check() {
-    return Inspection.of(settings(), access()).check();
+    if (store != null) {
+      return Inspection.of(settings(), Doors.of(store).writing()).check();
+    }
+    return defaultStore()
+        .refusal()
+        .map(problem -> new CheckResult(List.of(problem), List.of()))
+        .orElseGet(() -> Inspection.of(settings(), defaultStore().url()).check());
   }
 
   /**
@@ -212,7 +259,8 @@ public final class CaptureBuilder {
    * @param storeUrl as for {@link CaptureStore#open(String, String)}
    */
   public CheckResult check(String storeUrl) {
-    return Inspection.of(settings(), JdbcUrl.parse(storeUrl)).check();
+    JdbcUrl url = JdbcUrl.parse(storeUrl);
+    return Inspection.of(settings(url.database()), url).check();
   }
 
   /**
@@ -225,7 +273,7 @@ public final class CaptureBuilder {
    * @return the names of the subscriptions that will be reloaded
    */
   public List<String> acceptGapNow() {
-    return new StartUp(access(), settings()).acceptGap();
+    return inExistingStore(access -> new StartUp(access, settings()).acceptGap());
   }
 
   /**
@@ -235,14 +283,48 @@ public final class CaptureBuilder {
    * source's last write is to a store or a sink's ledger on that same server.
    */
   public void awaitCaughtUp(Duration limit) {
-    new Watermark(access(), settings()).await(limit);
+    inExistingStore(
+        access -> {
+          new Watermark(access, settings()).await(limit);
+          return true;
+        });
   }
 
-  private WriteAccess access() {
-    return Doors.of(given(store, "store")).writing();
+  private <T> T inExistingStore(Function<WriteAccess, T> work) {
+    if (store != null) {
+      return work.apply(Doors.of(store).writing());
+    }
+    try (CaptureStore own = defaultStore().openExisting(captureName())) {
+      return work.apply(Doors.of(own).writing());
+    }
+  }
+
+  private DefaultStore defaultStore() {
+    return new DefaultStore(given(source, "source"));
+  }
+
+  private String captureName() {
+    return Objects.requireNonNullElse(name, CaptureStore.DEFAULT_NAME);
   }
 
   private CaptureSettings settings() {
+    if (store != null && name != null && !name.equals(store.captureName())) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "The capture is named "
+              + name
+              + ", and its store was opened for "
+              + store.captureName()
+              + ".",
+          "Leave out name(...): a store brings its own.");
+    }
+    return settings(
+        store == null ? CaptureStore.DEFAULT_DATABASE : Doors.of(store).writing().database());
+  }
+
+  private CaptureSettings settings(String storesDatabase) {
+    // Beside the application, a full disk would stop more than the capture.
+    long budget = (store == null ? 1024 : 4096) * MIB;
     return new CaptureSettings(
         given(source, "source"),
         controlTable,
@@ -252,10 +334,10 @@ public final class CaptureBuilder {
         timeout,
         lease,
         standsBy,
-        allowsSameServer,
+        allowsSameServer || storesDatabase.equals(CaptureStore.DEFAULT_DATABASE),
         allowsBinlogFilter,
-        logBudget,
-        stagingLimit,
+        Objects.requireNonNullElse(logBudget, budget),
+        Objects.requireNonNullElse(stagingLimit, 4 * budget),
         replayWindow,
         commitChanges,
         new CaptureSettings.Loads(concurrentLoads, chunkRows, chunkBytes, loadRowsPerSecond),

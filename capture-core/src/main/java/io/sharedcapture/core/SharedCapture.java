@@ -23,14 +23,17 @@ import java.util.List;
  * {@link CaptureBuilder#timeout timeout}; the same methods of {@link CaptureStore} take one of
  * their own, and have the full contracts. A call that timed out or was cut off is simply made
  * again. Every failure is a {@link CaptureException}. Once it is closed, it can still be asked for
- * its status and its subscriptions.
+ * its reader's status, and for its subscriptions for as long as its store is open.
  */
 public final class SharedCapture implements AutoCloseable {
   private final CaptureStore store;
+  private final Runnable releaseStore;
   private final CaptureSettings settings;
   private final Supervisor supervisor;
 
-  SharedCapture(CaptureStore store, CaptureSettings settings, Supervisor supervisor) {
+  SharedCapture(
+      CaptureStore store, Runnable releaseStore, CaptureSettings settings, Supervisor supervisor) {
+    this.releaseStore = releaseStore;
     this.store = store;
     this.settings = settings;
     this.supervisor = supervisor;
@@ -103,15 +106,20 @@ public final class SharedCapture implements AutoCloseable {
 
   /**
    * Stops reading and hands over to a standby at once. On return it has let go of both servers,
-   * unless its own listener is the caller. The store and the subscriptions stay as they are.
-   * Closing it again does nothing.
+   * unless its own listener is the caller. The log and the subscriptions stay as they are. If no
+   * store was named, close the consumers first. Closing it again does nothing.
    */
   @Override
   public void close() {
     supervisor.close();
+    releaseStore.run();
   }
 
-  CaptureStore store() {
+  /**
+   * Returns the store, for consumers and operations. Unless it was {@linkplain CaptureBuilder#store
+   * named}, it is closed with the capture.
+   */
+  public CaptureStore store() {
     return store;
   }
 

@@ -1,5 +1,6 @@
 package io.sharedcapture.store;
 
+import io.sharedcapture.account.Credentials;
 import io.sharedcapture.store.internal.Doors;
 import io.sharedcapture.store.internal.StoreFront;
 import io.sharedcapture.store.internal.check.Verifier;
@@ -17,6 +18,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /**
@@ -36,6 +38,12 @@ import javax.sql.DataSource;
  * UNKNOWN_SUBSCRIPTION} if there is none, unless it says otherwise. The superclass is not API.
  */
 public final class CaptureStore extends StoreFront implements AutoCloseable {
+  /** The database on the source's server that has the store of a capture which names none. */
+  public static final String DEFAULT_DATABASE = "shared_capture";
+
+  /** The name of a capture that is given none. */
+  public static final String DEFAULT_NAME = "default";
+
   private final Storage storage;
   private final Intents intents;
 
@@ -57,6 +65,12 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
   public static CaptureStore open(
       String jdbcUrl, String user, String password, String captureName) {
     return open(JdbcUrl.parse(jdbcUrl).withAccount(user, password), captureName);
+  }
+
+  /** Opens a store as {@link #open(String, String)} does, with credentials that may change. */
+  public static CaptureStore open(
+      String jdbcUrl, Supplier<Credentials> credentials, String captureName) {
+    return open(JdbcUrl.parse(jdbcUrl).withAccount(credentials), captureName);
   }
 
   /**
@@ -85,6 +99,15 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
   public static CaptureStore openExisting(
       String jdbcUrl, String user, String password, String captureName) {
     return openExisting(JdbcUrl.parse(jdbcUrl).withAccount(user, password), captureName);
+  }
+
+  /**
+   * Opens a capture as {@link #openExisting(String, String)} does, with credentials that may
+   * change.
+   */
+  public static CaptureStore openExisting(
+      String jdbcUrl, Supplier<Credentials> credentials, String captureName) {
+    return openExisting(JdbcUrl.parse(jdbcUrl).withAccount(credentials), captureName);
   }
 
   /** Opens a capture as {@link #openExisting(String, String)} does, on the host's data source. */

@@ -62,13 +62,13 @@ class ExamplesIT {
 
   @Test
   void theReadmesExamplePrintsRowsThenChangesAndEnds(ServerPair servers) {
-    String stateUrl = Shop.create(servers);
-    try (ChildJvm example = ChildJvm.start(Quickstart.class, servers.source().url(), stateUrl)) {
+    Shop.create(servers);
+    try (ChildJvm example = ChildJvm.start(Quickstart.class, servers.source().url("shop"))) {
       assertThat(example.awaitLine("LOAD")).isEqualTo("LOAD {id=1, customer=7, amount=9.50}");
       servers.source().execute("UPDATE shop.orders SET amount = 12");
-      example.send("");
 
       assertThat(example.awaitLine("UPDATE")).isEqualTo("UPDATE {id=1, customer=7, amount=12.00}");
+      example.send("");
       assertThat(example.awaitExit()).isZero();
     }
   }

@@ -47,10 +47,11 @@ class OutsideProjectsIT {
             jar -> jar.matches(".*(jetty|jersey|jaxb|hk2|logback|log4j|slf4j-simple|micrometer).*"))
         .contains("slf4j-api-2.0.20.jar");
 
-    try (Program example =
-        run("core-only", Quickstart.class, servers.source().url(), Shop.create(servers))) {
+    Shop.create(servers);
+    try (Program example = run("core-only", Quickstart.class, servers.source().url())) {
       example.awaitOutput("LOAD {id=1");
       servers.source().execute("DELETE FROM shop.orders");
+      example.awaitOutput("DELETE {id=1");
       example.process().getOutputStream().close();
       example.awaitExit(0);
 

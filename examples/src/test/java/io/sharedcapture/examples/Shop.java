@@ -1,5 +1,6 @@
 package io.sharedcapture.examples;
 
+import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.testkit.server.ServerPair;
 import java.time.Duration;
 
@@ -15,6 +16,7 @@ final class Shop {
         .source()
         .execute(
             "DROP DATABASE IF EXISTS shop",
+            "DROP DATABASE IF EXISTS " + CaptureStore.DEFAULT_DATABASE,
             "CREATE DATABASE shop",
             "CREATE TABLE shop.orders (id INT PRIMARY KEY, customer INT, amount DECIMAL(8, 2))",
             "CREATE TABLE shop.customers (id INT PRIMARY KEY, name VARCHAR(40), phone VARCHAR(20))",

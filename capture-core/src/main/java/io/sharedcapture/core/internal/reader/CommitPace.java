@@ -4,8 +4,8 @@ import java.time.Duration;
 
 /**
  * Decides when a batch that is not full is due: at once for a change that someone waits for, a
- * little later in a backlog, and every few seconds while only other tables change. The outbox's
- * lock guards it.
+ * little later in a backlog or when the {@link WriteAllowance} is spent, and every few seconds
+ * while only other tables change. The outbox's lock guards it.
  */
 final class CommitPace {
   /** How often the resume point is stored while only other tables change. */
@@ -16,11 +16,12 @@ final class CommitPace {
    */
   private static final Duration BACKLOG_AGE = Duration.ofSeconds(1);
 
-  private static final Duration BACKLOG_LINGER = Duration.ofMillis(250);
+  private static final Duration LINGER = Duration.ofMillis(250);
 
   /** A backlog that brings no transaction for this long has stopped flowing. */
   static final Duration PAUSE_IN_BACKLOG = Duration.ofMillis(10);
 
+  final WriteAllowance allowance = new WriteAllowance();
   private long lastTaken = System.nanoTime();
 
   void batchTaken() {
@@ -40,6 +41,7 @@ final class CommitPace {
     }
     long age = System.currentTimeMillis() - batch.sourceMicros() / 1000;
     boolean inBacklog = flowing && age > BACKLOG_AGE.toMillis();
-    return last || !inBacklog || sinceTaken >= BACKLOG_LINGER.toNanos();
+    boolean lingers = inBacklog || (allowance.isSpent() && !batch.isAskedFor());
+    return last || !lingers || sinceTaken >= LINGER.toNanos();
   }
 }

@@ -52,6 +52,7 @@ final class OpenBatch {
   private @Nullable ResumePoint resumePoint;
   private boolean hasTransactions;
   private boolean urgent;
+  private boolean askedFor;
   private boolean worthStoring;
   private long headPosition;
   private long preparedCount;
@@ -81,6 +82,11 @@ final class OpenBatch {
     return urgent;
   }
 
+  /** Returns whether it holds more than changes, such as a boundary or a load's chunk. */
+  boolean isAskedFor() {
+    return askedFor;
+  }
+
   /** Returns whether its resume point has passed anything but a store's own writes. */
   boolean isWorthStoring() {
     return worthStoring;
@@ -108,6 +114,7 @@ final class OpenBatch {
       prepared.put(outcome.prepared.xid(), outcome.prepared);
     }
     urgent |= outcome.urgent || !outcome.runs.isEmpty() || !outcome.drafts.isEmpty();
+    askedFor |= outcome.urgent || !outcome.drafts.isEmpty();
     worthStoring |= !outcome.quiet;
     hasTransactions = true;
     headPosition = outcome.headPosition();

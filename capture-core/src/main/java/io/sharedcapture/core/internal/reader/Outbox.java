@@ -78,6 +78,7 @@ public final class Outbox {
     unstoredChanges -= batch.changes();
     unstoredBytes -= batch.bytes();
     times.batchStored();
+    pace.allowance.stored(batch.commit());
     notifyAll();
   }
 
@@ -120,6 +121,7 @@ public final class Outbox {
       resumePoint.pass(origin, end);
       halfAdded = false;
       transactions++;
+      pace.allowance.passed(end, outcome.quiet);
       if (origin != null) {
         times.end(origin, open.isUrgent());
       }

@@ -51,8 +51,7 @@ public final class StoreChecks {
     return new Problem(
         Reason.SAME_SERVER,
         "The store is on the source's own server, whose server_uuid is " + uuid + ".",
-        "Put the store on a second server, or set allowSameServer(). Then every change is written there"
-            + " twice, the binlog also holds the store's writes, and losing that server loses both.");
+        "Name a store on a second server. If this one is meant, name no store, or set allowSameServer().");
   }
 
   private static Problem unfit(String what, String remedy) {

@@ -83,6 +83,11 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
+  public String database() {
+    return "memory";
+  }
+
+  @Override
   public Signals signals() {
     return signals;
   }

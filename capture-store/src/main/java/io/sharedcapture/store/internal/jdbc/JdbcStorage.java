@@ -24,6 +24,7 @@ public final class JdbcStorage implements Storage {
 
   private final StoreConnections connections;
   private final String name;
+  private final String database;
   private final String ownerLock;
 
   /**
@@ -37,6 +38,7 @@ public final class JdbcStorage implements Storage {
   private JdbcStorage(StoreConnections connections, String name, String database) {
     this.connections = connections;
     this.name = name;
+    this.database = database;
     this.ownerLock = "shared_capture.owner." + Long.toHexString(hash(database + "\0" + name));
     this.key = hash(name);
   }
@@ -83,6 +85,11 @@ public final class JdbcStorage implements Storage {
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public String database() {
+    return database;
   }
 
   @Override
@@ -133,6 +140,7 @@ public final class JdbcStorage implements Storage {
 
   @Override
   public <T> T askServer(Sql.Work<T> work) {
+    connections.renew();
     return connections.use(work);
   }
 

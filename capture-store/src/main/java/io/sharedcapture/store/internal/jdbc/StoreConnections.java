@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class StoreConnections implements AutoCloseable {
   static final String SNAPSHOT = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
 
+  /** How long a frozen process can keep a snapshot, which holds back its whole server's purge. */
+  static final Duration POOLED_IDLE_LIMIT = Duration.ofSeconds(60);
+
   private static final int SHARED = 2;
   private static final Duration WAIT = Duration.ofSeconds(25);
   private static final Duration IDLE_LIMIT = Duration.ofSeconds(10);
@@ -70,12 +73,8 @@ public final class StoreConnections implements AutoCloseable {
   private static StoreConnections pool(JdbcUrl url) {
     HikariConfig config = new HikariConfig();
     config.setPoolName("shared-capture-store");
-    config.setDataSource(
-        // The driver then scans each statement's text only once.
-        url.with("cachePrepStmts", "true")
-            .with("prepStmtCacheSize", "100")
-            .with("prepStmtCacheSqlLimit", "4096")
-            .dataSource());
+    config.setDataSource(new PoolFeed(url));
+    config.setKeepaliveTime(POOLED_IDLE_LIMIT.dividedBy(2).toMillis());
     config.setMaximumPoolSize(SHARED + 2);
     config.setMinimumIdle(1);
     config.setConnectionTimeout(Duration.ofSeconds(8).toMillis());
@@ -91,7 +90,7 @@ public final class StoreConnections implements AutoCloseable {
   }
 
   public <T> T snapshot(Sql.Work<T> work) {
-    return use(sql -> sql.transaction(SNAPSHOT, work));
+    return share(ownPool == null, sql -> sql.transaction(SNAPSHOT, work));
   }
 
   /** Runs one short step of a long job in a snapshot, behind the steps of other such jobs. */
@@ -106,6 +105,13 @@ public final class StoreConnections implements AutoCloseable {
 
   public <T> T transaction(Sql.Work<T> work) {
     return share(true, sql -> sql.transaction("START TRANSACTION", work));
+  }
+
+  /** Has the store's own pool make new connections, which go where its address leads now. */
+  void renew() {
+    if (ownPool != null && !closed) {
+      ownPool.getHikariPoolMXBean().softEvictConnections();
+    }
   }
 
   /** Borrows a connection for as long as a lease lasts. */
@@ -157,15 +163,18 @@ public final class StoreConnections implements AutoCloseable {
         e);
   }
 
-  private <T> T share(boolean takesLocks, Sql.Work<T> work) {
+  private <T> T share(boolean limitsIdleTime, Sql.Work<T> work) {
     checkOpen();
     awaitTurn(turns);
     try (Session session = dedicated()) {
-      if (takesLocks) {
+      if (limitsIdleTime) {
         session.limitIdleTime(IDLE_LIMIT);
       }
       return work.run(session.sql());
     } catch (SQLException e) {
+      if (SqlErrors.isReadOnly(e)) {
+        renew();
+      }
       throw failure(e);
     } finally {
       turns.release();

@@ -11,6 +11,8 @@ public interface Storage extends Transactions, AutoCloseable {
   /** Returns the capture's name. */
   String name();
 
+  String database();
+
   Signals signals();
 
   /** Runs one short step of a long job, in a snapshot of its own. */
@@ -30,7 +32,7 @@ public interface Storage extends Transactions, AutoCloseable {
   /** Creates any table that has been lost, empty. */
   void recreateLostTables();
 
-  /** Asks the store's server about itself. */
+  /** Asks the server that is now at the store's address about itself, and stays with that one. */
   <T> T askServer(Sql.Work<T> work);
 
   @Override

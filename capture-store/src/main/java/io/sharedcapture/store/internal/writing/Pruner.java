@@ -77,7 +77,9 @@ final class Pruner {
     List<Link> expired = expiredAcks(tables, window);
     Set<Long> anchor =
         expired.isEmpty() ? Set.of() : Set.of(expired.get(expired.size() - 1).number());
-    return remove(tables, chain, expired, anchor);
+    long freed = remove(tables, chain, expired, anchor);
+    tables.root().free(freed);
+    return freed;
   }
 
   private static List<Long> dueStreams(Tables tables) {
@@ -117,6 +119,7 @@ final class Pruner {
         break;
       }
     }
+    tables.root().free(bytes);
     return finished;
   }
 
@@ -165,7 +168,6 @@ final class Pruner {
     tables
         .streams()
         .save(List.of(chain.prunedTo(released.get(released.size() - 1)).lessBytes(freed)));
-    tables.root().free(freed);
     return freed;
   }
 

@@ -26,6 +26,10 @@ public final class WriteAccess {
     return store.name();
   }
 
+  public String database() {
+    return store.database();
+  }
+
   /** Brings the store up to this version's format, if it was opened as it was. */
   public void migrate() {
     store.migrate();

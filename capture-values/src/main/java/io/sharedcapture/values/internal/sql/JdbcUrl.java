@@ -1,25 +1,33 @@
 package io.sharedcapture.values.internal.sql;
 
 import static io.sharedcapture.values.internal.Arguments.required;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.PropertyDefinition;
 import com.mysql.cj.conf.PropertyDefinitions;
 import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.MysqlDataSource;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
+import io.sharedcapture.account.Credentials;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** A MySQL server's address and settings. Its text form never shows the password. */
 public final class JdbcUrl {
@@ -32,7 +40,14 @@ public final class JdbcUrl {
   private final int port;
   private final Map<String, String> settings;
 
-  private JdbcUrl(String host, int port, Map<String, String> settings) {
+  private final @Nullable Supplier<Credentials> credentials;
+
+  private JdbcUrl(
+      String host,
+      int port,
+      Map<String, String> settings,
+      @Nullable Supplier<Credentials> credentials) {
+    this.credentials = credentials;
     this.host = host;
     this.port = port;
     this.settings = settings;
@@ -78,18 +93,39 @@ public final class JdbcUrl {
     for (String off : List.of("autoReconnect", "autoReconnectForPools", "useAffectedRows")) {
       settings.put(off, "false");
     }
-    return new JdbcUrl(server.getHost(), server.getPort(), settings);
+    return new JdbcUrl(server.getHost(), server.getPort(), settings, null);
   }
 
   public JdbcUrl withAccount(String user, String password) {
-    return with("user", required(user, "user")).with("password", required(password, "password"));
+    Credentials fixed = new Credentials(user, password);
+    return withAccount(() -> fixed);
+  }
+
+  /** Has each connection log in with what the supplier gives at that time. */
+  public JdbcUrl withAccount(Supplier<Credentials> supplier) {
+    return new JdbcUrl(host, port, settings, required(supplier, "supplier of credentials"));
+  }
+
+  /** Returns where the account comes from, which is the URL itself unless it was given apart. */
+  public Supplier<Credentials> account() {
+    return credentials != null
+        ? credentials
+        : () -> new Credentials(setting("user"), setting("password"));
+  }
+
+  /** Returns a text that {@link #parse} takes, with every setting but the account. */
+  public String textWithoutAccount() {
+    return settings.entrySet().stream()
+        .filter(setting -> !setting.getKey().matches("user|password"))
+        .map(setting -> encoded(setting.getKey()) + "=" + encoded(setting.getValue()))
+        .collect(Collectors.joining("&", address() + "?", ""));
   }
 
   public JdbcUrl with(String setting, String value) {
     Map<String, String> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     changed.putAll(settings);
     changed.put(setting, value);
-    return new JdbcUrl(host, port, changed);
+    return new JdbcUrl(host, port, changed, credentials);
   }
 
   public String host() {
@@ -123,7 +159,10 @@ public final class JdbcUrl {
 
   /** Opens a connection with all the settings that the library relies on. */
   public Connection connect() throws SQLException {
-    Connection connection = new NonRegisteringDriver().connect(address(), properties());
+    Credentials now = askForAccount();
+    Properties properties = properties();
+    properties.putAll(Map.of("user", now.user(), "password", now.password()));
+    Connection connection = new NonRegisteringDriver().connect(address(), properties);
     try {
       SessionSettings.PRIVATE.setOn(connection);
       return connection;
@@ -148,6 +187,25 @@ public final class JdbcUrl {
   @Override
   public String toString() {
     return host + ":" + port;
+  }
+
+  /** What the supplier throws is not the cause, whose message would be shown and stored. */
+  private Credentials askForAccount() throws SQLException {
+    try {
+      return Objects.requireNonNull(account().get());
+    } catch (RuntimeException e) {
+      SQLException failure =
+          new SQLException(
+              "The supplier of credentials gave none, with " + e.getClass().getSimpleName(),
+              MysqlErrorNumbers
+                  .SQLSTATE_CONNECTION_EXCEPTION_SQL_CLIENT_UNABLE_TO_ESTABLISH_SQL_CONNECTION);
+      failure.addSuppressed(e);
+      throw failure;
+    }
+  }
+
+  private static String encoded(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
   /** The driver passes over a name in another letter case, which must not turn TLS off. */

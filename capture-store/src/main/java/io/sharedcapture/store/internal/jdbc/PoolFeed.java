@@ -1,0 +1,63 @@
+package io.sharedcapture.store.internal.jdbc;
+
+import com.mysql.cj.jdbc.MysqlDataSource;
+import io.sharedcapture.values.internal.sql.JdbcUrl;
+import io.sharedcapture.values.internal.sql.SessionSettings;
+import io.sharedcapture.values.internal.sql.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/**
+ * Opens the connections of the store's own pool, and keeps them all on one server. When a new one
+ * reaches another, as after a switchover that leaves the old primary up, the older ones are cut: a
+ * lease there would guard a copy of the store that nobody else reads.
+ */
+final class PoolFeed extends MysqlDataSource {
+  private static final long serialVersionUID = 1;
+
+  private final transient JdbcUrl address;
+  private final transient List<Connection> open = new ArrayList<>();
+  private String server = "";
+
+  PoolFeed(JdbcUrl url) {
+    // The driver then scans each statement's text only once.
+    this.address =
+        url.with("cachePrepStmts", "true")
+            .with("prepStmtCacheSize", "100")
+            .with("prepStmtCacheSqlLimit", "4096");
+  }
+
+  @Override
+  public Connection getConnection() throws SQLException {
+    Sql sql = new Sql(address.connect());
+    try {
+      SessionSettings.NONE
+          .withIdleLimit(StoreConnections.POOLED_IDLE_LIMIT)
+          .setOn(sql.connection());
+      admit(
+          sql.connection(),
+          sql.first("SELECT @@server_uuid", row -> row.getString(1)).orElseThrow());
+      return sql.connection();
+    } catch (SQLException | RuntimeException e) {
+      sql.abort();
+      throw e;
+    }
+  }
+
+  private synchronized void admit(Connection fresh, String itsServer) throws SQLException {
+    for (Iterator<Connection> older = open.iterator(); older.hasNext(); ) {
+      Connection each = older.next();
+      if (!itsServer.equals(server)) {
+        new Sql(each).abort();
+      }
+      if (each.isClosed()) {
+        older.remove();
+      }
+    }
+    server = itsServer;
+    open.add(fresh);
+  }
+}
