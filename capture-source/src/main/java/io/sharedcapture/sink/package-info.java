@@ -1,4 +1,4 @@
-/** A sink that keeps MySQL tables equal to their sources. */
+/** Sinks that keep tables equal to their sources. */
 @NullMarked
 package io.sharedcapture.sink;
 

@@ -1,16 +1,23 @@
 package io.sharedcapture.values.internal.row;
 
 import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Cuts schemas down, and says which of them lay rows out alike. */
 public final class Schemas {
   private Schemas() {}
+
+  /** Returns the key, and then the other indexes. */
+  public static List<Index> indexes(TableSchema table) {
+    return Stream.concat(Stream.of(table.key()), table.otherIndexes().stream()).toList();
+  }
 
   /**
    * Returns the schema of the chosen columns and the key's, in table order, with the indexes that

@@ -1,4 +1,4 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal.mysql;
 
 import io.sharedcapture.change.Row;
 import io.sharedcapture.values.internal.row.SqlLiterals;

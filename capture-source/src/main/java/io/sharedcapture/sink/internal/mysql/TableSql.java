@@ -1,9 +1,10 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal.mysql;
 
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.row.ColumnSql;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -15,7 +16,7 @@ final class TableSql {
   static String create(TableName name, TableSchema design) {
     return Stream.concat(
             design.columns().stream().map(ColumnSql::definition),
-            TargetTable.indexes(design).stream().map(TableSql::index))
+            Schemas.indexes(design).stream().map(TableSql::index))
         .collect(
             Collectors.joining(
                 ", ",

@@ -1,51 +1,41 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal.mysql;
 
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.sink.internal.Alteration;
+import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.values.internal.catalog.Expressions;
 import io.sharedcapture.values.internal.row.ColumnSql;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
- * The one ALTER TABLE that takes a target from one source schema to the next. What the source has
- * not changed is left alone, and so are the target's own columns and indexes.
+ * The one ALTER TABLE that takes a target from one source schema to the next.
  *
  * <p>Drops and index changes are planned against what the table has, so planning them again yields
  * nothing. Adding or changing a column is not safe to repeat, so each such column gets the plan's
  * proof as its comment. A table comment would do too, but makes InnoDB rebuild the table.
  */
 final class AlterPlan {
-  private final TargetTable table;
+  private final MySqlTable table;
   private final TableSchema before;
   private final TableSchema after;
   private final TableSchema oldDesign;
   private final TableSchema design;
-  private final Map<String, String> origins;
-  private final String proof;
+  private final Alteration alteration;
   private final List<String> actions = new ArrayList<>();
 
-  /**
-   * Plans an alteration.
-   *
-   * @param origins the old name of each column that keeps its values, by its new name
-   * @param proof letters, digits and spaces
-   */
-  AlterPlan(
-      Target target,
-      TargetTable table,
-      TableSchema before,
-      TableSchema after,
-      Map<String, String> origins,
-      String proof)
-      throws SQLException {
+  AlterPlan(Target target, MySqlTable table, Alteration alteration) throws SQLException {
+    this.table = table;
+    this.alteration = alteration;
+    this.before = alteration.before();
+    this.after = alteration.after();
     Index key = table.schema().key();
     boolean ownsPrimaryKey =
         key.isPrimary()
@@ -53,36 +43,13 @@ final class AlterPlan {
                 .allMatch(name -> before.indexOf(name) >= 0 || after.indexOf(name) >= 0);
     this.oldDesign = CopyDesign.of(target, before, ownsPrimaryKey);
     this.design = CopyDesign.of(target, after, ownsPrimaryKey);
-    this.table = table;
-    this.before = before;
-    this.after = after;
-    this.origins = origins;
-    this.proof = proof;
+
     dropColumns();
     placeColumns();
     changeIndexes();
     if (!before.collation().equals(after.collation())) {
       actions.add("DEFAULT COLLATE " + TableName.quote(after.collation()));
     }
-  }
-
-  /** Matches columns by name, for a reload. The server cannot make a column virtual, or stored. */
-  static Map<String, String> byName(Target target, TargetTable table, TableSchema after)
-      throws SQLException {
-    TableSchema design = CopyDesign.of(target, after);
-    Map<String, String> origins = new HashMap<>();
-    for (Column column : after.columns()) {
-      table
-          .schema()
-          .findColumn(column.name())
-          .filter(
-              found ->
-                  Expressions.isVirtual(found)
-                      ? Expressions.isVirtual(column) && Expressions.areSame(found, column)
-                      : !design.column(column.name()).isGenerated())
-          .ifPresent(found -> origins.put(column.name(), found.name()));
-    }
-    return origins;
   }
 
   Optional<String> statement() {
@@ -93,7 +60,7 @@ final class AlterPlan {
 
   private void dropColumns() {
     for (Column column : table.schema().columns()) {
-      if (before.indexOf(column.name()) >= 0 && newName(column.name()).isEmpty()) {
+      if (before.indexOf(column.name()) >= 0 && alteration.newName(column.name()).isEmpty()) {
         actions.add("DROP COLUMN " + TableName.quote(column.name()));
       }
     }
@@ -101,7 +68,7 @@ final class AlterPlan {
 
   private void placeColumns() {
     List<String> order = new ArrayList<>();
-    before.columns().forEach(column -> newName(column.name()).ifPresent(order::add));
+    before.columns().forEach(column -> alteration.newName(column.name()).ifPresent(order::add));
     for (int i = 0; i < after.columns().size(); i++) {
       Column column = after.columns().get(i);
       String place = "";
@@ -110,7 +77,7 @@ final class AlterPlan {
         order.add(i, column.name());
         place = i == 0 ? " FIRST" : " AFTER " + TableName.quote(order.get(i - 1));
       }
-      String origin = origins.get(column.name());
+      String origin = alteration.origins().get(column.name());
       if (origin == null) {
         actions.add("ADD COLUMN " + definition(added(column)) + place);
       } else if (!place.isEmpty() || differs(column, origin)) {
@@ -145,13 +112,13 @@ final class AlterPlan {
   }
 
   private String definition(Column column) {
-    return ColumnSql.definition(column) + " COMMENT '" + proof + "'";
+    return ColumnSql.definition(column) + " COMMENT '" + alteration.proof() + "'";
   }
 
   private void changeIndexes() {
     List<Index> old = renamedIndexes(oldDesign);
     List<Index> present = renamedIndexes(table.schema());
-    List<Index> wanted = TargetTable.indexes(design);
+    List<Index> wanted = Schemas.indexes(design);
     List<Index> missing =
         wanted.stream().filter(index -> !old.contains(index) && !present.contains(index)).toList();
     for (Index index : present) {
@@ -166,7 +133,7 @@ final class AlterPlan {
 
   /** A dropped column gets no name, so that an index on it equals no index afterwards. */
   private List<Index> renamedIndexes(TableSchema schema) {
-    return TargetTable.indexes(schema).stream()
+    return Schemas.indexes(schema).stream()
         .map(
             index ->
                 new Index(
@@ -176,18 +143,11 @@ final class AlterPlan {
                         .map(
                             part ->
                                 new Index.Part(
-                                    newName(part.column()).orElse(""),
+                                    alteration.newName(part.column()).orElse(""),
                                     part.prefixLength(),
                                     part.descending()))
                         .toList()))
         .toList();
-  }
-
-  private Optional<String> newName(String oldName) {
-    return origins.entrySet().stream()
-        .filter(origin -> origin.getValue().equalsIgnoreCase(oldName))
-        .map(Map.Entry::getKey)
-        .findFirst();
   }
 
   private static boolean names(List<Index> indexes, Index index) {

@@ -1,25 +1,17 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal;
 
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.row.Schemas;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Applies table events. Each is safe to repeat after a kill at any point, because DDL commits
- * before the cursor does.
- *
- * <p>DDL also frees the ledger row that fences a stale consumer. So the table's named lock is taken
- * while that row is still held, and kept to the end. A consumer that takes over cannot get past the
- * event until the old one has finished or the server has ended its session.
+ * Applies table events. Each is safe to repeat after a kill at any point, because MySQL's DDL
+ * commits before the cursor does.
  */
-final class Events {
-  private static final int DDL_TIMEOUT_MILLIS = (int) Duration.ofHours(1).toMillis();
-
+public final class Events {
   private final Target target;
   private final Route route;
 
@@ -28,35 +20,22 @@ final class Events {
     this.route = route;
   }
 
-  static void apply(Target target, TableEvent event) throws SQLException {
+  public static void apply(Target target, TableEvent event) throws SQLException {
     target.context().forget(event.subscription());
     if (event instanceof TableEvent.Dropped) {
       return;
     }
     Route route = Route.of(target, event.subscription(), event.schema());
-    int waitSeconds = target.leftRunning().contains(route.table()) ? 0 : 1;
-    if (target.sql().number("SELECT GET_LOCK(?, ?)", route.lockName(), waitSeconds) != 1) {
-      throw route.beingAltered();
-    }
-    Connection connection = target.sql().connection();
-    int timeout = connection.getNetworkTimeout();
     try {
-      connection.setNetworkTimeout(Runnable::run, Math.max(timeout, DDL_TIMEOUT_MILLIS));
-      new Events(target, route).dispatch(event);
-      target.leftRunning().remove(route.table());
+      target.dialect().exclusively(target, route, () -> new Events(target, route).dispatch(event));
     } catch (SQLException e) {
-      route.throwUnlessLasting(e);
+      target.throwUnlessLasting(route, e);
       throw route.unfit(
           "cannot follow its source at version "
               + event.version()
               + ": "
-              + ServerErrors.describe(e),
+              + target.dialect().describe(e),
           "Mend that and resume the subscription, or reload it.");
-    } finally {
-      if (!connection.isClosed()) {
-        connection.setNetworkTimeout(Runnable::run, timeout);
-        target.sql().number("SELECT RELEASE_LOCK(?)", route.lockName());
-      }
     }
   }
 
@@ -81,7 +60,7 @@ final class Events {
       altered = Feed.find(target, route);
       Feed.requireFit(route, altered.table());
     } else {
-      Optional<String> fault = Fit.fault(event.schema(), feed.table());
+      Optional<String> fault = Feed.fault(event.schema(), feed.table());
       if (fault.isPresent()) {
         throw holdAgain(fault.get(), "Alter the table, and resume the subscription again.");
       } else if (feed.sweeping() && !WrittenKeys.survive(event)) {
@@ -94,27 +73,27 @@ final class Events {
   }
 
   private void follow(Feed feed, TableEvent.Altered event) throws SQLException {
-    String proof = feed.claim().proof(event.version());
-    if (isProven(feed.table(), proof)) {
-      return;
-    }
     // Another subscription's start can have corrected the source's indexes without an event.
     TableSchema followed = feed.claim().schema();
     TableSchema before =
         !feed.replacing() && Schemas.haveSameRows(followed, event.before())
             ? followed
             : event.before();
-    Optional<String> statement =
-        new AlterPlan(target, feed.table(), before, event.schema(), event.origins(), proof)
-            .statement();
-    if (statement.isEmpty()) {
+    String proof = feed.claim().proof(event.version());
+    Optional<Target.Work> ddl =
+        feed.table()
+            .plan(
+                target,
+                route,
+                new Alteration(before, event.schema(), event.origins(), proof, true));
+    if (ddl.isEmpty()) {
       return;
     }
     if (!feed.sweeping()) {
-      new Ddl(target, route).run(statement.get());
+      ddl.get().run();
     } else if (feed.replacing()
         || !WrittenKeys.survive(event)
-        || !new Ddl(target, route).succeeds(statement.get())) {
+        || !target.succeeds(route, ddl.get())) {
       // Rows from before the reload, or the keys noted since, do not take the new definition.
       new Successor(target, new Route(route.subscription(), event.before(), route.table()))
           .takeWrittenRows();
@@ -122,22 +101,9 @@ final class Events {
     }
   }
 
-  private boolean isProven(TargetTable table, String proof) throws SQLException {
-    return target
-            .sql()
-            .number(
-                """
-                SELECT COUNT(*) FROM information_schema.columns
-                WHERE table_schema = ? AND table_name = ? AND column_comment = ?""",
-                table.name().database(),
-                table.name().table(),
-                proof)
-        > 0;
-  }
-
   private void truncate(Feed feed) throws SQLException {
     if (target.settings().follows()) {
-      target.update("TRUNCATE TABLE " + feed.table().name().quoted());
+      feed.table().truncate(target);
     } else if (!target.isEmpty(feed.table().name())) {
       throw holdAgain(
           "still has rows, and its source was truncated",

@@ -1,7 +1,9 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.RandomIds;
@@ -9,7 +11,9 @@ import io.sharedcapture.values.internal.bytes.ByteReader;
 import io.sharedcapture.values.internal.bytes.ByteWriter;
 import io.sharedcapture.values.internal.row.SchemaCodec;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The table {@code capture_tables}, which says who feeds each target table of its database. */
 record Claims(Target target, Route route) {
@@ -37,18 +41,11 @@ record Claims(Target target, Route route) {
   /** Stops the subscription if its target is a table that nothing may feed. */
   void checkName() throws SQLException {
     TableName table = route.table();
-    TableName source = route.schema().name();
+
     if (table.table().equalsIgnoreCase(TABLE) || table.table().equalsIgnoreCase("capture_ledger")) {
       throw route.unfit("has a name that the sink needs for itself", "Map it to another name.");
     }
-    if (table.quoted().equalsIgnoreCase(source.quoted())
-        && target
-                .sql()
-                .number(
-                    "SELECT @@server_uuid = ? AND (? OR @@lower_case_table_names > 0)",
-                    target.context().sourceServer(),
-                    table.equals(source))
-            == 1) {
+    if (target.dialect().leadsToSource(target, route)) {
       throw route.unfit(
           "is the source table itself", "Give the sink another server, database or mapping.");
     }
@@ -56,16 +53,21 @@ record Claims(Target target, Route route) {
 
   void createIfMissing() throws SQLException {
     if (!target.exists(name())) {
-      target.update(
-          """
-          CREATE TABLE IF NOT EXISTS %s (
-            table_name   VARBINARY(256)  NOT NULL PRIMARY KEY,
-            capture      VARBINARY(256)  NOT NULL,
-            subscription VARBINARY(1024) NOT NULL,
-            token        BIGINT          NOT NULL,
-            definition   LONGBLOB        NOT NULL
-          ) ENGINE = InnoDB COMMENT 'Which subscription of Shared Capture feeds which table'"""
-              .formatted(name().quoted()));
+      List<Column> columns =
+          Stream.of(
+                  Column.builder("table_name", ColumnType.VARBINARY).length(256),
+                  Column.builder("capture", ColumnType.VARBINARY).length(256),
+                  Column.builder("subscription", ColumnType.VARBINARY).length(1024),
+                  Column.builder("token", ColumnType.BIGINT),
+                  Column.builder("definition", ColumnType.LONGBLOB))
+              .map(column -> column.nullable(false).build())
+              .toList();
+      target
+          .dialect()
+          .createOwn(
+              target,
+              TableSchema.of(name(), columns, "table_name"),
+              "Which subscription of Shared Capture feeds which table");
     }
   }
 
@@ -76,7 +78,7 @@ record Claims(Target target, Route route) {
             .sql()
             .first(
                 "SELECT capture, subscription, token, definition FROM %s WHERE table_name = ?"
-                    .formatted(name().quoted()),
+                    .formatted(target.quoted(name())),
                 row ->
                     new Stored(
                         new String(row.getBytes(1), UTF_8),
@@ -105,19 +107,23 @@ record Claims(Target target, Route route) {
   void save(Claim claim) throws SQLException {
     ByteWriter definition = new ByteWriter();
     SchemaCodec.write(claim.schema(), definition);
+    String statement =
+        find().isPresent()
+            ? "UPDATE %s SET capture = ?, subscription = ?, token = ?, definition = ? WHERE table_name = ?"
+            : "INSERT INTO %s (capture, subscription, token, definition, table_name) VALUES (?, ?, ?, ?, ?)";
     target
         .sql()
         .update(
-            "REPLACE INTO " + name().quoted() + " VALUES (?, ?, ?, ?, ?)",
-            key(),
+            statement.formatted(target.quoted(name())),
             target.context().captureName().getBytes(UTF_8),
             route.subscription().getBytes(UTF_8),
             claim.token(),
-            definition.toByteArray());
+            definition.toByteArray(),
+            key());
   }
 
   void remove() throws SQLException {
-    target.sql().update("DELETE FROM " + name().quoted() + " WHERE table_name = ?", key());
+    target.sql().update("DELETE FROM " + target.quoted(name()) + " WHERE table_name = ?", key());
   }
 
   boolean arePresent() throws SQLException {
@@ -125,14 +131,7 @@ record Claims(Target target, Route route) {
   }
 
   private byte[] key() throws SQLException {
-    return target
-        .sql()
-        .first(
-            "SELECT CAST(IF(@@lower_case_table_names > 0, LOWER(?), ?) AS BINARY)",
-            row -> row.getBytes(1),
-            route.table().table(),
-            route.table().table())
-        .orElseThrow();
+    return target.dialect().identity(target, route);
   }
 
   private TableName name() {

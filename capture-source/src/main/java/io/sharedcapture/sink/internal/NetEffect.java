@@ -1,4 +1,4 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal;
 
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.Row;

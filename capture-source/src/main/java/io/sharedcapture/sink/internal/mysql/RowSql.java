@@ -1,12 +1,13 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal.mysql;
 
+import com.mysql.cj.jdbc.JdbcStatement;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
-import io.sharedcapture.values.internal.row.RowOrder;
+import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.values.internal.row.SqlLiterals;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ final class RowSql {
   private final Bulk delete;
   private final Bulk count;
 
-  RowSql(TableSchema source, TargetTable target) {
+  RowSql(TableSchema source, MySqlTable target) {
     table = target.name().quoted();
     names = source.columnNames().stream().map(TableName::quote).toList();
     written =
@@ -113,7 +114,7 @@ final class RowSql {
     appendCondition(sql.append(" WHERE "), keyed);
     // Under the driver's useAffectedRows, a row that stays as it was does not count.
     long counted = target.update(sql);
-    boolean mayBeStale = hasJson() && !target.changedOneRow();
+    boolean mayBeStale = hasJson() && !changedOneRow(target);
     boolean found = counted > 0 || count(target, List.of(keyed)) > 0;
     if (found && mayBeStale && unsetOtherJson(target, keyed, values)) {
       target.update(sql);
@@ -150,16 +151,11 @@ final class RowSql {
     sql.append(')');
   }
 
-  /** Sorts rows about as the table does, which keeps the server on one index page for longer. */
-  List<Row> inKeyOrder(List<Row> rows) {
-    return RowOrder.by(key[0], rows);
-  }
-
-  /** Returns text that is equal for two rows just if their keys are identical. */
-  String identity(Row row) {
-    StringBuilder text = new StringBuilder();
-    appendKeyValues(text, row);
-    return text.toString();
+  /** Returns whether the last UPDATE changed a row. Its count also has those that it only found. */
+  private static boolean changedOneRow(Target target) throws SQLException {
+    String report =
+        target.statement().unwrap(JdbcStatement.class).getResultSetInternal().getServerInfo();
+    return report != null && report.contains("Changed: 1 ");
   }
 
   private int[] written(TableSchema source, Predicate<Column> wanted) {

@@ -1,4 +1,4 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal;
 
 import io.sharedcapture.change.Change;
 import java.sql.SQLException;
@@ -11,7 +11,7 @@ import java.util.Map;
  * Writes a batch table by table. It commits as one, so only triggers could see the order; tables
  * that have them get each change by itself, in the source's order.
  */
-record BatchWriter(Target target) {
+public record BatchWriter(Target target) {
   private static final String SAVE = "SAVEPOINT capture_rows";
   private static final String UNDO = "ROLLBACK TO SAVEPOINT capture_rows";
 
@@ -22,7 +22,7 @@ record BatchWriter(Target target) {
     }
   }
 
-  void write(List<Change> changes) throws SQLException {
+  public void write(List<Change> changes) throws SQLException {
     Map<String, Part> parts = new LinkedHashMap<>();
     for (Change change : changes) {
       Part part = parts.get(change.subscription());

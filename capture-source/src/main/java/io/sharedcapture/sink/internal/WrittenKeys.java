@@ -1,10 +1,8 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal;
 
-import io.sharedcapture.change.Row;
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index;
-import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.row.SqlLiterals;
 import java.sql.SQLException;
@@ -30,25 +28,11 @@ record WrittenKeys(Target target, Route route) {
   }
 
   void create() throws SQLException {
-    new Ddl(target, route).run(TableSql.create(route.writtenKeys(), definition(route.schema())));
-  }
-
-  void add(List<Row> rows) throws SQLException {
-    int[] key = RowSql.places(route.schema(), route.schema().key());
-    new Bulk("REPLACE INTO " + route.writtenKeys().quoted() + " VALUES ", ",", "")
-        .run(
-            rows,
-            (sql, row) -> {
-              for (int i = 0; i < key.length; i++) {
-                SqlLiterals.appendStored(sql.append(i == 0 ? '(' : ','), row, key[i]);
-              }
-              sql.append(')');
-            },
-            target::update);
+    target.dialect().create(target, route, route.writtenKeys(), definition(route.schema()));
   }
 
   /** Returns the condition that nothing has written a row of the target since the load began. */
-  String isStale() {
+  String isStale(TargetTable table) {
     List<String> key = route.schema().key().columnNames();
     return IntStream.range(0, key.size())
         .mapToObj(
@@ -56,20 +40,22 @@ record WrittenKeys(Target target, Route route) {
                 "capture_key.k"
                     + i
                     + " = "
-                    + route.table().quoted()
+                    + target.quoted(route.table())
                     + "."
-                    + TableName.quote(key.get(i)))
+                    + table.column(key.get(i)))
         .collect(
             Collectors.joining(
                 " AND ",
-                "NOT EXISTS (SELECT 1 FROM " + route.writtenKeys().quoted() + " capture_key WHERE ",
+                "NOT EXISTS (SELECT 1 FROM "
+                    + target.quoted(route.writtenKeys())
+                    + " capture_key WHERE ",
                 ")"));
   }
 
   /** Removes the stale rows, all at once for readers, and then the keys. */
-  void sweep() throws SQLException {
-    target.update("DELETE FROM " + route.table().quoted() + " WHERE " + isStale());
-    target.update("DROP TABLE " + route.writtenKeys().quoted());
+  void sweep(TargetTable table) throws SQLException {
+    target.update("DELETE FROM " + target.quoted(route.table()) + " WHERE " + isStale(table));
+    target.update("DROP TABLE " + target.quoted(route.writtenKeys()));
   }
 
   private static TableSchema definition(TableSchema source) {

@@ -1,4 +1,4 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal.mysql;
 
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
@@ -19,25 +19,19 @@ import java.util.stream.Stream;
 final class Fit {
   private Fit() {}
 
-  /** Returns what does not fit, to follow the table's name in a sentence. */
-  static Optional<String> fault(TableSchema source, TargetTable table) {
-    List<String> faults =
-        Stream.of(
-                source.columns().stream().flatMap(column -> columnFault(column, table).stream()),
-                keyFault(source, table).stream(),
-                table.ownColumns(source).stream()
-                    .filter(column -> !column.nullable() && column.defaultValue() == null)
-                    .filter(column -> !column.name().equals(table.counter()))
-                    .map(column -> "its own column " + column.name() + " has no default"))
-            .flatMap(stream -> stream)
-            .limit(5)
-            .toList();
-    return faults.isEmpty()
-        ? Optional.empty()
-        : Optional.of("does not fit " + source.name() + ": " + String.join("; ", faults));
+  static List<String> faults(TableSchema source, MySqlTable table) {
+    return Stream.of(
+            source.columns().stream().flatMap(column -> columnFault(column, table).stream()),
+            keyFault(source, table).stream(),
+            table.ownColumns(source).stream()
+                .filter(column -> !column.nullable() && column.defaultValue() == null)
+                .filter(column -> !column.name().equals(table.counter()))
+                .map(column -> "its own column " + column.name() + " has no default"))
+        .flatMap(stream -> stream)
+        .toList();
   }
 
-  static Optional<String> columnFault(Column column, TargetTable table) {
+  static Optional<String> columnFault(Column column, MySqlTable table) {
     Column found = table.schema().findColumn(column.name()).orElse(null);
     if (found == null) {
       return Optional.of("it lacks column " + column.name() + " " + type(column));
@@ -61,8 +55,8 @@ final class Fit {
     return one.unique() && other.unique() && parts(one).equals(parts(other));
   }
 
-  private static Optional<String> keyFault(TableSchema source, TargetTable table) {
-    if (TargetTable.indexes(table.schema()).stream()
+  private static Optional<String> keyFault(TableSchema source, MySqlTable table) {
+    if (Schemas.indexes(table.schema()).stream()
         .noneMatch(index -> isSameConstraint(index, source.key()))) {
       return Optional.of("it has no primary or unique key on " + source.key().columnNames());
     }

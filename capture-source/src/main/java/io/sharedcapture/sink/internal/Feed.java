@@ -1,12 +1,9 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal;
 
-import io.sharedcapture.schema.Index;
-import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * A subscription whose table has been found to be its own.
@@ -27,12 +24,11 @@ record Feed(
       try {
         Feed feed = find(target, route);
         requireFit(route, feed.table());
-        feed.dropZonedIndexes(target);
-        writer = new TableWriter(feed);
+        writer = new TableWriter(feed, feed.table().rows(target, route));
       } catch (SQLException e) {
-        route.throwUnlessLasting(e);
+        target.throwUnlessLasting(route, e);
         throw route.unfit(
-            "cannot be read: " + ServerErrors.describe(e),
+            "cannot be read: " + target.dialect().describe(e),
             "Mend that, and resume the subscription.");
       }
       target.context().remember(subscription, writer);
@@ -43,9 +39,9 @@ record Feed(
   static Feed find(Target target, Route route) throws SQLException {
     Claims claims = new Claims(target, route);
     claims.checkName();
-    Optional<TargetTable> successor = TargetTable.read(target, route, route.successor());
+    Optional<TargetTable> successor = target.find(route, route.successor());
     Optional<TargetTable> table =
-        successor.isPresent() ? successor : TargetTable.read(target, route, route.table());
+        successor.isPresent() ? successor : target.find(route, route.table());
     Optional<Claims.Claim> claim = claims.arePresent() ? claims.find() : Optional.empty();
     if (table.isEmpty() || claim.isEmpty()) {
       throw route.unfit(
@@ -56,34 +52,16 @@ record Feed(
         route, claim.get(), table.get(), successor.isPresent(), target.exists(route.writtenKeys()));
   }
 
-  /**
-   * Mends a table that has the source's index on a column which {@link CopyDesign} leaves without.
-   * DDL would commit the consumer's transaction, so that is rolled back, and then tried again.
-   */
-  private void dropZonedIndexes(Target target) throws SQLException {
-    List<String> copied = route.schema().otherIndexes().stream().map(Index::name).toList();
-    String drops =
-        table.schema().otherIndexes().stream()
-            .filter(index -> copied.contains(index.name()))
-            .filter(index -> CopyDesign.holdsZonedValues(index, table.schema()))
-            .map(index -> "DROP INDEX " + TableName.quote(index.name()))
-            .collect(Collectors.joining(", "));
-    if (drops.isEmpty()) {
-      return;
-    }
-    String statement = "ALTER TABLE " + table.name().quoted() + " " + drops;
-    String fault = "an index on a virtual column that depends on the time zone";
-    target.update("ROLLBACK");
-    if (!new Ddl(target, route).succeeds(statement)) {
-      throw route.unfit(
-          "has " + fault + ", which hides rows from readers outside UTC",
-          "Run " + statement + ", or rename the index to keep it, and resume the subscription.");
-    }
-    throw route.pause("has just lost " + fault, "Nothing is needed.");
+  /** Returns what does not fit, to follow the table's name in a sentence. */
+  static Optional<String> fault(TableSchema source, TargetTable table) {
+    List<String> faults = table.faults(source).stream().limit(5).toList();
+    return faults.isEmpty()
+        ? Optional.empty()
+        : Optional.of("does not fit " + source.name() + ": " + String.join("; ", faults));
   }
 
   static void requireFit(Route route, TargetTable table) {
-    Optional<String> fault = Fit.fault(route.schema(), table);
+    Optional<String> fault = fault(route.schema(), table);
     if (fault.isPresent()) {
       throw route.unfit(fault.get(), "Alter the table, and resume the subscription.");
     }

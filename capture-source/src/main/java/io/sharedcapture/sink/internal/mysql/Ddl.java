@@ -1,15 +1,21 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal.mysql;
 
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.sink.internal.Route;
+import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.values.internal.sql.SessionSettings;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Set;
 
 /**
  * Creates and alters a route's tables, whatever the server's defaults and however long it takes.
+ *
+ * @param leftRunning the tables whose ALTER the sink has hung up on
  */
-record Ddl(Target target, Route route) {
+record Ddl(Target target, Route route, Set<TableName> leftRunning) {
   private static final int ROW_TOO_WIDE = 1118;
   private static final int NEEDS_PRIVILEGE = 1227;
   private static final Duration PATIENCE = Duration.ofSeconds(2);
@@ -38,24 +44,13 @@ record Ddl(Target target, Route route) {
     }
   }
 
-  /** Runs DDL, and returns false if the table's rows or definition rule it out. */
-  boolean succeeds(String statement) throws SQLException {
-    try {
-      run(statement);
-      return true;
-    } catch (SQLException e) {
-      route.throwUnlessLasting(e);
-      return false;
-    }
-  }
-
   /**
    * Hangs up on a long ALTER, so that the consumer's other tables can go on. That is just like a
    * kill: the server finishes the statement, and holds the table's named lock until then. If the
    * work is still to be done after that, it has failed unseen, and the next try waits to learn why.
    */
   private void send(String statement) throws SQLException {
-    if (!statement.startsWith("ALTER") || target.leftRunning().remove(route.table())) {
+    if (!statement.startsWith("ALTER") || leftRunning.remove(route.table())) {
       target.update(statement);
       return;
     }
@@ -67,7 +62,7 @@ record Ddl(Target target, Route route) {
       if (!timedOut(e)) {
         throw e;
       }
-      target.leftRunning().add(route.table());
+      leftRunning.add(route.table());
       throw route.beingAltered();
     } finally {
       if (!connection().isClosed()) {

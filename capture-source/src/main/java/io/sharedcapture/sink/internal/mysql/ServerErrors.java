@@ -1,4 +1,4 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal.mysql;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
@@ -55,14 +55,6 @@ final class ServerErrors {
       return e.getMessage() + " (error " + code + ")";
     }
     return "error " + code + ", SQL state " + e.getSQLState();
-  }
-
-  /** Returns an exception that is safe to log. */
-  static SQLException withoutValues(SQLException e) {
-    SQLException safe =
-        new SQLException("The target failed: " + describe(e), e.getSQLState(), e.getErrorCode());
-    safe.setStackTrace(e.getStackTrace());
-    return safe;
   }
 
   private static boolean isTooLarge(SQLException e) {

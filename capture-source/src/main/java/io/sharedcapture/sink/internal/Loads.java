@@ -1,4 +1,4 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal;
 
 import io.sharedcapture.schema.TableSchema;
 import java.sql.SQLException;
@@ -37,7 +37,7 @@ record Loads(Target target, Route route) {
         claims().save(Claims.Claim.fresh(earlier.get().schema()));
         return;
       }
-      table = TargetTable.require(target, route);
+      table = target.table(route);
     }
     Feed.requireFit(route, table);
     if (!empty) {
@@ -50,10 +50,9 @@ record Loads(Target target, Route route) {
     Feed feed = Feed.find(target, route);
     Feed.requireFit(route, feed.table());
     if (feed.replacing()) {
-      new Successor(target, route)
-          .takeOver(TargetTable.require(target, route), feed.claim().schema());
+      new Successor(target, route).takeOver(target.table(route), feed.claim().schema());
     } else if (feed.sweeping()) {
-      new WrittenKeys(target, route).sweep();
+      new WrittenKeys(target, route).sweep(feed.table());
     }
     target.dropIfPresent(route.predecessor());
     claims().save(new Claims.Claim(feed.claim().token(), route.schema()));
@@ -65,24 +64,25 @@ record Loads(Target target, Route route) {
     claims().createIfMissing();
     if (!target.exists(route.table())) {
       claims().remove();
-      new Ddl(target, route)
-          .run(TableSql.create(route.table(), CopyDesign.of(target, route.schema())));
+      target.dialect().create(target, route, route.table(), route.schema());
     }
-    return TargetTable.require(target, route);
+    return target.table(route);
   }
 
   /** The load overwrites or removes every row, so it does not matter how values are converted. */
   private boolean alterInPlace(TargetTable table, boolean empty, Claims.Claim claim, long version)
       throws SQLException {
     TableSchema after = route.schema();
-    Map<String, String> origins = AlterPlan.byName(target, table, after);
+    Map<String, String> origins = table.origins(target, after);
     if (!empty && !origins.keySet().containsAll(after.key().columnNames())) {
       return false;
     }
-    Optional<String> statement =
-        new AlterPlan(target, table, claim.schema(), after, origins, claim.proof(version))
-            .statement();
-    return statement.isEmpty() || new Ddl(target, route).succeeds(statement.get());
+    Optional<Target.Work> ddl =
+        table.plan(
+            target,
+            route,
+            new Alteration(claim.schema(), after, origins, claim.proof(version), false));
+    return ddl.isEmpty() || target.succeeds(route, ddl.get());
   }
 
   private void dropWorkingTables() throws SQLException {

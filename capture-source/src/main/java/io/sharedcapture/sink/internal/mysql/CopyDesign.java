@@ -1,9 +1,10 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal.mysql;
 
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.values.internal.catalog.Expressions;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,7 +8,6 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.values.internal.bytes.Digest;
-import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.util.Locale;
 
@@ -17,32 +16,32 @@ import java.util.Locale;
  *
  * @param schema the source's definition at present
  */
-record Route(String subscription, TableSchema schema, TableName table) {
+public record Route(String subscription, TableSchema schema, TableName table) {
 
   static Route of(Target target, String subscription, TableSchema schema) throws SQLException {
     return new Route(subscription, schema, target.nameFor(schema.name()));
   }
 
   /** Holds the keys that a reload has written. It exists just while one is under way. */
-  TableName writtenKeys() {
+  public TableName writtenKeys() {
     return working("capture_keys_");
   }
 
   /** Takes a reload whose schema the old rows do not fit. It exists just while one is under way. */
-  TableName successor() {
+  public TableName successor() {
     return working("capture_next_");
   }
 
   /** Is the old table's name for a moment, once its successor has taken its place. */
-  TableName predecessor() {
+  public TableName predecessor() {
     return working("capture_past_");
   }
 
-  String lockName() {
+  public String lockName() {
     return "shared_capture.table." + hash(table.quoted().toLowerCase(Locale.ROOT));
   }
 
-  StopSubscriptionException unfit(String fault, String remedy) {
+  public StopSubscriptionException unfit(String fault, String remedy) {
     return stop(Reason.TARGET_UNFIT, fault, remedy);
   }
 
@@ -53,27 +52,15 @@ record Route(String subscription, TableSchema schema, TableName table) {
   }
 
   /** Returns what sets this subscription aside for a while, so that the others can go on. */
-  RuntimeException pause(String cause, String remedy) {
+  public RuntimeException pause(String cause, String remedy) {
     return StopSubscriptionException.forNow(
         subscription, stop(Reason.TARGET_UNAVAILABLE, cause, remedy).problem());
   }
 
-  RuntimeException beingAltered() {
+  public RuntimeException beingAltered() {
     return pause(
         "is being altered by another session of the sink, which follows the source's DDL",
         "Nothing is needed: its changes wait until that ends.");
-  }
-
-  /** Returns only if trying again cannot help. A lock on this table pauses just this table. */
-  void throwUnlessLasting(SQLException e) throws SQLException {
-    if (SqlErrors.isLockTimeout(e)) {
-      throw pause(
-          "is locked by another session: an open transaction, LOCK TABLES or an ALTER",
-          "Its changes wait until that ends. sys.schema_table_lock_waits and sys.innodb_lock_waits"
-              + " on the target name the session.");
-    } else if (!ServerErrors.isLasting(e)) {
-      throw e;
-    }
   }
 
   private TableName working(String prefix) {

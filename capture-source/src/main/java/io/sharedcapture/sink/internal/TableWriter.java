@@ -1,9 +1,11 @@
-package io.sharedcapture.sink;
+package io.sharedcapture.sink.internal;
 
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.values.internal.row.RowOrder;
+import io.sharedcapture.values.internal.row.SqlLiterals;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,27 +16,18 @@ import java.util.List;
  */
 final class TableWriter {
   private final Feed feed;
-  private final RowSql rows;
-
-  /** Whether a row's key is all that it can collide on, so that an upsert hits no other row. */
-  private final boolean onlyKeyIsUnique;
+  private final Rows rows;
+  private final int[] key;
 
   /** Whether deleting a row and inserting it again would lose something. */
   private final boolean hasOwnColumns;
 
-  private final boolean keyIsPrimary;
-
-  TableWriter(Feed feed) {
+  TableWriter(Feed feed, Rows rows) {
     TableSchema source = feed.route().schema();
-    TargetTable table = feed.table();
-    boolean wholeKey = source.key().parts().stream().allMatch(part -> part.prefixLength() == 0);
     this.feed = feed;
-    this.rows = new RowSql(source, table);
-    this.onlyKeyIsUnique = table.uniqueIndexes() == 1 && wholeKey;
-    this.hasOwnColumns = !table.ownColumns(source).isEmpty();
-    this.keyIsPrimary =
-        table.schema().key().isPrimary()
-            && Fit.isSameConstraint(table.schema().key(), source.key());
+    this.rows = rows;
+    this.key = source.key().columnNames().stream().mapToInt(source::indexOf).toArray();
+    this.hasOwnColumns = feed.table().hasColumnsBeyond(source);
   }
 
   Feed feed() {
@@ -53,15 +46,15 @@ final class TableWriter {
       if (!(loading && feed.sweeping())
           && changes.stream().allMatch(change -> change.kind() == fresh)) {
         List<Row> added = changes.stream().map(Change::row).toList();
-        return loading ? overwrite(target, added) : rows.insert(target, added) == added.size();
+        return loading ? rows.overwrite(target, added) : rows.insert(target, added) == added.size();
       }
-      NetEffect net = new NetEffect(changes, rows::identity);
+      NetEffect net = new NetEffect(changes, this::identity);
       if (net.changesKeys && hasOwnColumns) {
         return false;
       }
       return loading ? load(target, net) : net.consistent && stream(target, net);
     } catch (SQLException e) {
-      feed.route().throwUnlessLasting(e);
+      target.throwUnlessLasting(feed.route(), e);
       return false;
     }
   }
@@ -70,29 +63,11 @@ final class TableWriter {
     if (rows.delete(target, net.deleted) != net.deleted.size()
         || rows.count(target, net.fleeting) != 0
         || rows.count(target, net.restored) != net.restored.size()
-        || !update(target, rows.inKeyOrder(net.updated))) {
+        || // In about the table's order, the server stays on one index page for longer.
+        !rows.updateAll(target, RowOrder.by(key[0], net.updated))) {
       return false;
     }
     return rows.insert(target, net.inserted) == net.inserted.size();
-  }
-
-  private boolean update(Target target, List<Row> updated) throws SQLException {
-    if (onlyKeyIsUnique) {
-      return rows.upsert(target, updated) == 2L * updated.size();
-    } else if (hasOwnColumns) {
-      return updateExisting(target, updated);
-    }
-    // Once all the old rows are gone, unique values can have moved among them in any way.
-    return rows.delete(target, updated) == updated.size()
-        && rows.insert(target, updated) == updated.size();
-  }
-
-  /** An upsert tries the primary key first, so it hits the right row if that row is there. */
-  private boolean updateExisting(Target target, List<Row> updated) throws SQLException {
-    return updated.isEmpty()
-        || (keyIsPrimary
-            && rows.count(target, updated) == updated.size()
-            && rows.upsert(target, updated) == 2L * updated.size());
   }
 
   private boolean load(Target target, NetEffect net) throws SQLException {
@@ -102,19 +77,17 @@ final class TableWriter {
     present.addAll(net.updated);
     present.addAll(net.restored);
     if (feed.sweeping()) {
-      new WrittenKeys(target, feed.route()).add(present);
+      rows.noteKeys(target, present);
     }
-    return overwrite(target, present);
+    return rows.overwrite(target, present);
   }
 
-  private boolean overwrite(Target target, List<Row> present) throws SQLException {
-    if (onlyKeyIsUnique && !rows.hasJson()) {
-      rows.upsert(target, present);
-      return true;
+  /** Returns text that is equal for two rows just if their keys are identical. */
+  private String identity(Row row) {
+    StringBuilder text = new StringBuilder();
+    for (int column : key) {
+      SqlLiterals.appendCompared(text.append(','), row, column);
     }
-    if (!hasOwnColumns) {
-      rows.delete(target, present);
-    }
-    return rows.insert(target, present) == present.size();
+    return text.toString();
   }
 }

@@ -1,0 +1,30 @@
+package io.sharedcapture.sink.internal;
+
+import io.sharedcapture.schema.TableSchema;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The way from one source definition to the next. What the source has not changed is left alone,
+ * and so are the target's own columns and indexes.
+ *
+ * @param origins the old name of each column that stays, by its new name
+ * @param proof letters, digits and spaces that no other alteration has, for a server whose DDL
+ *     commits before the cursor does
+ * @param exact whether old rows must come out as the source's did, or a load overwrites them all
+ */
+public record Alteration(
+    TableSchema before,
+    TableSchema after,
+    Map<String, String> origins,
+    String proof,
+    boolean exact) {
+
+  /** Returns what a column is called afterwards, unless it is dropped. */
+  public Optional<String> newName(String oldName) {
+    return origins.entrySet().stream()
+        .filter(origin -> origin.getValue().equalsIgnoreCase(oldName))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+}
