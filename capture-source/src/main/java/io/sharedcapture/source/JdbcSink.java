@@ -91,6 +91,15 @@ public interface JdbcSink {
     StopSubscriptionException.ifRowsGo(event, "JdbcSink.appending");
   }
 
+  /**
+   * Is told what {@link Sink#onCascade} is, in the target transaction that has the changes around
+   * the cascade. By default it stops the subscription, so a sink that wraps another must pass it
+   * on.
+   */
+  default void onCascade(Connection connection, Cascades cascades) throws Exception {
+    throw StopSubscriptionException.unhandled(cascades);
+  }
+
   /** Says which schema changes the consumer passes. It must always give the same answer. */
   default SchemaPolicy schemaPolicy() {
     return SchemaPolicy.ADDITIVE;

@@ -29,6 +29,11 @@ public interface Sink {
       public void onEvent(TableEvent event) {}
 
       @Override
+      public void onCascade(Cascades cascades) throws Exception {
+        sink.onCascade(cascades);
+      }
+
+      @Override
       public SchemaPolicy schemaPolicy() {
         return sink.schemaPolicy();
       }
@@ -48,6 +53,15 @@ public interface Sink {
    */
   default void onEvent(TableEvent event) throws Exception {
     StopSubscriptionException.ifRowsGo(event, "Sink.appending");
+  }
+
+  /**
+   * Is told when a foreign key can have changed rows that the source does not log, as on MySQL 8.
+   * The call comes between batches, at the cascade's place in its transaction. By default it stops
+   * the subscription, so a sink that wraps another must pass it on.
+   */
+  default void onCascade(Cascades cascades) throws Exception {
+    throw StopSubscriptionException.unhandled(cascades);
   }
 
   /** Says which schema changes the consumer passes. It must always give the same answer. */

@@ -58,6 +58,25 @@ public final class StopSubscriptionException extends RuntimeException {
     }
   }
 
+  /** Returns the stop of a sink that ignores cascades. The next try stops their next table. */
+  static StopSubscriptionException unhandled(Cascades cascades) {
+    TableEvent.Cascaded event = cascades.events().get(0);
+    return new StopSubscriptionException(
+        event.subscription(),
+        new Problem(
+            Reason.UNLOGGED_CASCADE,
+            "A change to "
+                + event.parent()
+                + " can have cascaded into "
+                + event.schema().name()
+                + " at version "
+                + event.version()
+                + ". The source does not log the rows that this changes, and the sink does not handle cascades."
+                + event.doubt().map(doubt -> " " + doubt).orElse(""),
+            "Nothing is lost. Implement onCascade and start the consumer again. If the sink can do without"
+                + " those changes, skip that version, or subscribe with acceptingUnloggedCascades()."));
+  }
+
   /** Returns whether the subscription is tried again by itself. */
   public boolean isForNow() {
     return forNow;

@@ -219,7 +219,7 @@ class DefinitionsIT {
 
       assertThat(found.get(names.get(0))).isEqualTo(bench.define("t"));
       assertThat(names.subList(0, 4))
-          .map(name -> ((Definition.Found) found.get(name)).cascadedInto())
+          .map(name -> !((Definition.Found) found.get(name)).cascades().isEmpty())
           .containsExactly(false, true, true, false);
       assertRefused(found.get(names.get(4)), Reason.TABLE_NOT_FOUND, "cannot see it");
       assertRefused(found.get(names.get(5)), Reason.TABLE_UNSUPPORTED, "GRANT SELECT");

@@ -44,7 +44,7 @@ public record Change(
     return after != null ? after : Objects.requireNonNull(before);
   }
 
-  /** Returns the key values of {@link #row}, in key order. */
+  /** Returns the key values of {@link #row}, in key order; none if the table has no key. */
   public List<Object> key() {
     return row().key();
   }

@@ -1,7 +1,14 @@
 package io.sharedcapture.change;
 
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.ForeignKey;
+import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something that happened to a subscription's table as a whole, in order with its changes. Events
@@ -80,4 +87,69 @@ public sealed interface TableEvent {
 
   /** The table was dropped or renamed away. Nothing follows until a reload. */
   record Dropped(String subscription, TableSchema schema, long version) implements TableEvent {}
+
+  /**
+   * A foreign key's {@code CASCADE} or {@code SET NULL} can have changed rows that the source does
+   * not log, as on MySQL 8. Unlike other events it lies inside a source transaction, after the
+   * parent's own changes, and a sink gets it in {@code onCascade}.
+   *
+   * @param transaction the source transaction
+   * @param duringLoad whether the subscription was loading, so that the target may lack rows
+   * @param parent the table whose logged delete or update set it off
+   * @param firstSteps what the keys that refer to the parent did, in order. They are on this table,
+   *     or on a link: a table between the parent and this one
+   * @param onward the keys by which the changes of those steps can have gone on, toward this table
+   * @param doubt why it cannot be told which rows changed. There are then no steps and no keys
+   */
+  record Cascaded(
+      String subscription,
+      TableSchema schema,
+      long version,
+      SourceTransaction transaction,
+      boolean duringLoad,
+      TableName parent,
+      List<Match> firstSteps,
+      List<ForeignKey> onward,
+      Optional<String> doubt)
+      implements TableEvent {
+
+    /**
+     * The rows of a key's table that referred to one row of its parent. There may have been none.
+     *
+     * @param where the values that the key's columns had. Text is equal under its collation, so
+     *     perhaps in another letter case
+     * @param set the columns that changed, with their new values; null if the rows were deleted
+     */
+    public record Match(ForeignKey key, Row where, @Nullable Row set) {}
+
+    public Cascaded {
+      firstSteps = List.copyOf(firstSteps);
+      onward = List.copyOf(onward);
+    }
+
+    /** Returns whether {@link #matches} can tell all that happened to this table. */
+    public boolean isDirect() {
+      return doubt.isEmpty() && onward.isEmpty();
+    }
+
+    /**
+     * Returns what happened to this table's rows, in order.
+     *
+     * @throws CaptureException with {@code UNLOGGED_CASCADE} unless it {@link #isDirect}
+     */
+    public List<Match> matches() {
+      if (!isDirect()) {
+        throw new CaptureException(
+            Reason.UNLOGGED_CASCADE,
+            "A cascade from "
+                + parent
+                + " can have changed rows of "
+                + schema.name()
+                + " that it cannot name. "
+                + doubt.orElse("It went through other rows, which the source does not log."),
+            "Have the sink follow firstSteps() and onward() through its own data, or reload the subscription.");
+      }
+      return firstSteps;
+    }
+  }
 }

@@ -14,6 +14,9 @@ public record Index(String name, boolean unique, List<Part> parts) {
   /** The name of every primary key. */
   public static final String PRIMARY = "PRIMARY";
 
+  /** Stands for the key of a table that has none. It has no name and no parts. */
+  public static final Index NO_KEY = new Index("", false, List.of());
+
   /**
    * One column of an index.
    *

@@ -13,7 +13,8 @@ import java.util.Optional;
  *
  * @param name the table, as the server spells it
  * @param columns the columns in table order, with invisible and generated ones
- * @param key what identifies a row: the primary key, else a unique index on NOT NULL columns
+ * @param key what identifies a row: the primary key, else a unique index on NOT NULL columns, else
+ *     {@link Index#NO_KEY}
  * @param otherIndexes the remaining indexes
  * @param collation the table's default collation
  */
@@ -26,12 +27,19 @@ public record TableSchema(
     collation = collation.intern();
   }
 
-  /** Returns a schema with a primary key on the named columns and no other index. */
+  /** Returns a schema with a primary key on the named columns, if any, and no other index. */
   public static TableSchema of(TableName name, List<Column> columns, String... keyColumns) {
     List<Index.Part> parts =
         Arrays.stream(keyColumns).map(column -> new Index.Part(column, 0, false)).toList();
-    return new TableSchema(
-        name, columns, new Index(Index.PRIMARY, true, parts), List.of(), "utf8mb4_0900_ai_ci");
+    Index key = parts.isEmpty() ? Index.NO_KEY : new Index(Index.PRIMARY, true, parts);
+    return new TableSchema(name, columns, key, List.of(), "utf8mb4_0900_ai_ci");
+  }
+
+  /**
+   * Returns whether rows can be told apart. If not, the table can be subscribed for changes only.
+   */
+  public boolean hasKey() {
+    return !key.parts().isEmpty();
   }
 
   /** Returns the column's place in {@link #columns}, or -1 if there is no such column. */

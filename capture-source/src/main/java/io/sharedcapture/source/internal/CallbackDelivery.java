@@ -2,6 +2,7 @@ package io.sharedcapture.source.internal;
 
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.Checkpoint;
 import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.Sink;
@@ -40,6 +41,12 @@ public record CallbackDelivery(Sink sink, @Nullable Checkpoint checkpoint) imple
     if (!batch.changes().isEmpty()) {
       sink.write(batch);
     }
+    return true;
+  }
+
+  @Override
+  public boolean deliver(Cascades cascades, List<Move> moves) throws Exception {
+    sink.onCascade(cascades);
     return true;
   }
 

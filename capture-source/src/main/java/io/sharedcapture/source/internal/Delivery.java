@@ -2,6 +2,7 @@ package io.sharedcapture.source.internal;
 
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.SchemaPolicy;
 import java.util.Collection;
 import java.util.List;
@@ -29,6 +30,9 @@ public interface Delivery {
    * @return whether all that was delivered is now durable
    */
   boolean deliver(Batch batch, List<Move> moves) throws Exception;
+
+  /** Delivers a cascade, as a batch is delivered. */
+  boolean deliver(Cascades cascades, List<Move> moves) throws Exception;
 
   /** Delivers an event durably. */
   void deliver(TableEvent event, Move move) throws Exception;

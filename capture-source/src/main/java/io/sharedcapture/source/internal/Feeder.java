@@ -5,6 +5,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.Checkpoint;
 import io.sharedcapture.source.Retries;
 import io.sharedcapture.source.SchemaPolicy;
@@ -126,7 +127,16 @@ public final class Feeder {
   }
 
   private boolean deliver(Step step) {
-    if (step instanceof Step.Changes changes) {
+    if (step instanceof Step.Changes changes && !changes.cascades().isEmpty()) {
+      Cascades cascades = new Cascades(changes.cascades(), changes.endsTransaction());
+      List<Delivery.Move> moves = changes.moved().stream().map(this::move).toList();
+      if (callSink(
+          () -> "on the cascade at version " + cascades.events().get(0).version(),
+          membersAt(changes.moved()),
+          () -> delivery.deliver(cascades, moves))) {
+        took(changes.moved(), true);
+      }
+    } else if (step instanceof Step.Changes changes) {
       Batch batch = new Batch(changes.changes(), changes.endsTransaction());
       List<Delivery.Move> moves = changes.moved().stream().map(this::move).toList();
       if (!moves.isEmpty()

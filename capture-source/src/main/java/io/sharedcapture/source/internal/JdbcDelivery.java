@@ -2,6 +2,7 @@ package io.sharedcapture.source.internal;
 
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.SinkContext;
@@ -54,6 +55,12 @@ public final class JdbcDelivery implements Delivery {
       commit(moves);
     }
     return batch.endsTransaction();
+  }
+
+  @Override
+  public boolean deliver(Cascades cascades, List<Move> moves) throws Exception {
+    sink.onCascade(lock(moves).guarded(context), cascades);
+    return deliver(new Batch(List.of(), cascades.endsTransaction()), moves);
   }
 
   @Override

@@ -13,7 +13,7 @@ import java.util.Set;
  */
 final class Merges {
   private static final int CATCH_UP_TURNS = 4;
-  private static final Step IDLE = new Step.Changes(List.of(), List.of(), true, true);
+  private static final Step IDLE = Step.Changes.none(List.of(), true);
 
   private final Merge main;
   private final Merge late;
@@ -77,7 +77,7 @@ final class Merges {
     Step step = last.next(isLate ? main.position() : Long.MAX_VALUE);
     if (step instanceof Step.Changes changes && changes.exhausted() && !late.members().isEmpty()) {
       lateHasArrived = isLate;
-      return new Step.Changes(changes.changes(), changes.moved(), changes.endsTransaction(), false);
+      return changes.notExhausted();
     }
     return step;
   }

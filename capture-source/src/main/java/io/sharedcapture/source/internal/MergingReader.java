@@ -162,18 +162,13 @@ final class MergingReader {
       look();
       List<Member> moving = roster.where(member -> member.standing() == Standing.MOVING);
       if (!moving.isEmpty()) {
-        return new Step.Changes(
-            List.of(), moving.stream().map(this::beginMove).toList(), true, false);
+        return Step.Changes.none(moving.stream().map(this::beginMove).toList(), false);
       }
     }
     Step step = merges.next(midway);
     if (step instanceof Step.Changes changes) {
       changes.moved().forEach(place -> unanswered.put(place.subscription(), place));
-      return new Step.Changes(
-          changes.changes(),
-          List.copyOf(unanswered.values()),
-          changes.endsTransaction(),
-          changes.exhausted());
+      return changes.withMoved(List.copyOf(unanswered.values()));
     } else if (step instanceof Step.Halt halt) {
       if (midway) {
         unanswered.clear();

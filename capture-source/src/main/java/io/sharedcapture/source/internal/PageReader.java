@@ -1,5 +1,6 @@
 package io.sharedcapture.source.internal;
 
+import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
@@ -115,7 +116,7 @@ public final class PageReader {
       Bookmark next = changes.moved().isEmpty() ? Bookmark.of(after) : changes.moved().get(0);
       return new Page(
           changes.changes(),
-          Optional.empty(),
+          changes.cascades().stream().findFirst().map(TableEvent.class::cast),
           next.toCursor(),
           changes.endsTransaction(),
           changes.exhausted(),

@@ -1,5 +1,6 @@
 package io.sharedcapture.source.internal;
 
+import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
@@ -14,9 +15,11 @@ import io.sharedcapture.store.internal.state.Bookmark;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -35,6 +38,10 @@ public final class PollingReader implements LogReader {
   private final Map<Member, String> places = new HashMap<>();
 
   private final Queue<ConsumerStatus> stops = new ArrayDeque<>();
+
+  /** A cascade is read at once for all subscriptions, and returned for one at a time. */
+  private final Queue<Polled> cascades = new ArrayDeque<>();
+
   private final AtomicBoolean woken = new AtomicBoolean();
   private boolean closed;
 
@@ -136,6 +143,9 @@ public final class PollingReader implements LogReader {
   /** Takes a step, and returns null if it gave nothing and there may be more at once. */
   private synchronized @Nullable Polled step() {
     requireOpen();
+    if (!cascades.isEmpty()) {
+      return cascades.remove();
+    }
     ConsumerStatus stop = stops.poll();
     if (stop != null) {
       Problem why = stop.problem().orElseThrow();
@@ -150,6 +160,9 @@ public final class PollingReader implements LogReader {
       if (step instanceof Step.Event next) {
         return new Polled(
             List.of(), Optional.of(next.event()), advance(List.of(next.after())), true);
+      } else if (step instanceof Step.Changes next && !next.cascades().isEmpty()) {
+        queueCascades(next);
+        return cascades.remove();
       } else if (step instanceof Step.Changes next && !next.moved().isEmpty()) {
         return new Polled(
             next.changes(), Optional.empty(), advance(next.moved()), next.endsTransaction());
@@ -163,6 +176,19 @@ public final class PollingReader implements LogReader {
     } catch (RuntimeException | Error e) {
       reader.reset();
       throw e;
+    }
+  }
+
+  private void queueCascades(Step.Changes step) {
+    Map<String, Cursor> cursors = advance(step.moved());
+    for (Iterator<TableEvent.Cascaded> left = step.cascades().iterator(); left.hasNext(); ) {
+      TableEvent event = left.next();
+      String name = event.subscription();
+      Map<String, Cursor> moved =
+          left.hasNext() ? Map.of(name, Objects.requireNonNull(cursors.remove(name))) : cursors;
+      cascades.add(
+          new Polled(
+              List.of(), Optional.of(event), moved, !left.hasNext() && step.endsTransaction()));
     }
   }
 

@@ -6,6 +6,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.values.internal.catalog.Definitions;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -22,6 +23,10 @@ public final class ChunkReader {
   private final ChunkQueries queries;
 
   public ChunkReader(TableSchema selected) {
+    if (!selected.hasKey()) {
+      throw new CaptureException(
+          Definitions.keyless(selected.name(), "Its load waits. Add a key"), null);
+    }
     schema = selected;
     queries = new ChunkQueries(selected);
   }

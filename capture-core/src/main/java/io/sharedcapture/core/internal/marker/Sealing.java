@@ -97,7 +97,7 @@ final class Sealing {
     }
     Map<TableName, Definition> definitions = new HashMap<>();
     for (Map.Entry<TableName, Definition> entry :
-        Definitions.read(sql.connection(), locks.takeUntilBusy(tables)).entrySet()) {
+        Definitions.readAlsoKeyless(sql.connection(), locks.takeUntilBusy(tables)).entrySet()) {
       TableName name = entry.getKey();
       Definition definition = entry.getValue();
       // The server spells the name differently, or the table has only just been created.
@@ -105,7 +105,9 @@ final class Sealing {
         name = found.schema().name();
         locks.takeUntilBusy(List.of(name));
         definition =
-            locks.holds(name) ? Definitions.read(sql.connection(), List.of(name)).get(name) : null;
+            locks.holds(name)
+                ? Definitions.readAlsoKeyless(sql.connection(), List.of(name)).get(name)
+                : null;
       }
       if (locks.wasDenied(name)) {
         definition = new Definition.Refused(unreadable(name));
@@ -147,7 +149,12 @@ final class Sealing {
                   + " has the name of one of a store's own tables, whose changes would feed the log without end.",
               "Choose another table, or rename this one if it is the application's."));
     }
-    if (found.cascadedInto()
+    if (!found.schema().hasKey() && intent.startBarrier(0).kind() == Barrier.Kind.START_LOAD) {
+      return Optional.of(
+          Definitions.keyless(
+              table, "It cannot be loaded. Subscribe with changesOnly(), or add a key"));
+    }
+    if (!found.cascades().isEmpty()
         && !source.logsCascades()
         && !intent.request().acceptsUnloggedCascades()) {
       return Optional.of(

@@ -1,6 +1,7 @@
 package io.sharedcapture.core.internal.reader;
 
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.values.internal.catalog.Lineage;
 import io.sharedcapture.values.internal.row.Projection;
 import io.sharedcapture.values.internal.row.RowLayout;
 import io.sharedcapture.values.internal.row.Schemas;
@@ -21,6 +22,9 @@ final class Stream {
 
   /** The chunks whose LOW marker has been read, and not yet their HIGH. */
   final List<LoadWindow> windows = new ArrayList<>(0);
+
+  /** What its last SCHEMA frame says of the tables that can cascade into it. */
+  Lineage lineage = Lineage.NONE;
 
   private @Nullable SealedTable table;
   private @Nullable RowLayout layout;

@@ -41,8 +41,9 @@ final class Streams implements SealedTables {
     this.loads = loads;
     for (LogState.Stream saved : stored) {
       Stream stream = new Stream(saved.id(), saved.seal().columns());
+      stream.lineage = saved.seal().lineage();
       for (Registration row : saved.subscriptions()) {
-        Subscriber subscriber = new Subscriber(row.id(), stream, row.generation());
+        Subscriber subscriber = new Subscriber(row, stream, row.generation());
         subscribers.put(row.id(), subscriber);
         if (row.isCapturing()) {
           stream.attach(seal(saved.seal().table()));
@@ -94,7 +95,7 @@ final class Streams implements SealedTables {
     Barrier barrier = intent.startBarrier(estimatedRows);
     Subscriber subscriber =
         subscribers.computeIfAbsent(
-            intent.id(), id -> new Subscriber(id, streamFor(table, intent, position), 0));
+            intent.id(), id -> new Subscriber(intent, streamFor(table, intent, position), 0));
     Stream stream = subscriber.stream;
     subscriber.operation = barrier.operation();
     subscriber.generation = barrier.generation();
@@ -106,7 +107,8 @@ final class Streams implements SealedTables {
         Draft.schema(
             stream.id,
             position,
-            new SchemaSeal(SchemaSeal.Cause.SEALED, schema, stream.columns, Map.of())));
+            new SchemaSeal(
+                SchemaSeal.Cause.SEALED, schema, stream.columns, Map.of(), stream.lineage)));
     out.add(Draft.boundary(stream.id, out.nextPosition(), subscriber.id, barrier));
     if (barrier.kind() == Barrier.Kind.START_LOAD) {
       loads.put(subscriber.id, stream.schema(), new byte[0]);
@@ -140,6 +142,10 @@ final class Streams implements SealedTables {
       TableSchema before = stream.schema();
       if (!stream.columns.isEmpty() && !keepsChoice(stream, altered)) {
         gap(stream, "A chosen column was dropped or renamed, or the key has changed.", out);
+        continue;
+      } else if (!altered.after().hasKey()
+          && stream.subscribers.stream().anyMatch(each -> each.request.existingRows())) {
+        gap(stream, "It has lost its key, so its rows cannot be told apart.", out);
         continue;
       }
       stream.attach(table);
@@ -182,7 +188,9 @@ final class Streams implements SealedTables {
     TableSchema table = Objects.requireNonNull(stream.table()).schema();
     out.add(
         Draft.schema(
-            stream.id, out.nextPosition(), new SchemaSeal(cause, table, stream.columns, origins)));
+            stream.id,
+            out.nextPosition(),
+            new SchemaSeal(cause, table, stream.columns, origins, stream.lineage)));
     stream.subscribers.forEach(subscriber -> loads.reseal(subscriber.id, stream.schema()));
   }
 

@@ -1,16 +1,21 @@
 package io.sharedcapture.core.internal.reader;
 
+import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.store.internal.state.Registration;
+
 /** A live subscription, as the reader knows it. */
 final class Subscriber {
   final long id;
+  final SubscriptionRequest request;
   final Stream stream;
   int generation;
 
   /** The last operation that was answered in this run, so that a repeated marker is ignored. */
   long operation;
 
-  Subscriber(long id, Stream stream, int generation) {
-    this.id = id;
+  Subscriber(Registration row, Stream stream, int generation) {
+    this.id = row.id();
+    this.request = row.request();
     this.stream = stream;
     this.generation = generation;
   }

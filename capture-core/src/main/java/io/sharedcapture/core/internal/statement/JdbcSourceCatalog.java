@@ -116,7 +116,8 @@ public final class JdbcSourceCatalog implements SourceCatalog {
           boolean settled =
               unlessRefused(sql, same -> same.list("SHOW CREATE TABLE " + table.quoted(), row -> 1))
                   .isPresent();
-          return unlessRefused(sql, same -> Definitions.read(same.connection(), List.of(table)))
+          return unlessRefused(
+                  sql, same -> Definitions.readAlsoKeyless(same.connection(), List.of(table)))
               .map(definitions -> definitions.get(table))
               .map(
                   definition ->

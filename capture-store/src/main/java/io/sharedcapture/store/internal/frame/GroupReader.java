@@ -4,9 +4,11 @@ import io.sharedcapture.change.Change;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.change.SourceTransaction;
+import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.values.internal.bytes.ByteReader;
 import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import io.sharedcapture.values.internal.row.RowLayout;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through the changes that {@link GroupWriter} wrote, without decoding their values. */
@@ -20,6 +22,7 @@ public final class GroupReader {
   private Commit commit = GroupWriter.BEFORE_FIRST;
   private @Nullable SourceTransaction transaction;
   private ChangeKind kind = ChangeKind.INSERT;
+  private boolean cascade;
   private int leftInRun;
   private long position;
   private int start;
@@ -40,6 +43,10 @@ public final class GroupReader {
       return false;
     }
     leftInRun--;
+    if (cascade) {
+      start = in.skip(in.count());
+      return position <= lastPosition;
+    }
     start = in.offset();
     middle = skipImage();
     if (kind == ChangeKind.UPDATE) {
@@ -59,6 +66,26 @@ public final class GroupReader {
   /** Returns the bytes of the change's row images. */
   public int size() {
     return in.offset() - start;
+  }
+
+  /** Returns whether it stands at a cascade rather than a change. */
+  public boolean isCascade() {
+    return cascade;
+  }
+
+  public TableEvent.Cascaded cascade(String subscription, boolean duringLoad) {
+    ByteReader record = new ByteReader(in.array(), start, in.offset());
+    CascadeHeading heading = CascadeHeading.read(record).seen(duringLoad);
+    return new TableEvent.Cascaded(
+        subscription,
+        layout.schema(),
+        position,
+        commit.toTransaction(),
+        duringLoad,
+        heading.parent(),
+        heading.matches(record),
+        heading.onward(),
+        Optional.of(heading.doubt()).filter(doubt -> !doubt.isEmpty()));
   }
 
   public Change change(String subscription, boolean duringLoad) {
@@ -96,12 +123,14 @@ public final class GroupReader {
   }
 
   private void readRecord() {
-    switch (in.u8()) {
+    int tag = in.u8();
+    cascade = tag == GroupWriter.CASCADE;
+    switch (tag) {
       case GroupWriter.ORIGIN -> origin = in.text();
       case GroupWriter.TRANSACTION -> readTransaction();
       case GroupWriter.INSERT -> readRun(ChangeKind.INSERT);
       case GroupWriter.UPDATE -> readRun(ChangeKind.UPDATE);
-      case GroupWriter.DELETE -> readRun(ChangeKind.DELETE);
+      case GroupWriter.DELETE, GroupWriter.CASCADE -> readRun(ChangeKind.DELETE);
       case GroupWriter.LOAD -> readRun(ChangeKind.LOAD);
       default -> throw new MalformedBytesException("unknown record in a group");
     }

@@ -17,6 +17,7 @@ public final class GroupWriter {
   static final int UPDATE = 4;
   static final int DELETE = 5;
   static final int LOAD = 6;
+  static final int CASCADE = 7;
   static final Commit BEFORE_FIRST = new Commit("", 0, 0, 0, 0);
 
   private final ByteWriter out = new ByteWriter(256);
@@ -48,6 +49,11 @@ public final class GroupWriter {
           case LOAD -> LOAD;
         };
     out.u8(tag).varint(ordinal).varint(count).raw(images, start, end - start);
+  }
+
+  /** Writes a cascade, which takes one position: a {@link CascadeHeading} and its images. */
+  public void cascade(long ordinal, byte[] record, int start, int end) {
+    out.u8(CASCADE).varint(ordinal).varint(1).varint(end - start).raw(record, start, end - start);
   }
 
   public ByteWriter content() {

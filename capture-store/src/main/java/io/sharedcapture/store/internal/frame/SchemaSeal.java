@@ -3,11 +3,13 @@ package io.sharedcapture.store.internal.frame;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.bytes.ByteReader;
 import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.catalog.Lineage;
 import io.sharedcapture.values.internal.row.SchemaCodec;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The content of a SCHEMA frame.
@@ -15,9 +17,22 @@ import java.util.TreeMap;
  * @param table the whole table, which the reader needs to follow the binlog
  * @param columns the stream's choice of columns, or none for all
  * @param origins after an ALTER, each kept column's new name mapped to its old one
+ * @param lineage the tables that the reader watches for cascades into this one
  */
 public record SchemaSeal(
-    Cause cause, TableSchema table, List<String> columns, Map<String, String> origins) {
+    Cause cause,
+    TableSchema table,
+    List<String> columns,
+    Map<String, String> origins,
+    Lineage lineage) {
+
+  /** Comes first if there is a lineage, so that a process which would overlook that stops. */
+  private static final String WATCHING = "WATCHING";
+
+  public SchemaSeal(
+      Cause cause, TableSchema table, List<String> columns, Map<String, String> origins) {
+    this(cause, table, columns, origins, Lineage.NONE);
+  }
 
   /** Why the frame was written. */
   public enum Cause {
@@ -34,8 +49,13 @@ public record SchemaSeal(
   }
 
   public ByteWriter write() {
-    ByteWriter out = new ByteWriter().text(cause.name());
-    SchemaCodec.write(table, out);
+    ByteWriter out = new ByteWriter();
+    if (!lineage.isEmpty()) {
+      ByteWriter watched = new ByteWriter();
+      lineage.write(watched);
+      out.text(WATCHING).blob(watched.toByteArray());
+    }
+    SchemaCodec.write(table, out.text(cause.name()));
     return out.list(columns, out::text)
         .list(
             new TreeMap<>(origins).entrySet(),
@@ -44,17 +64,34 @@ public record SchemaSeal(
 
   /** Reads no further than the cause. */
   public static Cause readCause(ByteReader in) {
+    passLineage(in);
     return in.constant(Cause.class);
   }
 
+  /** Returns the bytes of the lineage, or null. */
+  private static @Nullable ByteReader passLineage(ByteReader in) {
+    if (!new ByteReader(in.array(), in.offset(), in.limit()).text().equals(WATCHING)) {
+      return null;
+    }
+    in.text();
+    int start = in.skip(in.count());
+    return new ByteReader(in.array(), start, in.offset());
+  }
+
   public static SchemaSeal read(ByteReader in) {
-    Cause cause = readCause(in);
+    ByteReader watched = passLineage(in);
+    Cause cause = in.constant(Cause.class);
     TableSchema table = SchemaCodec.read(in);
     List<String> columns = in.list(in::text);
     Map<String, String> origins = new TreeMap<>();
     for (int left = in.count(); left > 0; left--) {
       origins.put(in.text(), in.text());
     }
-    return new SchemaSeal(cause, table, columns, Map.copyOf(origins));
+    return new SchemaSeal(
+        cause,
+        table,
+        columns,
+        Map.copyOf(origins),
+        watched == null ? Lineage.NONE : Lineage.read(watched));
   }
 }

@@ -18,6 +18,8 @@ import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import io.sharedcapture.values.internal.row.RowLayout;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -130,21 +132,39 @@ final class Lane {
     }
   }
 
-  /** Takes the next change of the open frame; null if an operator has skipped it. */
+  /**
+   * Returns whether the open frame has a cascade next, and the subscription is to be told of it.
+   */
+  boolean facesCascade() {
+    return open != null
+        && open.isCascade()
+        && !subscription.request().acceptsUnloggedCascades()
+        && !skips.contains(open.position());
+  }
+
   @Nullable Change take() {
+    List<Change> taken = new ArrayList<>(1);
+    take(taken, List.of());
+    return taken.isEmpty() ? null : taken.get(0);
+  }
+
+  /** Adds the open frame's next change or cascade to its list, unless it is left out. */
+  void take(List<Change> taken, List<TableEvent.Cascaded> cascades) {
     GroupReader reader = Objects.requireNonNull(open);
-    position = reader.position();
-    changes += front().kind() == FrameKind.GROUP ? 1 : 0;
-    boolean skipped = !skips.isEmpty() && skips.contains(position);
-    Change change = skipped ? null : reader.change(subscription.name(), place.loading());
     try {
+      if (facesCascade()) {
+        cascades.add(reader.cascade(subscription.name(), place.loading()));
+      } else if (!reader.isCascade() && (skips.isEmpty() || !skips.contains(reader.position()))) {
+        taken.add(reader.change(subscription.name(), place.loading()));
+      }
+      position = reader.position();
+      changes += front().kind() == FrameKind.GROUP ? 1 : 0;
       if (!reader.next()) {
         pass();
       }
     } catch (MalformedBytesException e) {
       undecodable(e);
     }
-    return change;
   }
 
   Bookmark bookmark() {

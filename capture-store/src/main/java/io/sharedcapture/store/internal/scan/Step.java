@@ -9,15 +9,40 @@ import java.util.List;
 /** What a scan yields next. */
 public sealed interface Step {
   /**
-   * Changes in commit order.
+   * Changes in commit order, or one cascade.
    *
+   * @param cascades if there are no changes, the cascade as each subscription that it reaches sees
+   *     it
    * @param moved the new place of each subscription that moved, which it can do without a change
    * @param endsTransaction whether the last change ends its source transaction
    * @param exhausted whether the scan has reached the head, or the position that it was held to
    */
   record Changes(
-      List<Change> changes, List<Bookmark> moved, boolean endsTransaction, boolean exhausted)
-      implements Step {}
+      List<Change> changes,
+      List<TableEvent.Cascaded> cascades,
+      List<Bookmark> moved,
+      boolean endsTransaction,
+      boolean exhausted)
+      implements Step {
+
+    public Changes(
+        List<Change> changes, List<Bookmark> moved, boolean endsTransaction, boolean exhausted) {
+      this(changes, List.of(), moved, endsTransaction, exhausted);
+    }
+
+    /** Returns a step that delivers nothing, between transactions. */
+    public static Changes none(List<Bookmark> moved, boolean exhausted) {
+      return new Changes(List.of(), List.of(), moved, true, exhausted);
+    }
+
+    public Changes withMoved(List<Bookmark> places) {
+      return new Changes(changes, cascades, places, endsTransaction, exhausted);
+    }
+
+    public Changes notExhausted() {
+      return new Changes(changes, cascades, moved, endsTransaction, false);
+    }
+  }
 
   /** An event, and its subscription's place after it. */
   record Event(TableEvent event, Bookmark after) implements Step {}

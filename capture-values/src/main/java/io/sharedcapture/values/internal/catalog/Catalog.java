@@ -2,6 +2,7 @@ package io.sharedcapture.values.internal.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sharedcapture.schema.ForeignKey;
 import io.sharedcapture.schema.TableName;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -10,6 +11,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -33,7 +35,7 @@ final class Catalog {
       String collation,
       List<ColumnRow> columns,
       List<IndexRow> indexes,
-      List<String> cascades) {}
+      List<ForeignKey> cascades) {}
 
   record ColumnRow(
       int position,
@@ -160,24 +162,60 @@ final class Catalog {
                         row.is(6, "D"),
                         !row.is(7, "FULLTEXT") && !row.is(7, "SPATIAL"),
                         row.is(8, "YES"))));
-    distribute(
-        tables,
-        select(
-            "REFERENTIAL_CONSTRAINTS",
-            "CONSTRAINT_SCHEMA",
-            database,
-            found,
-            "CONSTRAINT_NAME, UPDATE_RULE, DELETE_RULE"),
-        (table, row) -> {
-          if (changesRows(row.text(2)) || changesRows(row.text(3))) {
-            table.cascades().add(row.text(1));
-          }
-        });
+    readCascades(database, tables);
     tables
         .values()
         .forEach(
             table -> table.columns().sort((a, b) -> Integer.compare(a.position(), b.position())));
     return tables.values();
+  }
+
+  private void readCascades(String database, Map<String, Table> tables) throws SQLException {
+    List<Values> rules =
+        select(
+                "REFERENTIAL_CONSTRAINTS",
+                "CONSTRAINT_SCHEMA",
+                database,
+                List.copyOf(tables.keySet()),
+                "CONSTRAINT_NAME, DELETE_RULE, UPDATE_RULE, UNIQUE_CONSTRAINT_SCHEMA, REFERENCED_TABLE_NAME")
+            .stream()
+            .filter(
+                rule ->
+                    action(rule.text(2)) != ForeignKey.Action.NONE
+                        || action(rule.text(3)) != ForeignKey.Action.NONE)
+            .toList();
+    if (rules.isEmpty()) {
+      return;
+    }
+    Map<List<String>, List<Values>> partsByKey =
+        select(
+                "KEY_COLUMN_USAGE",
+                "TABLE_SCHEMA",
+                database,
+                rules.stream().map(rule -> rule.text(0)).distinct().toList(),
+                "CONSTRAINT_NAME, ORDINAL_POSITION, COLUMN_NAME, REFERENCED_COLUMN_NAME")
+            .stream()
+            .filter(part -> !part.text(4).isEmpty()) // A unique key can have a foreign key's name.
+            .sorted(Comparator.comparingInt(part -> part.number(2)))
+            .collect(Collectors.groupingBy(part -> List.of(part.text(0), part.text(1))));
+    distribute(
+        tables,
+        rules,
+        (table, rule) -> {
+          List<Values> parts =
+              partsByKey.getOrDefault(List.of(rule.text(0), rule.text(1)), List.of());
+          table
+              .cascades()
+              .add(
+                  new ForeignKey(
+                      rule.text(1),
+                      table.name(),
+                      parts.stream().map(part -> part.text(3)).toList(),
+                      new TableName(rule.text(4), rule.text(5)),
+                      parts.stream().map(part -> part.text(4)).toList(),
+                      action(rule.text(2)),
+                      action(rule.text(3))));
+        });
   }
 
   /** Returns the tables whose names equal each given one in any letter case. It reads more. */
@@ -299,8 +337,13 @@ final class Catalog {
     }
   }
 
-  private static boolean changesRows(String rule) {
-    return !rule.equals("RESTRICT") && !rule.equals("NO ACTION");
+  /** InnoDB takes SET DEFAULT for RESTRICT. */
+  private static ForeignKey.Action action(String rule) {
+    return switch (rule) {
+      case "CASCADE" -> ForeignKey.Action.CASCADE;
+      case "SET NULL" -> ForeignKey.Action.SET_NULL;
+      default -> ForeignKey.Action.NONE;
+    };
   }
 
   private static String repeat(String item, int times) {

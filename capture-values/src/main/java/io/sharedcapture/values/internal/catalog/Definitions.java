@@ -4,12 +4,14 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ForeignKey;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,9 +30,33 @@ public final class Definitions {
 
   private Definitions() {}
 
-  /** Returns an entry for each name, in the order asked. It needs {@code SessionSettings.EXACT}. */
+  /** Returns what {@link #readAlsoKeyless} does, but refuses a table without a key. */
   public static Map<TableName, Definition> read(Connection connection, Collection<TableName> names)
       throws SQLException {
+    Map<TableName, Definition> definitions = readAlsoKeyless(connection, names);
+    definitions.replaceAll(
+        (name, definition) ->
+            definition instanceof Definition.Found found && !found.schema().hasKey()
+                ? new Definition.Refused(keyless(found.schema().name(), "Add a key"))
+                : definition);
+    return definitions;
+  }
+
+  /** Returns the problem of a table that needs a key, with a remedy that ends in adding one. */
+  public static Problem keyless(TableName table, String remedy) {
+    return new Problem(
+        Reason.TABLE_UNSUPPORTED,
+        table
+            + " has no primary key and no unique index on NOT NULL columns, so its rows cannot be told apart.",
+        remedy
+            + ", such as: ALTER TABLE "
+            + table.quoted()
+            + " ADD COLUMN my_row_id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY FIRST.");
+  }
+
+  /** Returns an entry for each name, in the order asked. It needs {@code SessionSettings.EXACT}. */
+  public static Map<TableName, Definition> readAlsoKeyless(
+      Connection connection, Collection<TableName> names) throws SQLException {
     Catalog catalog = new Catalog(connection);
     Map<TableName, Definition> exact = readExact(connection, catalog, names);
     Map<TableName, List<TableName>> spellings =
@@ -102,7 +128,7 @@ public final class Definitions {
       Keys keys = Keys.choose(table, columns);
       return new Definition.Found(
           new TableSchema(name, columns, keys.key(), keys.others(), table.collation()),
-          !table.cascades().isEmpty());
+          table.cascades().stream().sorted(Comparator.comparing(ForeignKey::name)).toList());
     } catch (CaptureException e) {
       return new Definition.Refused(e.problem());
     }

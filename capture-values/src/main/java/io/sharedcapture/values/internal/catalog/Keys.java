@@ -58,14 +58,7 @@ record Keys(Index key, List<Index> others) {
                     .thenComparing(index -> !clustered.equals(Set.copyOf(index.columnNames())))
                     .thenComparing(
                         index -> index.parts().stream().anyMatch(part -> part.prefixLength() > 0)))
-            .orElseThrow(
-                () ->
-                    Definitions.unsupported(
-                        table.name()
-                            + " has no primary key and no unique index on NOT NULL columns, so its rows cannot be told apart.",
-                        "Add a key, such as: ALTER TABLE "
-                            + table.name().quoted()
-                            + " ADD COLUMN my_row_id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY FIRST."));
+            .orElse(Index.NO_KEY);
     all.remove(key);
     return new Keys(key, all);
   }

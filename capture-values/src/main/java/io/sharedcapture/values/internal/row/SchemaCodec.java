@@ -3,6 +3,7 @@ package io.sharedcapture.values.internal.row;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.schema.ForeignKey;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
@@ -21,7 +22,7 @@ public final class SchemaCodec {
   private SchemaCodec() {}
 
   public static void write(TableSchema schema, ByteWriter out) {
-    out.u8(VERSION).text(schema.name().database()).text(schema.name().table());
+    write(schema.name(), out.u8(VERSION));
     out.list(schema.columns(), column -> write(column, out));
     write(schema.key(), out);
     out.list(schema.otherIndexes(), index -> write(index, out));
@@ -32,14 +33,45 @@ public final class SchemaCodec {
     require(in.u8() == VERSION, "version");
     TableSchema schema =
         new TableSchema(
-            new TableName(name(in), name(in)),
+            readName(in),
             in.list(() -> readColumn(in)),
             readIndex(in),
             in.list(() -> readIndex(in)),
             in.text());
     List<String> key = schema.key().columnNames();
-    require(!key.isEmpty() && key.stream().allMatch(name -> schema.indexOf(name) >= 0), "key");
+    require(
+        key.isEmpty()
+            ? schema.key().equals(Index.NO_KEY)
+            : key.stream().allMatch(name -> schema.indexOf(name) >= 0),
+        "key");
     return schema;
+  }
+
+  public static void write(ForeignKey key, ByteWriter out) {
+    write(key.table(), out.text(key.name()));
+    write(key.parent(), out.list(key.columns(), out::text));
+    out.list(key.parentColumns(), out::text)
+        .text(key.onDelete().name())
+        .text(key.onUpdate().name());
+  }
+
+  public static ForeignKey readForeignKey(ByteReader in) {
+    return new ForeignKey(
+        in.text(),
+        readName(in),
+        in.list(() -> name(in)),
+        readName(in),
+        in.list(() -> name(in)),
+        in.constant(ForeignKey.Action.class),
+        in.constant(ForeignKey.Action.class));
+  }
+
+  public static void write(TableName name, ByteWriter out) {
+    out.text(name.database()).text(name.table());
+  }
+
+  public static TableName readName(ByteReader in) {
+    return new TableName(name(in), name(in));
   }
 
   private static void write(Column column, ByteWriter out) {

@@ -19,6 +19,9 @@ final class KeyChoice {
     List<String> required = columns.stream().filter(c -> !c.nullable()).map(Column::name).toList();
     List<Index> usable =
         indexes.stream().filter(i -> i.unique() && required.containsAll(i.columnNames())).toList();
+    if (usable.isEmpty()) {
+      return Index.NO_KEY;
+    }
     for (Index index : usable) {
       if (index.isPrimary()) {
         return index;
