@@ -12,6 +12,7 @@ import io.sharedcapture.store.internal.state.Freshness;
 import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.CursorTable;
 import io.sharedcapture.store.internal.storage.FrameTable;
+import io.sharedcapture.store.internal.storage.HoldTable;
 import io.sharedcapture.store.internal.storage.PieceTable;
 import io.sharedcapture.store.internal.storage.RootTable;
 import io.sharedcapture.store.internal.storage.StagingTable;
@@ -75,6 +76,11 @@ final class MemoryTables implements Tables {
   @Override
   public CursorTable cursors() {
     return rows.cursors;
+  }
+
+  @Override
+  public HoldTable holds() {
+    return rows.holds;
   }
 
   private final class Roots implements RootTable {

@@ -2,6 +2,7 @@ package io.sharedcapture.store.internal.jdbc;
 
 import io.sharedcapture.store.internal.storage.CursorTable;
 import io.sharedcapture.store.internal.storage.FrameTable;
+import io.sharedcapture.store.internal.storage.HoldTable;
 import io.sharedcapture.store.internal.storage.PieceTable;
 import io.sharedcapture.store.internal.storage.RootTable;
 import io.sharedcapture.store.internal.storage.StagingTable;
@@ -54,5 +55,10 @@ record JdbcTables(Statements sql, long capture, String ownerLock) implements Tab
   @Override
   public CursorTable cursors() {
     return new JdbcCursorTable(sql, capture);
+  }
+
+  @Override
+  public HoldTable holds() {
+    return new JdbcHoldTable(sql, capture);
   }
 }

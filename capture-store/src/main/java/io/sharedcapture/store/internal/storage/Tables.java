@@ -18,6 +18,8 @@ public interface Tables {
 
   CursorTable cursors();
 
+  HoldTable holds();
+
   /** Runs work within the snapshot or transaction that these tables are seen in. */
   default <T> T within(Function<Tables, T> work) {
     return work.apply(this);

@@ -27,9 +27,11 @@ record ChunkPruner(Storage store) {
     Map<Long, Long> oldest = tables.pieces().oldestChunks();
     List<Due> due = new ArrayList<>();
     if (!oldest.isEmpty()) {
-      Holds holds = Holds.of(tables, tables.root().read());
-      for (Hold hold : tables.subscriptions().holdsOf(oldest.keySet())) {
-        long limit = holds.limitOfChunks(hold);
+      Map<Hold, Long> limits =
+          Holds.of(tables, tables.root().read()).limitsOfChunks(oldest.keySet());
+      for (Map.Entry<Hold, Long> entry : limits.entrySet()) {
+        Hold hold = entry.getKey();
+        long limit = entry.getValue();
         if (due.size() < STEP && oldest.getOrDefault(hold.subscription(), 0L) <= limit) {
           tables
               .pieces()

@@ -4,6 +4,7 @@ import io.sharedcapture.store.SubscriptionStatus;
 import io.sharedcapture.store.internal.registry.StatusQuery;
 import io.sharedcapture.store.internal.storage.Storage;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Collectors;
 
 /** Names the subscriptions whose unread changes take most of the log's room. */
@@ -24,7 +25,14 @@ final class Holders {
                 .limit(NAMED)
                 .map(Holders::describe)
                 .collect(Collectors.joining(", "));
-    return holders.isEmpty() ? "." : ", most of it unread by " + holders + ".";
+    List<String> named =
+        store.use(tables -> tables.holds().names(false, tables.root().read().now()));
+    return (holders.isEmpty() ? "." : ", most of it unread by " + holders + ".")
+        + named.stream()
+            .findFirst()
+            .map(
+                first -> " Holds also keep changes that have been read, such as \"" + first + "\".")
+            .orElse("");
   }
 
   private static String describe(SubscriptionStatus holder) {

@@ -4,11 +4,16 @@ import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.Hold;
+import io.sharedcapture.store.internal.state.NamedHold;
 import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.Tables;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /** The one rule for how far a stream may be pruned. */
 record Holds(Tables tables, Root root, long windowEdge) {
@@ -25,20 +30,52 @@ record Holds(Tables tables, Root root, long windowEdge) {
   Map<Long, Long> limits(Map<Long, Chain> chains) {
     Map<Long, Long> limits = new HashMap<>();
     chains.forEach((stream, chain) -> limits.put(stream, chain.head().number()));
-    for (Hold hold : tables.subscriptions().holdsOn(chains.keySet())) {
+    List<Hold> holds = tables.subscriptions().holdsOn(chains.keySet());
+    Map<Long, List<NamedHold>> named = named(holds, root.budgetBytes());
+    for (Hold hold : holds) {
       if (!hold.isDropped()) {
-        boolean done =
-            hold.isDrained()
-                || isStrandedAtGap(hold, Objects.requireNonNull(chains.get(hold.stream())));
-        limits.merge(hold.stream(), done ? windowEdge : limitOfChunks(hold), Math::min);
+        Chain chain = Objects.requireNonNull(chains.get(hold.stream()));
+        boolean done = hold.isDrained() || isStrandedAtGap(hold, chain);
+        long limit = done ? windowEdge : Math.min(windowEdge, hold.needsNothingUpTo());
+        limits.merge(
+            hold.stream(), Math.min(limit, least(named, hold, chain.floor().number())), Math::min);
       }
     }
     return limits;
   }
 
-  /** Returns the last frame whose rows may go, among those that only this subscription reads. */
-  long limitOfChunks(Hold hold) {
-    return hold.isDropped() ? Long.MAX_VALUE : Math.min(windowEdge, hold.needsNothingUpTo());
+  /**
+   * Returns the last frame whose rows may go, among those that only one subscription reads. Loads
+   * wait when three quarters of the budget are used, so named holds give these up before that.
+   */
+  Map<Hold, Long> limitsOfChunks(Collection<Long> subscriptions) {
+    List<Hold> holds = tables.subscriptions().holdsOf(subscriptions);
+    Map<Long, List<NamedHold>> named = named(holds, root.budgetBytes() / 3 * 2);
+    Map<Hold, Long> limits = new LinkedHashMap<>();
+    for (Hold hold : holds) {
+      long limit = Math.min(Math.min(windowEdge, hold.needsNothingUpTo()), least(named, hold, 0));
+      limits.put(hold, hold.isDropped() ? Long.MAX_VALUE : limit);
+    }
+    return limits;
+  }
+
+  /**
+   * Returns the named holds by subscription. They never stop capture, and give way at a log's size.
+   */
+  private Map<Long, List<NamedHold>> named(List<Hold> holds, long givingWayAt) {
+    return root.logBytes() >= givingWayAt
+        ? Map.of()
+        : tables.holds().on(holds.stream().map(Hold::subscription).toList(), root.now()).stream()
+            .collect(Collectors.groupingBy(NamedHold::subscription));
+  }
+
+  /** A named hold that has given way lies below the floor, and what follows is of no use to it. */
+  private static long least(Map<Long, List<NamedHold>> named, Hold hold, long floor) {
+    return named.getOrDefault(hold.subscription(), List.of()).stream()
+        .mapToLong(NamedHold::released)
+        .filter(released -> released >= floor)
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
   /**
