@@ -7,6 +7,7 @@ import io.sharedcapture.benchmarks.speed.LatencyBench;
 import io.sharedcapture.benchmarks.speed.LoadBench;
 import io.sharedcapture.benchmarks.speed.ScaleBench;
 import io.sharedcapture.benchmarks.speed.SinkBench;
+import io.sharedcapture.benchmarks.speed.TrafficBench;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -30,12 +31,18 @@ public final class Bench implements Callable<Integer> {
     SINK,
     LOAD,
     LATENCY,
+    LIVE,
+    REPLICA,
+    CONSUMERS,
     SUBSCRIPTIONS,
     GROWTH,
     CATALOG
   }
 
-  @Option(names = "--quick", description = "Only capture into the log, bulk and OLTP.")
+  @Option(
+      names = "--quick",
+      description =
+          "Only the ratios: into the log, end to end, and the delay at the 99th percentile.")
   boolean quick;
 
   @Option(names = "--only", split = ",", description = "Any of: ${COMPLETION-CANDIDATES}.")
@@ -62,14 +69,22 @@ public final class Bench implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     List<String> ratios = new ArrayList<>();
-    for (Part part : quick ? EnumSet.of(Part.BULK, Part.OLTP) : EnumSet.copyOf(parts)) {
-      try (Lab lab = Lab.open(runs, jvmOptions)) {
+    for (Part part :
+        quick ? EnumSet.of(Part.BULK, Part.OLTP, Part.LATENCY) : EnumSet.copyOf(parts)) {
+      try (Lab lab = Lab.open(quick && part == Part.LATENCY ? 1 : runs, jvmOptions)) {
         switch (part) {
-          case BULK -> ratios.add("bulk %.2f".formatted(new BacklogBench(lab).bulk(!quick)));
+          case BULK -> {
+            BacklogBench.Ratios bulk = new BacklogBench(lab).bulk(!quick);
+            ratios.add("bulk %.2f".formatted(bulk.intoTheLog()));
+            ratios.add("end-to-end %.2f".formatted(bulk.endToEnd()));
+          }
           case OLTP -> ratios.add("oltp %.2f".formatted(new BacklogBench(lab).oltp()));
           case SINK -> new SinkBench(lab).run();
           case LOAD -> new LoadBench(lab).run();
-          case LATENCY -> new LatencyBench(lab).run();
+          case LATENCY -> ratios.add("p99 %.2f".formatted(new LatencyBench(lab).run(!quick)));
+          case LIVE -> new TrafficBench(lab).liveSizes();
+          case REPLICA -> new TrafficBench(lab).catchUp();
+          case CONSUMERS -> new BacklogBench(lab).tenConsumers();
           case SUBSCRIPTIONS -> new ScaleBench(lab).subscriptions();
           case GROWTH -> new ScaleBench(lab).growth();
           case CATALOG -> new CatalogBench(lab).run(catalog);

@@ -1,9 +1,12 @@
 package io.sharedcapture.benchmarks.speed;
 
+import io.sharedcapture.benchmarks.speed.CallbackRun.Way;
+import io.sharedcapture.store.SubscriptionRequest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Both readers on the same backlog of inserts into 100 tables, in turns. */
@@ -18,42 +21,94 @@ public record BacklogBench(Lab lab) {
   /** Where both readers stand before the backlog: a store for each run, and the engine's files. */
   private record Start(String include, List<String> stores, Path position) {}
 
-  /** Returns the ratio for 100 rows a transaction. The same backlog also serves three more rows. */
-  public double bulk(boolean withTheRest) throws IOException, SQLException {
+  /** How many times faster than the stock engine a backlog reaches the log, and a callback. */
+  public record Ratios(double intoTheLog, double endToEnd) {}
+
+  /** Measures 100 rows a transaction. The same backlog also serves the rest. */
+  public Ratios bulk(boolean withTheRest) throws IOException, SQLException {
     Orders.create(lab.source, Orders.DATABASE, 0, TABLES, "");
     Start all = start(TABLES, ALL);
+    List<String> consumed = stores(TABLES);
     Start ten = withTheRest ? start(10, FIRST_TEN) : all;
     double binlog = backlog(BULK_ROWS, 100);
-
     double[] times = race(all, BULK_ROWS);
-    double ratio =
+    double intoTheLog =
         Figures.show(
             "Capture into the log, bulk",
             "rows/s",
             BULK_ROWS / times[0],
             STOCK,
-            BULK_ROWS / times[1],
-            "4");
+            BULK_ROWS / times[1]);
+    double[] whole =
+        lab.medians(
+            run ->
+                new double[] {
+                  CallbackRun.measure(lab, Way.FROM_BINLOG, consumed.get(run), BULK_ROWS),
+                  StockEngine.read(lab, all.position(), ALL, BULK_ROWS, true)
+                });
+    double endToEnd =
+        Figures.show(
+            "Binlog to callback, every value",
+            "rows/s",
+            BULK_ROWS / whole[0],
+            STOCK,
+            BULK_ROWS / whole[1]);
     if (withTheRest) {
-      Figures.show("Log size, bulk", "MB", times[2] / 1e6, "of binlog", binlog / 1e6, "under 0.5");
+      Figures.show("Log size, bulk", "MB", times[2] / 1e6, "of binlog", binlog / 1e6);
       double[] tenth = race(ten, BULK_ROWS / 10);
       Figures.show(
           "Bulk, 10 of 100 tables (source rows)",
           "rows/s",
           BULK_ROWS / tenth[0],
           STOCK,
-          BULK_ROWS / tenth[1],
-          "3");
-      double[] callback = lab.medians(run -> consume(all.stores().get(run)));
+          BULK_ROWS / tenth[1]);
+      double[] read =
+          lab.medians(
+              run ->
+                  new double[] {
+                    CallbackRun.measure(lab, Way.SMALL_PAGES, all.stores().get(run), BULK_ROWS),
+                    CallbackRun.measure(lab, Way.CONSUMER, all.stores().get(run), BULK_ROWS)
+                  });
       Figures.show(
-          "Log to callback, every column",
+          "Log to a callback in another process",
           "rows/s",
-          BULK_ROWS / callback[0],
+          BULK_ROWS / read[1],
           "bulk capture",
-          BULK_ROWS / times[0],
-          "1.5");
+          BULK_ROWS / times[0]);
+      Figures.show(
+          "Log to pages of 100 changes",
+          "rows/s",
+          BULK_ROWS / read[0],
+          "a consumer",
+          BULK_ROWS / read[1]);
     }
-    return ratio;
+    return new Ratios(intoTheLog, endToEnd);
+  }
+
+  /** Measures ten consumers of one table against one. */
+  public void tenConsumers() throws SQLException {
+    Orders.create(lab.source, Orders.DATABASE, 0, 1, "");
+    List<SubscriptionRequest> ten =
+        IntStream.range(0, 10)
+            .mapToObj(i -> SubscriptionRequest.of("reader" + i, "bench.t0"))
+            .toList();
+    List<String> shared = Stream.generate(() -> lab.subscribedStore(ten)).limit(lab.runs).toList();
+    List<String> alone = stores(1);
+    int rows = BULK_ROWS / 2;
+    Orders.insert(lab.sourceUrl(), 1, 0, rows, 100);
+    double[] times =
+        lab.medians(
+            run ->
+                new double[] {
+                  CallbackRun.measure(lab, Way.FROM_BINLOG_EACH_APART, shared.get(run), rows),
+                  CallbackRun.measure(lab, Way.FROM_BINLOG, alone.get(run), rows)
+                });
+    Figures.show(
+        "Binlog to each of ten callbacks of one table",
+        "rows/s",
+        rows / times[0],
+        "one callback",
+        rows / times[1]);
   }
 
   /** Returns the ratio for one row a transaction. */
@@ -62,48 +117,34 @@ public record BacklogBench(Lab lab) {
     Start all = start(TABLES, ALL);
     double binlog = backlog(OLTP_ROWS, 1);
     double[] times = race(all, OLTP_ROWS);
-    Figures.show("Log size, OLTP", "MB", times[2] / 1e6, "of binlog", binlog / 1e6, "under 0.5");
+    Figures.show("Log size, OLTP", "MB", times[2] / 1e6, "of binlog", binlog / 1e6);
     return Figures.show(
-        "Capture into the log, OLTP",
-        "rows/s",
-        OLTP_ROWS / times[0],
-        STOCK,
-        OLTP_ROWS / times[1],
-        "2.5");
+        "Capture into the log, OLTP", "rows/s", OLTP_ROWS / times[0], STOCK, OLTP_ROWS / times[1]);
   }
 
   private Start start(int tables, String include) throws IOException {
-    List<String> stores =
-        Stream.generate(() -> lab.subscribedStore(tables)).limit(lab.runs).toList();
-    return new Start(include, stores, StockEngine.position(lab, "position" + tables, include));
+    return new Start(
+        include, stores(tables), StockEngine.position(lab, "position" + tables, include));
+  }
+
+  private List<String> stores(int tables) {
+    return Stream.generate(() -> lab.subscribedStore(tables)).limit(lab.runs).toList();
   }
 
   /** Writes the backlog, and returns its bytes in the binlog. */
   private double backlog(int rows, int perTransaction) throws SQLException {
-    double before = binlogBytes();
+    double before = Lab.binlogBytes(lab.source);
     Orders.insert(lab.sourceUrl(), TABLES, 0, rows, perTransaction);
-    return binlogBytes() - before;
-  }
-
-  private double binlogBytes() {
-    return lab.source.query("SHOW BINARY LOGS").stream()
-        .mapToDouble(file -> Double.parseDouble(String.valueOf(file.get(1))))
-        .sum();
+    return Lab.binlogBytes(lab.source) - before;
   }
 
   /** Returns this library's seconds, the stock engine's, and the log's bytes. */
   private double[] race(Start start, int rows) {
     return lab.medians(
         run -> {
-          double stock = StockEngine.read(lab, start.position(), start.include(), rows);
+          double stock = StockEngine.read(lab, start.position(), start.include(), rows, false);
           double[] ours = CaptureRun.capture(lab, start.stores().get(run), rows);
           return new double[] {ours[0], stock, ours[3]};
         });
-  }
-
-  private double[] consume(String storeUrl) {
-    double[] figures = lab.measure(CallbackRun.class, storeUrl);
-    Figures.expect("rows in the callback", figures[1], BULK_ROWS);
-    return figures;
   }
 }

@@ -12,20 +12,8 @@ public record CatalogBench(Lab lab) {
     grow(lab, SMALL, large);
     double[] big = measure();
     String tables = "%,d tables".formatted(large);
-    Figures.show(
-        "Start with 10 subscriptions, " + tables,
-        "s",
-        big[1],
-        "100 tables",
-        small[1],
-        "at most 1.2");
-    Figures.show(
-        "Heap with 10 subscriptions, " + tables,
-        "MB",
-        big[2],
-        "100 tables",
-        small[2],
-        "at most 1.2");
+    Figures.show("Start with 10 subscriptions, " + tables, "s", big[1], "100 tables", small[1]);
+    Figures.show("Heap with 10 subscriptions, " + tables, "MB", big[2], "100 tables", small[2]);
   }
 
   /** Adds tables the quickest way: in the system tablespace, and without redo. */

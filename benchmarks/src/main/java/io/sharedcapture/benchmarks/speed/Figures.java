@@ -51,11 +51,10 @@ final class Figures {
   }
 
   /** Prints one comparison, and returns its ratio. */
-  static double show(
-      String work, String unit, double ours, String baseline, double theirs, String target) {
+  static double show(String work, String unit, double ours, String baseline, double theirs) {
     System.out.printf(
-        "%-44s %10s %-7s %10s %-32s %6.2f x  (target %s)%n",
-        work, number(ours), unit, number(theirs), baseline, ours / theirs, target);
+        "%-52s %10s %-7s %10s %-32s %6.2f x%n",
+        work, number(ours), unit, number(theirs), baseline, ours / theirs);
     return ours / theirs;
   }
 

@@ -62,11 +62,14 @@ public final class Lab implements AutoCloseable {
 
   /** Makes a store that has subscribed to the first tables' changes, and returns its URL. */
   String subscribedStore(int tables) {
+    return subscribedStore(Orders.requests(tables));
+  }
+
+  String subscribedStore(List<SubscriptionRequest> requests) {
     String url = stateUrl(state.createDatabase("store"));
     try (CaptureStore store = CaptureStore.open(url, "bench");
         SharedCapture capture = SharedCapture.builder().source(sourceUrl()).store(store).start()) {
-      capture.subscribe(
-          Orders.requests(tables).stream().map(SubscriptionRequest::changesOnly).toList());
+      capture.subscribe(requests.stream().map(SubscriptionRequest::changesOnly).toList());
     }
     return url;
   }
@@ -90,6 +93,12 @@ public final class Lab implements AutoCloseable {
       child.awaitExit();
       return Figures.parse(line);
     }
+  }
+
+  static double binlogBytes(MySqlServer server) {
+    return server.query("SHOW BINARY LOGS").stream()
+        .mapToDouble(file -> Double.parseDouble(String.valueOf(file.get(1))))
+        .sum();
   }
 
   /** Returns the median of each figure over the runs. */

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Struct;
 
@@ -26,10 +27,17 @@ public record LatencyBench(Lab lab) {
   private static final int TRANSACTIONS = 30_000;
   private static final long INTERVAL_NANOS = 1_000_000;
 
-  /** Takes the source's URL, and a store's URL or the source's port. Reports p50 and p99, in ms. */
+  /**
+   * Takes the source's URL, a store's URL or the source's port, and whether another process is the
+   * reader. Reports p50 and p99, in ms.
+   */
   public static void main(String[] arguments) throws IOException, SQLException {
     AtomicLongArray arrived = new AtomicLongArray(TRANSACTIONS + 1);
-    listen(arguments[0], arguments[1], id -> arrived.compareAndSet((int) id, 0, System.nanoTime()));
+    listen(
+        arguments[0],
+        arguments[1],
+        Boolean.parseBoolean(arguments[2]),
+        id -> arrived.compareAndSet((int) id, 0, System.nanoTime()));
     long[] committed = new long[TRANSACTIONS];
     Orders orders = new Orders(1);
     try (Connection connection = DriverManager.getConnection(arguments[0]);
@@ -55,27 +63,44 @@ public record LatencyBench(Lab lab) {
     Figures.report(delays[delays.length / 2], delays[delays.length * 99 / 100]);
   }
 
-  public void run() throws SQLException {
+  /** Returns the ratio at the 99th percentile. */
+  public double run(boolean withTheRest) throws SQLException {
     Orders.create(lab.source, Orders.DATABASE, 0, TABLES, "");
     double[] figures =
         lab.medians(
             run -> {
-              empty();
-              double[] stock = lab.measure(LatencyBench.class, lab.sourceUrl(), lab.source.port());
-              empty();
-              double[] ours =
-                  lab.measure(LatencyBench.class, lab.sourceUrl(), lab.subscribedStore(TABLES));
+              double[] stock = measure(() -> String.valueOf(lab.source.port()));
+              double[] ours = measure(() -> lab.subscribedStore(TABLES));
               return new double[] {ours[0], stock[0], ours[1], stock[1]};
             });
     Figures.show(
-        "Source commit to callback, p50", "ms", figures[0], "the stock engine", figures[1], "none");
-    Figures.show(
-        "Source commit to callback, p99",
-        "ms",
-        figures[2],
-        "the stock engine",
-        figures[3],
-        "at most 3");
+        "Source commit to callback, p50", "ms", figures[0], "the stock engine", figures[1]);
+    double ratio =
+        Figures.show(
+            "Source commit to callback, p99", "ms", figures[2], "the stock engine", figures[3]);
+    if (withTheRest) {
+      double[] apart = lab.medians(run -> measureApart());
+      Figures.show(
+          "The same in another process, p50", "ms", apart[0], "the reader's own", figures[0]);
+      Figures.show(
+          "The same in another process, p99", "ms", apart[1], "the reader's own", figures[2]);
+    }
+    return ratio;
+  }
+
+  private double[] measure(Supplier<String> storeOrPort) {
+    empty();
+    return lab.measure(LatencyBench.class, lab.sourceUrl(), storeOrPort.get(), false);
+  }
+
+  private double[] measureApart() {
+    empty();
+    String url = lab.subscribedStore(TABLES);
+    try (CaptureStore store = CaptureStore.open(url, "bench");
+        SharedCapture unused =
+            SharedCapture.builder().source(lab.sourceUrl()).store(store).start()) {
+      return lab.measure(LatencyBench.class, lab.sourceUrl(), url, true);
+    }
   }
 
   private void empty() {
@@ -83,11 +108,13 @@ public record LatencyBench(Lab lab) {
         .forEach(number -> lab.source.execute("TRUNCATE bench." + Orders.table(number)));
   }
 
-  private static void listen(String sourceUrl, String storeOrPort, LongConsumer ids)
+  private static void listen(String sourceUrl, String storeOrPort, boolean apart, LongConsumer ids)
       throws IOException {
     if (storeOrPort.startsWith("jdbc:")) {
       CaptureStore store = CaptureStore.open(storeOrPort, "bench");
-      SharedCapture.builder().source(sourceUrl).store(store).start();
+      if (!apart) {
+        SharedCapture.builder().source(sourceUrl).store(store).start();
+      }
       CapturedLogSource.of(store, store.subscriptions())
           .consume(
               batch ->

@@ -32,8 +32,7 @@ public record LoadBench(Lab lab) {
         "rows/s",
         ROWS / times[0],
         "the stock engine's snapshot",
-        ROWS / times[1],
-        "2");
+        ROWS / times[1]);
   }
 
   private double load() {

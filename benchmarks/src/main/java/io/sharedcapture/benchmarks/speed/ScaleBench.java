@@ -10,7 +10,6 @@ public record ScaleBench(Lab lab) {
   private static final int MANY = 10_000;
   private static final int ROWS = 200_000;
   private static final int TABLES = 100;
-  private static final String LINEAR = "at most 10";
 
   public void subscriptions() throws SQLException {
     CatalogBench.grow(lab, 0, MANY);
@@ -23,29 +22,23 @@ public record ScaleBench(Lab lab) {
         "s",
         many[0],
         "reading their definitions in bulk",
-        many[1],
-        "at most 3");
+        many[1]);
     Figures.show(
-        "Subscribing 10,000 in one call",
-        "s",
-        many[0],
-        "SHOW CREATE TABLE for each",
-        many[5],
-        "at most 3");
-    Figures.show("Subscribing 10,000 in one call", "s", many[0], "1,000", tenth[0], LINEAR);
-    Figures.show("Live heap, 10,000, under -Xmx256m", "MB", many[2], "1,000", tenth[2], LINEAR);
-    Figures.show("Threads, 10,000 subscriptions", "", many[3], "10", few[3], "1");
-    Figures.show("Connections, 10,000 subscriptions", "", many[4], "10", few[4], "1");
+        "Subscribing 10,000 in one call", "s", many[0], "SHOW CREATE TABLE for each", many[5]);
+    Figures.show("Subscribing 10,000 in one call", "s", many[0], "1,000", tenth[0]);
+    Figures.show("Live heap, 10,000, under -Xmx256m", "MB", many[2], "1,000", tenth[2]);
+    Figures.show("Threads, 10,000 subscriptions", "", many[3], "10", few[3]);
+    Figures.show("Connections, 10,000 subscriptions", "", many[4], "10", few[4]);
   }
 
   public void growth() throws SQLException {
     Orders.create(lab.source, Orders.DATABASE, 0, TABLES, "");
     double[] small = captureAndRestart(0, ROWS);
     double[] large = captureAndRestart(ROWS, 10 * ROWS);
-    Figures.show("Capturing 2,000,000 rows", "s", large[0], "200,000", small[0], LINEAR);
-    Figures.show("Live heap after them", "MB", large[1], "200,000", small[1], LINEAR);
-    Figures.show("Start on their log", "s", large[2], "200,000", small[2], LINEAR);
-    Figures.show("Consuming them", "s", large[3], "200,000", small[3], LINEAR);
+    Figures.show("Capturing 2,000,000 rows", "s", large[0], "200,000", small[0]);
+    Figures.show("Live heap after them", "MB", large[1], "200,000", small[1]);
+    Figures.show("Start on their log", "s", large[2], "200,000", small[2]);
+    Figures.show("Consuming them", "s", large[3], "200,000", small[3]);
   }
 
   private double[] subscribe(int tables, AtomicLong ids) {
@@ -68,9 +61,9 @@ public record ScaleBench(Lab lab) {
         run -> {
           double[] captured = CaptureRun.capture(lab, stores.get(run), rows);
           double start = lab.measure(CaptureRun.class, lab.sourceUrl(), stores.get(run), 0)[1];
-          double[] consumed = lab.measure(CallbackRun.class, stores.get(run));
-          Figures.expect("rows in the callback", consumed[1], rows);
-          return new double[] {captured[0], captured[2], start, consumed[0]};
+          double consumed =
+              CallbackRun.measure(lab, CallbackRun.Way.CONSUMER, stores.get(run), rows);
+          return new double[] {captured[0], captured[2], start, consumed};
         });
   }
 }

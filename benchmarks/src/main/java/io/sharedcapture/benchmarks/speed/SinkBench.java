@@ -36,8 +36,7 @@ public record SinkBench(Lab lab) {
         "rows/s",
         INSERTS / inserts[0],
         "plain batched inserts",
-        INSERTS / inserts[1],
-        "0.8");
+        INSERTS / inserts[1]);
 
     updateAndDelete();
     double[] mixed = race(copies, MIXED, Way.ONE_STATEMENT_EACH);
@@ -46,8 +45,7 @@ public record SinkBench(Lab lab) {
         "rows/s",
         MIXED / mixed[0],
         "one statement a change",
-        MIXED / mixed[1],
-        "5");
+        MIXED / mixed[1]);
   }
 
   private double[] race(List<Copy> copies, int changes, Way baseline) {

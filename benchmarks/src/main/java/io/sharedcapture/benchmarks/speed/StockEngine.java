@@ -12,23 +12,28 @@ import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 
-/** The baseline: Debezium's stock engine, tuned, with a consumer that only counts. */
+/**
+ * The baseline: Debezium's stock engine, tuned, with a consumer that only counts, or also reads
+ * every value.
+ */
 public final class StockEngine {
   private static final List<String> FILES = List.of("offsets", "history");
 
   private StockEngine() {}
 
   /**
-   * Takes the source's port, a folder for its files, a snapshot mode, an include list and the rows
-   * to wait for. Reports the seconds from the first row to the last; for no rows, it saves its
-   * place.
+   * Takes the source's port, a folder for its files, a snapshot mode, an include list, the rows to
+   * wait for and, to read every value, one more word. Reports the seconds from the first row to the
+   * last; for no rows, it saves its place.
    */
   public static void main(String[] arguments) throws IOException {
     long wanted = Long.parseLong(arguments[4]);
     AtomicLong rows = new AtomicLong();
     AtomicLong first = new AtomicLong();
+    Object[] values = new Object[64]; // Keeps the compiler from leaving the reading out.
     Properties settings = settings(arguments[0], Path.of(arguments[1]), arguments[2], arguments[3]);
     if (wanted == 0) {
       settings.setProperty("heartbeat.interval.ms", "100");
@@ -37,6 +42,10 @@ public final class StockEngine {
         start(
             settings,
             record -> {
+              if (arguments.length > 5) {
+                Struct row = ((Struct) record.value()).getStruct("after");
+                row.schema().fields().forEach(field -> values[field.index()] = row.get(field));
+              }
               if (rows.getAndIncrement() == 0) {
                 first.set(System.nanoTime());
               }
@@ -66,14 +75,17 @@ public final class StockEngine {
   }
 
   /** Reads rows from a saved place, and returns the seconds that they took. */
-  static double read(Lab lab, Path position, String include, int rows) {
+  static double read(Lab lab, Path position, String include, int rows, boolean everyValue) {
     try {
       Path copy = Files.createTempDirectory(lab.folder, "run");
       for (String file : FILES) {
         Files.copy(position.resolve(file), copy.resolve(file));
       }
       double[] figures =
-          lab.measure(StockEngine.class, lab.source.port(), copy, "no_data", include, rows);
+          everyValue
+              ? lab.measure(
+                  StockEngine.class, lab.source.port(), copy, "no_data", include, rows, "values")
+              : lab.measure(StockEngine.class, lab.source.port(), copy, "no_data", include, rows);
       Figures.expect("rows from the stock engine", figures[1], rows);
       return figures[0];
     } catch (IOException e) {

@@ -75,7 +75,7 @@ final class Merge {
   /** Returns what {@link LogScan#next} does. */
   Step next(long upTo) {
     if (scan == null) {
-      scan = store.scan(members.stream().map(Member::scanStart).toList(), limits);
+      scan = store.follow(members.stream().map(Member::scanStart).toList(), limits);
     }
     LogScan reading = scan;
     Supplier<Read> work = () -> new Read(reading.next(upTo), reading.position());

@@ -17,11 +17,12 @@ final class MemoryStorage implements Storage {
   private final MemoryRows rows;
   private final Tables tables;
   private final Runnable network;
-  private final Signals signals = new Signals();
+  private final Signals signals;
   private final Set<String> locks = new HashSet<>();
 
   /** {@code network} runs before and after each piece of work, and may lose it or its reply. */
-  MemoryStorage(MemoryRows rows, Tables tables, Runnable network) {
+  MemoryStorage(MemoryRows rows, Tables tables, Signals signals, Runnable network) {
+    this.signals = signals;
     this.rows = rows;
     this.tables = tables;
     this.network = network;

@@ -18,6 +18,7 @@ import io.sharedcapture.store.internal.state.LogCommit;
 import io.sharedcapture.store.internal.state.LogState;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.storage.Snapshots;
+import io.sharedcapture.store.internal.threads.Signals;
 import io.sharedcapture.store.internal.writing.LogWriter;
 import io.sharedcapture.store.internal.writing.Ownership;
 import io.sharedcapture.store.internal.writing.WriteAccess;
@@ -56,16 +57,16 @@ final class MemoryStore {
     this.first = first;
     this.pages = pages;
     this.reached = reached;
-    this.storage = connect(() -> {});
+    this.storage = connect(new Signals(), () -> {});
     this.wholeLog = new MemoryTables(rows, true, pages, reached)::within;
     this.access = new WriteAccess(storage);
     this.ownership = access.own(Duration.ZERO, Duration.ZERO).orElseThrow();
     load();
   }
 
-  /** Returns another process's way to the store. */
-  MemoryStorage connect(Runnable network) {
-    return new MemoryStorage(rows, new MemoryTables(rows, false, pages, reached), network);
+  /** Returns a way to the store for the process that has these signals. */
+  MemoryStorage connect(Signals process, Runnable network) {
+    return new MemoryStorage(rows, new MemoryTables(rows, false, pages, reached), process, network);
   }
 
   ResumePoint resumePoint() {

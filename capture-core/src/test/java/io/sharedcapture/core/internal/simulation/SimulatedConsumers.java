@@ -23,6 +23,7 @@ import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.StaleScanException;
 import io.sharedcapture.store.internal.state.CursorRow;
 import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.threads.Signals;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -181,6 +182,7 @@ final class SimulatedConsumers {
   private Running start() {
     MemoryStorage storage =
         store.connect(
+            random.nextBoolean() ? store.storage.signals() : new Signals(),
             () -> {
               if (happens(150)) {
                 reached.add(Branch.CONSUMER_LOSES_THE_STORE);

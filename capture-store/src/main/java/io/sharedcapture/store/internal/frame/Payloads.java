@@ -15,7 +15,7 @@ public final class Payloads {
   private static final int PLAIN = 0;
   private static final int ZSTD = 1;
   private static final int LEVEL = 1;
-  private static final int WORTH_COMPRESSING = 512;
+  private static final int WORTH_COMPRESSING = 256;
 
   /** Beyond a commit's usual size. Such content is compressed only if that halves it. */
   private static final int HUGE = 12 << 20;
@@ -28,7 +28,7 @@ public final class Payloads {
       throw new IllegalStateException("A frame of " + size + " bytes could not be read back");
     }
     byte[] packed = size < WORTH_COMPRESSING ? null : compress(content.array(), size);
-    return packed != null
+    return packed != null && packed.length <= size
         ? packed
         : new ByteWriter(size + 1).u8(PLAIN).raw(content.array(), 0, size).array();
   }

@@ -121,6 +121,14 @@ public final class ReadAccess {
     return new LogScan(store, starts, limits);
   }
 
+  /**
+   * Returns a scan for a reader that waits for news, which takes this process's own commits from
+   * memory.
+   */
+  public LogScan follow(Collection<LogScan.Start> starts, LogScan.Limits limits) {
+    return new LogScan(store, store.signals().recentCommits(), starts, limits);
+  }
+
   /** Returns the place after all that the log now holds for a subscription. */
   public Bookmark head(long id) {
     return store.snapshot(

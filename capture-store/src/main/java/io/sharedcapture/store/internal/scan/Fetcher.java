@@ -12,6 +12,7 @@ import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.Tables;
+import io.sharedcapture.store.internal.threads.RecentCommits;
 import io.sharedcapture.values.internal.Heap;
 import io.sharedcapture.values.internal.bytes.Digest;
 import io.sharedcapture.values.internal.row.RowLayout;
@@ -23,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,7 @@ final class Fetcher {
   private long headsCheckedTo;
   private long horizon;
   private boolean atHead;
+  private boolean hasMetHead;
 
   Fetcher(Collection<Lane> all) {
     all.forEach(
@@ -87,10 +90,57 @@ final class Fetcher {
     pageLinks = atHead ? pageLinks : Math.min(PAGE_LINKS, taken + taken / 2 + 8);
     scanned = atHead ? root.headFrame() : links.get(taken - 1).number();
     horizon = atHead ? root.headPosition() : links.get(taken).header().firstPosition() - 1;
+    hasMetHead |= atHead;
     if (atHead && headsCheckedTo < scanned) {
       checkHeads(tables);
     }
     return touched;
+  }
+
+  /**
+   * Takes one page from this process's own commits, and returns the lanes that got frames, or empty
+   * if the store must be asked. What the log held before the scan first reached its head always
+   * comes from the store, and is checked.
+   */
+  Optional<Set<Lane>> take(RecentCommits recent) {
+    touched.clear();
+    long bytes = 0;
+    while (hasMetHead && bytes < PAGE_BYTES) {
+      RecentCommits.Stored commit =
+          recent.after(Objects.requireNonNull(epoch), scanned).orElse(null);
+      if (commit == null
+          || !commit.frames().stream().allMatch(frame -> needsNoLookUp(frame.link(), commit))) {
+        break;
+      }
+      for (Frame frame : commit.frames()) {
+        PieceRef ref = frame.header().piece();
+        for (Lane lane : takers(frame.link())) {
+          byte[] piece =
+              ref != null && readsPiece(lane, frame.link()) ? commit.pieces().get(ref.id()) : null;
+          lane.add(new Lane.Checked(frame, piece, Objects.requireNonNull(known(frame.header()))));
+          touched.add(lane);
+        }
+      }
+      bytes += commit.bytes();
+      scanned = commit.last().number();
+      headsCheckedTo = scanned;
+      horizon = commit.last().lastPosition();
+    }
+    atHead = bytes == 0 ? atHead : recent.endsWith(scanned);
+    return bytes == 0 ? Optional.empty() : Optional.of(touched);
+  }
+
+  /**
+   * The heads were checked up to here, so each lane's last frame is the one that its next names.
+   */
+  private boolean needsNoLookUp(Link link, RecentCommits.Stored commit) {
+    PieceRef piece = link.header().piece();
+    return headsCheckedTo == scanned
+        && (takers(link).isEmpty()
+            || (known(link.header()) != null
+                && (piece == null
+                    || !needsPiece(link)
+                    || commit.pieces().containsKey(piece.id()))));
   }
 
   /** For several streams it reads every link, which bounds the query however quiet they are. */

@@ -5,6 +5,7 @@ import io.sharedcapture.store.internal.frame.Commit;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.storage.Snapshots;
+import io.sharedcapture.store.internal.threads.RecentCommits;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -36,6 +37,7 @@ public final class LogScan {
   private record Turn(long position, Lane lane) {}
 
   private final Snapshots source;
+  private final RecentCommits recent;
   private final Limits limits;
   private final Map<Long, Lane> lanes = new HashMap<>();
   private final Fetcher fetcher;
@@ -48,8 +50,17 @@ public final class LogScan {
 
   private long position;
 
+  /** Creates a scan that reads everything from the store. */
   public LogScan(Snapshots source, Collection<Start> starts, Limits limits) {
+    this(source, new RecentCommits(), starts, limits);
+  }
+
+  /**
+   * Creates a scan whose idea of the head can lack a commit that this process is about to announce.
+   */
+  public LogScan(Snapshots source, RecentCommits recent, Collection<Start> starts, Limits limits) {
     this.source = source;
+    this.recent = recent;
     this.limits = limits;
     for (Start start : starts) {
       lanes.put(
@@ -91,7 +102,7 @@ public final class LogScan {
           position = Math.max(position, fetcher.horizon());
           return slice.end(true, turn == null && pages > 0 && fetcher.isAtHead());
         }
-        source.snapshot(fetcher::fetch).forEach(this::queue);
+        fetcher.take(recent).orElseGet(() -> source.snapshot(fetcher::fetch)).forEach(this::queue);
         pages++;
         continue;
       }

@@ -3,8 +3,6 @@ package io.sharedcapture.store.internal.threads;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -18,6 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Signals {
   private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
   private final AtomicLong registryChanges = new AtomicLong();
+  private final RecentCommits recent = new RecentCommits();
 
   /** One thread's place in line. A signal that comes before the wait is not lost. */
   public final class Waiter implements AutoCloseable {
@@ -68,9 +67,20 @@ public final class Signals {
     waiters.forEach(Waiter::wake);
   }
 
-  public void streamsMoved(Collection<Long> streams) {
+  public RecentCommits recentCommits() {
+    return recent;
+  }
+
+  /** Passes a durable commit on to this process's readers of the log, if it has any. */
+  public void committed(RecentCommits.Stored commit) {
+    if (waiters.stream().allMatch(waiter -> waiter.streams.isEmpty())) {
+      recent.clear();
+      return;
+    }
+    recent.add(commit);
     for (Waiter waiter : waiters) {
-      if (!Collections.disjoint(waiter.streams, streams)) {
+      if (commit.frames().stream()
+          .anyMatch(frame -> waiter.streams.contains(frame.header().stream()))) {
         waiter.wake();
       }
     }

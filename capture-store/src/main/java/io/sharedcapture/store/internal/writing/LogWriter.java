@@ -81,10 +81,9 @@ public final class LogWriter {
 
   private void announce(Publication publication) {
     logBytes = publication.logBytes();
+    store.signals().committed(publication.stored());
     if (publication.registryChanged()) {
       store.signals().registryChanged();
-    } else {
-      store.signals().streamsMoved(publication.streams());
     }
   }
 

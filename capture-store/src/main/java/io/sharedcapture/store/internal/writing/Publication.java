@@ -11,7 +11,9 @@ import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.state.StartOverException;
 import io.sharedcapture.store.internal.storage.PieceTable;
 import io.sharedcapture.store.internal.storage.Tables;
+import io.sharedcapture.store.internal.threads.RecentCommits;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +22,8 @@ import java.util.Set;
 /**
  * The writes of one step of the resume point: frames, the subscription states that they change, the
  * ACK and the resume point itself. The caller holds the root's lock and commits them as one.
- *
- * @param streams the streams that got frames
  */
-record Publication(Set<Long> streams, boolean registryChanged, long logBytes) {
+record Publication(RecentCommits.Stored stored, boolean registryChanged, long logBytes) {
 
   static Publication write(Tables tables, Root root, LogCommit.Advance advance) {
     Set<Long> streams = new HashSet<>(Set.of(Chain.ACKS));
@@ -40,7 +40,14 @@ record Publication(Set<Long> streams, boolean registryChanged, long logBytes) {
         root.logBytes() + frames.stream().mapToLong(frame -> frame.header().size()).sum();
     long headFrame = root.headFrame() + frames.size();
     tables.root().advance(advance.resumePoint(), headFrame, advance.headPosition(), logBytes);
-    return new Publication(streams, registryChanged, logBytes);
+    Map<Long, byte[]> chunks = new HashMap<>();
+    for (Draft draft : advance.drafts()) {
+      if (draft.content() instanceof Draft.Chunk chunk) {
+        chunks.put(chunk.piece().ref().id(), chunk.piece().payload());
+      }
+    }
+    return new Publication(
+        new RecentCommits.Stored(root.epoch(), frames, chunks), registryChanged, logBytes);
   }
 
   private static void writePieces(Tables tables, LogCommit.Advance advance, List<Frame> frames) {
