@@ -35,7 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <debezium.version>3.7.1.Final</debezium.version>
     <slf4j.version>2.0.20</slf4j.version>
-    <!-- Tests tagged "external" need PostgreSQL, percona-toolkit or the invoker: -Pfull. -->
+    <!-- Tests tagged "external" need percona-toolkit or the invoker: -Pfull. -->
     <excludedGroups>external</excludedGroups>
     <skipUnitTests>${maven.test.skip}</skipUnitTests>
     <maven.test.skip>false</maven.test.skip>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>capture-testkit</artifactId>
-  <description>Throwaway MySQL servers, fault injection and the fault matrix.</description>
+  <description>Throwaway MySQL and PostgreSQL servers, fault injection and the fault matrix.</description>
 
   <properties>
     <module.name>io.sharedcapture.testkit</module.name>
@@ -25,6 +25,10 @@
     <dependency>
       <groupId>com.mysql</groupId>
       <artifactId>mysql-connector-j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

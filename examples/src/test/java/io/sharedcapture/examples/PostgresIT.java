@@ -15,7 +15,9 @@ import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.internal.fault.ChildJvm;
+import io.sharedcapture.testkit.server.PostgresServer;
 import io.sharedcapture.testkit.server.ServerPair;
+import io.sharedcapture.testkit.server.TestPostgres;
 import io.sharedcapture.testkit.server.TestServers;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -23,17 +25,13 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** Needs a throwaway PostgreSQL server, named by the PG* variables that pg_virtualenv sets. */
-@Tag("external")
-@ExtendWith(TestServers.class)
+@ExtendWith({TestServers.class, TestPostgres.class})
 class PostgresIT {
   /** A consumer that dies after the target has committed and before the store hears of it. */
   public static final class Dying {
@@ -41,10 +39,12 @@ class PostgresIT {
 
     public static void main(String[] arguments) {
       CaptureStore store = CaptureStore.open(arguments[0], "shop");
+      PGSimpleDataSource postgres = new PGSimpleDataSource();
+      postgres.setUrl(arguments[1]);
       CapturedLogSource.named(store, "revenue")
           .withBatchLimit(7, 1 << 20)
           .withCheckpoint(new DyingCheckpoint())
-          .consume(PostgresRevenue.into(postgres()));
+          .consume(PostgresRevenue.into(postgres));
     }
   }
 
@@ -65,16 +65,17 @@ class PostgresIT {
   }
 
   @Test
-  void runningSumsAreExactAlthoughTheConsumerDiesAfterTheTargetsCommits(ServerPair servers)
-      throws SQLException {
+  void runningSumsAreExactAlthoughTheConsumerDiesAfterTheTargetsCommits(
+      ServerPair servers, PostgresServer server) throws SQLException {
     String stateUrl = Shop.create(servers);
-    DataSource postgres = postgres();
+    String database = server.createDatabase("revenue");
+    DataSource postgres = server.dataSource(database);
     try (Connection connection = postgres.getConnection();
         Statement statement = connection.createStatement();
         CaptureStore store = CaptureStore.open(stateUrl, "shop");
         SharedCapture capture =
             SharedCapture.builder().source(servers.source().url()).store(store).start()) {
-      statement.execute("DROP TABLE IF EXISTS revenue, capture_ledger");
+
       statement.execute(PostgresRevenue.TABLE);
       servers.source().execute("DELETE FROM shop.orders");
       capture.subscribe(SubscriptionRequest.of("revenue", "shop.orders").changesOnly());
@@ -89,7 +90,7 @@ class PostgresIT {
       capture.unsubscribe("revenue");
 
       for (int death = 0; death < 3; death++) {
-        try (ChildJvm consumer = ChildJvm.start(Dying.class, stateUrl)) {
+        try (ChildJvm consumer = ChildJvm.start(Dying.class, stateUrl, server.url(database))) {
           assertThat(consumer.awaitExit()).as(consumer.output()).isEqualTo(9);
         }
       }
@@ -110,16 +111,15 @@ class PostgresIT {
   }
 
   @Test
-  void theMySqlTableSinkStopsAndSaysWhatItNeeds(ServerPair servers) throws SQLException {
-    try (Connection connection = postgres().getConnection();
-        Statement statement = connection.createStatement();
-        CaptureStore store = CaptureStore.open(Shop.create(servers), "shop");
+  void theMySqlTableSinkStopsAndSaysWhatItNeeds(ServerPair servers, PostgresServer server) {
+    DataSource postgres = server.dataSource(server.createDatabase("wrong"));
+    try (CaptureStore store = CaptureStore.open(Shop.create(servers), "shop");
         SharedCapture capture =
             SharedCapture.builder().source(servers.source().url()).store(store).start()) {
-      statement.execute("DROP TABLE IF EXISTS capture_ledger");
+
       try (LogConsumer consumer =
           CapturedLogSource.of(store, capture.subscribe("copy", "shop.orders"))
-              .consume(MySqlTableSink.into(postgres()))) {
+              .consume(MySqlTableSink.into(postgres))) {
         Await.until(
             "it stops", () -> consumer.status().get(0).state() == ConsumerStatus.State.STOPPED);
 
@@ -138,17 +138,5 @@ class PostgresIT {
       }
     }
     return totals;
-  }
-
-  private static DataSource postgres() {
-    String port =
-        Objects.requireNonNull(
-            System.getenv("PGPORT"),
-            "Run Maven under pg_virtualenv, from Debian's postgresql package");
-    PGSimpleDataSource source = new PGSimpleDataSource();
-    source.setUrl("jdbc:postgresql://127.0.0.1:" + port + "/postgres");
-    source.setUser(System.getenv("PGUSER"));
-    source.setPassword(System.getenv("PGPASSWORD"));
-    return source;
   }
 }

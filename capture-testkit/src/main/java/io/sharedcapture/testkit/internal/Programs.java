@@ -54,6 +54,16 @@ public final class Programs {
     signal(process, "CONT");
   }
 
+  /** Sends SIGQUIT to a process that may have ended, and returns when it is gone. */
+  public static void quit(Process process) {
+    try {
+      signal(process, "QUIT");
+    } catch (IllegalStateException endedOrInterrupted) {
+      process.toHandle().destroyForcibly();
+    }
+    awaitEnd(process);
+  }
+
   /** Sends SIGKILL and returns when the process is gone. Its output can still be read. */
   public static void kill(Process process) {
     process.toHandle().destroyForcibly();

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** MySQL from conda-forge, which micromamba installs into the cache. */
+/** Servers from conda-forge, which micromamba installs into the cache. */
 final class CondaPackages {
   private static final Path X86_LIBRARIES = Path.of("/usr/x86_64-linux-gnu");
   private static final Duration LIMIT = Duration.ofMinutes(10);
@@ -31,7 +31,7 @@ final class CondaPackages {
         cache.get(
             entry(series, emulated),
             target -> {
-              install(target, series, emulated);
+              install(target, "mysql-server=" + series, emulated);
               program(target.folder(), emulator);
             });
     return program(folder, emulator);
@@ -45,7 +45,8 @@ final class CondaPackages {
             () -> new IllegalStateException("This machine lacks qemu-user or libc6-amd64-cross"));
   }
 
-  private static void install(Workspace target, String series, boolean emulated) {
+  /** Installs a package, given with its version, into the folder {@code env}. */
+  static void install(Workspace target, String wanted, boolean emulated) {
     Path micromamba =
         Programs.find("micromamba")
             .orElseThrow(() -> new IllegalStateException("micromamba is not on the PATH"));
@@ -58,7 +59,7 @@ final class CondaPackages {
             "--prefix=" + target.folder().resolve("env"),
             "--override-channels",
             "--channel=conda-forge",
-            "mysql-server=" + series);
+            wanted);
     if (emulated) {
       create.command().add("--platform=linux-64");
       create.environment().putIfAbsent("CONDA_OVERRIDE_GLIBC", "2.28");

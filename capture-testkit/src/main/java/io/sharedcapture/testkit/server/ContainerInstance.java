@@ -22,6 +22,7 @@ import org.testcontainers.utility.DockerImageName;
  */
 final class ContainerInstance implements Instance {
   private static final int INNER_PORT = 3306;
+  private static final int POSTGRES_PORT = 5432;
   private static final int LOG_CHARS = 4000;
 
   private final GenericContainer<?> container;
@@ -39,7 +40,7 @@ final class ContainerInstance implements Instance {
     container.addEnv("MYSQL_ALLOW_EMPTY_PASSWORD", "yes");
     container.addEnv("MYSQL_INITDB_SKIP_TZINFO", "yes");
     container.setCommand(options.toArray(String[]::new));
-    container.withCreateContainerCmdModifier(command -> publish(command, port));
+    container.withCreateContainerCmdModifier(command -> publish(command, INNER_PORT, port));
     // The image first runs a server without a port, to create the accounts.
     container.setWaitStrategy(
         Wait.forLogMessage(".*ready for connections.* port: " + INNER_PORT + "\\b.*", 1)
@@ -48,9 +49,23 @@ final class ContainerInstance implements Instance {
     return new ContainerInstance(container, port);
   }
 
+  /** Starts the official PostgreSQL image, and returns what stops it. */
+  static Runnable startPostgres(int port, List<String> options) {
+    GenericContainer<?> container = new GenericContainer<>(DockerImageName.parse("postgres:17"));
+    container.addEnv("POSTGRES_HOST_AUTH_METHOD", "trust");
+    container.setCommand(Mysqld.join(List.of("postgres"), options).toArray(String[]::new));
+    container.withCreateContainerCmdModifier(command -> publish(command, POSTGRES_PORT, port));
+    // This image too first runs a server without a port.
+    container.setWaitStrategy(
+        Wait.forLogMessage(".*ready to accept connections.*", 2)
+            .withStartupTimeout(MySqlServer.START_LIMIT));
+    container.start();
+    return container::stop;
+  }
+
   /** Docker would choose a port on every interface, and another one after each restart. */
-  private static void publish(CreateContainerCmd command, int port) {
-    ExposedPort inner = ExposedPort.tcp(INNER_PORT);
+  private static void publish(CreateContainerCmd command, int innerPort, int port) {
+    ExposedPort inner = ExposedPort.tcp(innerPort);
     command.withExposedPorts(inner);
     Objects.requireNonNull(command.getHostConfig())
         .withPublishAllPorts(false)

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * MySQL from Debian unstable, unpacked into the cache with its own C library. It comes from the
- * mirror in the machine's apt settings, and nothing is installed or changed system-wide.
+ * Servers from Debian unstable, unpacked into the cache with their own C library. They come from
+ * the mirror in the machine's apt settings, and nothing is installed or changed system-wide.
  */
 final class DebianPackages {
   static final String ENTRY = "debian-mysql";
@@ -45,10 +45,13 @@ final class DebianPackages {
   private DebianPackages() {}
 
   static Mysqld fetch(Cache cache) {
-    if (!cache.has(ENTRY) && (Programs.find("apt-get").isEmpty() || !Files.exists(KEYRING))) {
-      throw new IllegalStateException("This machine lacks apt-get or Debian's archive keyring");
-    }
-    return program(cache.get(ENTRY, DebianPackages::unpack));
+    return program(
+        cache.get(
+            ENTRY,
+            target -> {
+              unpack(target, "mysql-server-core");
+              program(target.folder());
+            }));
   }
 
   /** Picks Debian's own archives out of lines of "component address", the likeliest first. */
@@ -62,7 +65,11 @@ final class DebianPackages {
         .toList();
   }
 
-  private static void unpack(Workspace target) throws IOException {
+  /** Unpacks a package and all that it depends on. */
+  static void unpack(Workspace target, String name) throws IOException {
+    if (Programs.find("apt-get").isEmpty() || !Files.exists(KEYRING)) {
+      throw new IllegalStateException("This machine lacks apt-get or Debian's archive keyring");
+    }
     // Without release information, apt lists its sources even if it has never been updated.
     List<String> mirrors =
         mirrors(
@@ -76,12 +83,11 @@ final class DebianPackages {
     List<String> failures = new ArrayList<>();
     for (String mirror : mirrors) {
       try (Workspace apt = Workspace.temporary("apt")) {
-        for (Path archive : download(apt, mirror)) {
+        for (Path archive : download(apt, mirror, name)) {
           var unpack =
               new ProcessBuilder("dpkg-deb", "-x", archive.toString(), target.folder().toString());
           target.run("dpkg-deb", unpack, LIMIT);
         }
-        program(target.folder());
         return;
       } catch (IllegalStateException e) {
         failures.add(e.getMessage());
@@ -91,7 +97,8 @@ final class DebianPackages {
         mirrors.isEmpty() ? "apt's sources name no Debian mirror" : String.join("\n", failures));
   }
 
-  private static List<Path> download(Workspace apt, String mirror) throws IOException {
+  private static List<Path> download(Workspace apt, String mirror, String wanted)
+      throws IOException {
     Path folder = apt.folder();
     for (String name : List.of("lists/partial", "archives/partial", "none")) {
       Files.createDirectories(folder.resolve(name));
@@ -103,7 +110,7 @@ final class DebianPackages {
     Path settings = Files.writeString(folder.resolve("apt.conf"), APT_SETTINGS.formatted(folder));
     List<String> aptGet = List.of("apt-get", "-qq", "-c", settings.toString());
     apt.run("apt-get update", new ProcessBuilder(Mysqld.join(aptGet, List.of("update"))), LIMIT);
-    List<String> install = List.of("install", "--download-only", "mysql-server-core");
+    List<String> install = List.of("install", "--download-only", wanted);
     apt.run("apt-get install", new ProcessBuilder(Mysqld.join(aptGet, install)), LIMIT);
     try (Stream<Path> files = Files.list(folder.resolve("archives"))) {
       return files.filter(file -> file.toString().endsWith(".deb")).toList();
@@ -112,7 +119,7 @@ final class DebianPackages {
 
   private static Mysqld program(Path root) {
     Path usr = root.resolve("usr");
-    Path loader = loader(usr.resolve("lib"));
+    Path loader = loader(root);
     return Mysqld.probe(
         List.of(
             loader.toString(),
@@ -123,7 +130,8 @@ final class DebianPackages {
   }
 
   /** The loader lies beside the libraries, in a folder named for the architecture. */
-  private static Path loader(Path lib) {
+  static Path loader(Path root) {
+    Path lib = root.resolve("usr/lib");
     try (Stream<Path> files = Files.find(lib, 2, (file, kind) -> kind.isRegularFile())) {
       return files
           .filter(file -> file.getFileName().toString().startsWith("ld-linux"))

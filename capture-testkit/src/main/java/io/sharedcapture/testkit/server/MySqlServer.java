@@ -140,8 +140,15 @@ public final class MySqlServer implements AutoCloseable {
 
   /** Runs a query on a new connection, and returns each row's values as text. */
   public List<List<@Nullable String>> query(String sql) {
-    try (Connection connection = connect("");
-        Statement statement = connection.createStatement()) {
+    try (Connection connection = connect("")) {
+      return query(connection, sql);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e.getMessage(), e);
+    }
+  }
+
+  static List<List<@Nullable String>> query(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       ResultSet result = statement.executeQuery(sql);
       int columns = result.getMetaData().getColumnCount();
@@ -154,8 +161,6 @@ public final class MySqlServer implements AutoCloseable {
         rows.add(row);
       }
       return rows;
-    } catch (SQLException e) {
-      throw new IllegalStateException(e.getMessage(), e);
     }
   }
 
