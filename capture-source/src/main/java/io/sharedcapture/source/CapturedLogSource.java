@@ -16,6 +16,7 @@ import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.Doors;
 import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.registry.Intents;
+import io.sharedcapture.store.internal.registry.Patterns;
 import io.sharedcapture.store.internal.scan.LogScan;
 import java.time.Duration;
 import java.util.Collection;
@@ -41,12 +42,15 @@ public final class CapturedLogSource {
     this.subscriptions = subscriptions;
     this.settings = settings;
     this.pages =
-        subscriptions.size() == 1
+        subscriptions.size() == 1 && subscriptions.get(0).request().pattern().isEmpty()
             ? new PageReader(access(), subscriptions.get(0), settings.limits())
             : null;
   }
 
-  /** Reads these subscriptions. With none, a consumer waits for {@link LogConsumer#add}. */
+  /**
+   * Reads these subscriptions; for a pattern, each of its tables as it joins. With none, a consumer
+   * waits for {@link LogConsumer#add}.
+   */
   public static CapturedLogSource of(CaptureStore store, Subscription... subscriptions) {
     return of(store, List.of(subscriptions));
   }
@@ -176,7 +180,9 @@ public final class CapturedLogSource {
   }
 
   private PageReader pages() {
-    if (pages == null) {
+    if (pages == null && subscriptions.size() == 1) {
+      throw Patterns.notOneTable(subscriptions.get(0).name());
+    } else if (pages == null) {
       throw new CaptureException(
           Reason.INVALID_ARGUMENT,
           "Pages are of one subscription, and this source has " + subscriptions.size() + ".",

@@ -8,7 +8,9 @@ import io.sharedcapture.store.internal.jdbc.JdbcStorage;
 import io.sharedcapture.store.internal.jdbc.StoreConnections;
 import io.sharedcapture.store.internal.registry.ConsumerCommands;
 import io.sharedcapture.store.internal.registry.Intents;
+import io.sharedcapture.store.internal.registry.Patterns;
 import io.sharedcapture.store.internal.registry.StatusQuery;
+import io.sharedcapture.store.internal.state.PatternRow;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.storage.Storage;
 import io.sharedcapture.values.internal.sql.JdbcUrl;
@@ -35,7 +37,8 @@ import javax.sql.DataSource;
  * nothing.
  *
  * <p>A method that takes a name means the newest subscription of that name, and fails with {@code
- * UNKNOWN_SUBSCRIPTION} if there is none, unless it says otherwise. The superclass is not API.
+ * UNKNOWN_SUBSCRIPTION} if there is none, unless it says otherwise. A pattern's name means all of
+ * its tables. The superclass is not API.
  */
 public final class CaptureStore extends StoreFront implements AutoCloseable {
   /** The database on the source's server that has the store of a capture which names none. */
@@ -46,11 +49,13 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
 
   private final Storage storage;
   private final Intents intents;
+  private final Patterns patterns;
 
   private CaptureStore(Storage storage) {
     super(new Doors(storage));
     this.storage = storage;
     this.intents = new Intents(storage);
+    this.patterns = new Patterns(storage);
   }
 
   /**
@@ -133,10 +138,13 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    *
    * <p>If a table is refused, the others are still subscribed, and the exception names it.
    *
+   * <p>A request for a pattern returns once each table that matches now is taken or refused. A
+   * refusal is then no exception: it shows in the {@link #status}.
+   *
    * @return one subscription for each name, in the order of the requests
    */
   public List<Subscription> subscribe(Collection<SubscriptionRequest> requests, Duration timeout) {
-    return intents.subscribe(requests, timeout);
+    return patterns.subscribe(requests, timeout);
   }
 
   /**
@@ -145,7 +153,10 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * ended is returned as it is.
    */
   public Subscription unsubscribe(String name, Duration timeout) {
-    return intents.unsubscribe(name, timeout);
+    return patterns
+        .named(name)
+        .map(pattern -> patterns.unsubscribe(pattern, timeout))
+        .orElseGet(() -> intents.unsubscribe(name, timeout));
   }
 
   /**
@@ -153,7 +164,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * {@code SUBSCRIPTION_CONFLICT}.
    */
   public Subscription cancel(String name) {
-    return intents.cancel(name);
+    return intents.cancel(patterns.ofOneTable(name));
   }
 
   /**
@@ -162,7 +173,10 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * reload pending waits for that one; any other call makes one more.
    */
   public Subscription reload(String name, Duration timeout) {
-    return intents.reload(name, timeout);
+    return patterns
+        .named(name)
+        .map(pattern -> patterns.reload(pattern, timeout))
+        .orElseGet(() -> intents.reload(name, timeout));
   }
 
   /**
@@ -170,24 +184,49 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * its room. It needs no reader. A consumer of it stops with {@code UNKNOWN_SUBSCRIPTION}.
    */
   public void drop(String name) {
+    patterns.named(name).ifPresent(pattern -> patterns.drop(pattern.id()));
     intents.drop(name);
     Doors.of(this).writing().pruneDropped();
   }
 
   /** Drops one subscription, such as an ended one whose name is in use again, and no namesake. */
   public void drop(Subscription subscription) {
-    intents.drop(List.of(subscription.id()));
+    if (subscription.request().pattern().isPresent()) {
+      patterns.drop(subscription.id());
+    } else {
+      intents.drop(List.of(subscription.id()));
+    }
     Doors.of(this).writing().pruneDropped();
   }
 
   /** Returns the newest subscription of this name, if there is one. */
   public Optional<Subscription> subscription(String name) {
-    return intents.find(name).map(Registration::toSubscription);
+    return patterns
+        .named(name)
+        .map(PatternRow::toSubscription)
+        .or(() -> intents.find(name).map(Registration::toSubscription));
   }
 
-  /** Lists subscriptions by name. An ended one stays until it is dropped, or drained and reused. */
+  /**
+   * Lists the subscriptions of tables by name. An ended one stays until it is dropped, or drained
+   * and reused.
+   */
   public List<Subscription> subscriptions() {
     return intents.all().stream().map(Registration::toSubscription).toList();
+  }
+
+  /**
+   * Lists by name the subscriptions that a name stands for: those of a pattern's tables, the
+   * refused and the ended among them, or else just that one.
+   */
+  public List<Subscription> subscriptions(String name) {
+    return patterns
+        .named(name)
+        .map(patterns::tablesOf)
+        .orElseGet(() -> List.of(intents.find(name).orElseThrow(() -> Intents.unknown(name))))
+        .stream()
+        .map(Registration::toSubscription)
+        .toList();
   }
 
   /**
@@ -195,7 +234,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * target first. Nothing but a {@link #reload} goes past a gap.
    */
   public void resume(String name) {
-    new ConsumerCommands(storage).resume(name);
+    patterns.forEachTable(name, new ConsumerCommands(storage)::resume);
   }
 
   /**
@@ -204,7 +243,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * those changes a second time.
    */
   public void rewind(String name, Cursor cursor) {
-    new ConsumerCommands(storage).rewind(name, cursor);
+    new ConsumerCommands(storage).rewind(patterns.ofOneTable(name), cursor);
   }
 
   /**
@@ -212,7 +251,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * before the present generation means its start. Refused if any of that is no longer kept.
    */
   public void rewind(String name, Instant storedSince) {
-    new ConsumerCommands(storage).rewind(name, storedSince);
+    patterns.forEachTable(name, each -> new ConsumerCommands(storage).rewind(each, storedSince));
   }
 
   /**
@@ -222,7 +261,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
    * @param note why, for the record
    */
   public void skip(String name, long version, String note) {
-    new ConsumerCommands(storage).skip(name, version, note);
+    new ConsumerCommands(storage).skip(patterns.ofOneTable(name), version, note);
   }
 
   /** Lists the changes that were skipped, oldest first. The record outlives its subscription. */

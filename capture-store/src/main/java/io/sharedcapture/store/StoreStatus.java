@@ -13,7 +13,8 @@ import java.util.Optional;
  *     start
  * @param logBytes the bytes that count against the budget
  * @param budgetBytes the budget that the last reader was given
- * @param subscriptions every subscription that has not been dropped, by name
+ * @param subscriptions every table's subscription that has not been dropped, by name
+ * @param patterns every subscription to a pattern, by name
  */
 public record StoreStatus(
     boolean readerRunning,
@@ -21,4 +22,18 @@ public record StoreStatus(
     Optional<String> resumePoint,
     long logBytes,
     long budgetBytes,
-    List<SubscriptionStatus> subscriptions) {}
+    List<SubscriptionStatus> subscriptions,
+    List<PatternStatus> patterns) {
+
+  /** Makes the status of a capture without patterns. */
+  public StoreStatus(
+      boolean readerRunning,
+      Optional<Problem> readerProblem,
+      Optional<String> resumePoint,
+      long logBytes,
+      long budgetBytes,
+      List<SubscriptionStatus> subscriptions) {
+    this(
+        readerRunning, readerProblem, resumePoint, logBytes, budgetBytes, subscriptions, List.of());
+  }
+}

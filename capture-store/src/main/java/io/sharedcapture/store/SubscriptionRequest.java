@@ -6,6 +6,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -13,18 +14,20 @@ import java.util.stream.Stream;
  * with {@code of}: the constructor may gain components.
  *
  * @param name the subscription's name: up to {@value #MAX_NAME_LENGTH} characters, case-sensitive
- * @param table the source table
+ * @param table the source table; for a pattern, its two parts as text
  * @param columns the chosen columns, or none for all. Key columns are always included
  * @param existingRows whether an initial load delivers the rows that the table already has
  * @param acceptsUnloggedCascades whether to subscribe even though a foreign key can change the
  *     table and the source does not log that
+ * @param pattern the tables, if the request is for a pattern
  */
 public record SubscriptionRequest(
     String name,
     TableName table,
     List<String> columns,
     boolean existingRows,
-    boolean acceptsUnloggedCascades) {
+    boolean acceptsUnloggedCascades,
+    Optional<TablePattern> pattern) {
 
   /** The longest name. */
   public static final int MAX_NAME_LENGTH = 191;
@@ -40,9 +43,54 @@ public record SubscriptionRequest(
     columns = List.copyOf(columns);
   }
 
-  /** Asks for a table that is named as in SQL, such as {@code shop.orders}. */
+  /** Makes a request for one table. */
+  public SubscriptionRequest(
+      String name,
+      TableName table,
+      List<String> columns,
+      boolean existingRows,
+      boolean acceptsUnloggedCascades) {
+    this(name, table, columns, existingRows, acceptsUnloggedCascades, Optional.empty());
+  }
+
+  /**
+   * Asks for a table that is named as in SQL, such as {@code shop.orders}, or for a {@link
+   * TablePattern pattern}, such as {@code shop.*}.
+   */
   public static SubscriptionRequest of(String name, String table) {
-    return of(name, TableName.parse(table));
+    TablePattern pattern = TablePattern.of(table);
+    return pattern.hasWildcard() ? of(name, pattern) : of(name, TableName.parse(table));
+  }
+
+  /**
+   * Asks for every table that matches, now or later. Each gets a subscription of its own, named
+   * {@code NAME/DB.TABLE}, or just {@code DB.TABLE} if the name is the pattern's {@link
+   * TablePattern#text text}. A table that comes later is loaded even if the request is {@link
+   * #changesOnly}.
+   */
+  public static SubscriptionRequest of(String name, TablePattern pattern) {
+    return new SubscriptionRequest(
+        name, required(pattern, "pattern").asName(), List.of(), true, false, Optional.of(pattern));
+  }
+
+  /**
+   * Leaves tables or patterns out of a pattern. Subscribing again with other exclusions changes
+   * them: tables join, or are unsubscribed.
+   */
+  public SubscriptionRequest excluding(String... tables) {
+    if (pattern.isEmpty()) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "The request " + name + " is for one table, so nothing can be excluded from it.",
+          "Ask for a pattern, such as shop.*, with the * outside any quotes.");
+    }
+    return new SubscriptionRequest(
+        name,
+        table,
+        columns,
+        existingRows,
+        acceptsUnloggedCascades,
+        pattern.map(all -> all.excluding(tables)));
   }
 
   /** Asks for a table's existing rows and then its every change, in all columns. */
@@ -59,17 +107,18 @@ public record SubscriptionRequest(
           "The choice of columns for " + name + " is empty, or has a blank name.",
           "Name the columns, or leave the choice out to take them all.");
     }
-    return new SubscriptionRequest(name, table, chosen, existingRows, acceptsUnloggedCascades);
+    return new SubscriptionRequest(
+        name, table, chosen, existingRows, acceptsUnloggedCascades, pattern);
   }
 
   /** Leaves out the existing rows: the consumer gets only what changes from now on. */
   public SubscriptionRequest changesOnly() {
-    return new SubscriptionRequest(name, table, columns, false, acceptsUnloggedCascades);
+    return new SubscriptionRequest(name, table, columns, false, acceptsUnloggedCascades, pattern);
   }
 
   /** Accepts that rows changed by a foreign key's cascade are not delivered. */
   public SubscriptionRequest acceptingUnloggedCascades() {
-    return new SubscriptionRequest(name, table, columns, existingRows, true);
+    return new SubscriptionRequest(name, table, columns, existingRows, true, pattern);
   }
 
   private static String unquoted(String column) {

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -95,22 +96,45 @@ public final class ConsumerThread implements LogConsumer {
 
   @Override
   public void awaitDelivered(String subscription, Duration timeout) {
-    AtomicReference<ConsumerStatus> last = new AtomicReference<>(statusOf(subscription));
+    boolean ofPattern = reader.following().has(subscription);
+    if (!ofPattern) {
+      statusOf(subscription);
+    }
+    AtomicReference<List<ConsumerStatus>> last = new AtomicReference<>(List.of());
     boolean running =
         await(
             timeout,
             head -> {
-              ConsumerStatus status = reader.roster().published().get(subscription);
-              last.set(status);
-              return status == null
-                  || (Set.of(State.STREAMING, State.STOPPED, State.ENDED).contains(status.state())
-                      && reader.roster().where(member -> member.name.equals(subscription)).stream()
-                          .allMatch(member -> reader.hasGiven(member, head)));
+              Optional<Set<String>> names =
+                  ofPattern
+                      ? reader.following().tablesOf(subscription)
+                      : Optional.of(Set.of(subscription));
+              if (names.isEmpty()
+                  || !reader.roster().all().stream()
+                      .allMatch(
+                          member ->
+                              !names.get().contains(member.name) || isDelivered(member, head))) {
+                return false;
+              }
+              last.set(
+                  status().stream()
+                      .filter(each -> names.get().contains(each.subscription()))
+                      .toList());
+              return true;
             });
-    ConsumerStatus status = running && last.get() != null ? last.get() : statusOf(subscription);
-    if (status.problem().isPresent()) {
-      throw new CaptureException(status.problem().get(), null);
+    List<ConsumerStatus> found = Objects.requireNonNull(last.get());
+    for (ConsumerStatus status :
+        ofPattern || (running && !found.isEmpty()) ? found : List.of(statusOf(subscription))) {
+      if (status.problem().isPresent()) {
+        throw new CaptureException(status.problem().get(), null);
+      }
     }
+  }
+
+  private boolean isDelivered(Member member, long head) {
+    return Set.of(State.STREAMING, State.STOPPED, State.ENDED)
+            .contains(statusOf(member.name).state())
+        && reader.hasGiven(member, head);
   }
 
   @Override

@@ -96,6 +96,13 @@ final class Failures {
         "Look at what the thread shared-capture-consumer waits for. Nothing is lost.");
   }
 
+  static Problem namesakeDropped(String subscription) {
+    return new Problem(
+        Reason.CURSOR_MISMATCH,
+        "The sink has not read an earlier subscription named " + subscription + " to its end.",
+        "Nothing is needed: the table is loaded again.");
+  }
+
   static Problem loadCutShort(String subscription) {
     return new Problem(
         Reason.CANCELLED,

@@ -96,6 +96,9 @@ final class Member {
   private @Nullable Move move;
   private boolean inMainMerge;
 
+  /** Whether its load may take the place of what an earlier subscription of its name delivered. */
+  private boolean succeeds;
+
   private @Nullable Problem stop;
 
   /** A reload to a later generation than this leads past the stop. */
@@ -306,6 +309,16 @@ final class Member {
               .or(() -> Optional.ofNullable(seat.start()))
               .map(start -> new Move.Jump(start.fromEarlierGeneration(), past))
               .orElse(null);
+    } else if (succeeds
+        && cursor != null
+        && !isOwnCursor()
+        && row().request().existingRows()
+        && seat.start() != null) {
+      Bookmark start = seat.start().fromEarlierGeneration();
+      move =
+          cursor.ended()
+              ? new Move.Stay(start)
+              : new Move.Jump(start, Failures.namesakeDropped(name));
     } else {
       move = cursor == null ? null : new Move.Stay(cursor);
     }
@@ -336,6 +349,10 @@ final class Member {
   void recorded(long boundary) {
     skips = new HashSet<>(skips);
     skips.add(boundary);
+  }
+
+  void succeedsNamesakes() {
+    succeeds = true;
   }
 
   void joinedMainMerge() {

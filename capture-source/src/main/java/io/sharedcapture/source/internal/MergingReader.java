@@ -53,6 +53,7 @@ final class MergingReader {
   private final Roster roster;
   private final Merges merges;
   private final Releases releases;
+  private final Following following;
   private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
   private final Map<String, Long> ids = new HashMap<>();
   private final Map<Long, Bookmark> unanswered = new LinkedHashMap<>();
@@ -76,6 +77,7 @@ final class MergingReader {
     this.roster = new Roster(store, settings.listener(), reloads);
     this.merges = new Merges(store, settings.limits());
     this.releases = new Releases(store);
+    this.following = new Following(store, this);
     this.waiter = store.enter();
     this.nextLook = clock.getAsLong();
     this.nextReload = nextLook;
@@ -83,6 +85,10 @@ final class MergingReader {
 
   Roster roster() {
     return roster;
+  }
+
+  Following following() {
+    return following;
   }
 
   Releases releases() {
@@ -100,6 +106,10 @@ final class MergingReader {
     if (closed) {
       throw new CaptureException(
           Reason.CLOSED, "The consumer has ended or was closed.", "Start a new one.");
+    } else if (subscription.request().pattern().isPresent()) {
+      following.add(subscription);
+      request(this::lookSoon);
+      return;
     } else if (ids.getOrDefault(name, subscription.id()) != subscription.id()) {
       ConsumerStatus namesake = roster.published().get(name);
       if (namesake == null || namesake.state() != ConsumerStatus.State.ENDED) {
@@ -121,8 +131,20 @@ final class MergingReader {
     }
   }
 
+  /** Adds a table of a pattern. Any namesake has been drained or dropped by then. */
+  synchronized void succeed(Subscription table) {
+    if (ids.getOrDefault(table.name(), table.id()) != table.id()) {
+      remove(table.name());
+    }
+    add(table);
+    request(() -> roster.get(table.id()).succeedsNamesakes());
+  }
+
   /** Lets go of a subscription, from any thread. */
   synchronized void remove(String name) {
+    if (following.remove(name)) {
+      request(this::lookSoon);
+    }
     Long id = ids.remove(name);
     if (id != null) {
       request(
@@ -243,7 +265,8 @@ final class MergingReader {
   synchronized boolean closeIfDrained() {
     closed |=
         requests.isEmpty()
-            && !roster.all().isEmpty()
+            && !(roster.all().isEmpty() && following.isEmpty())
+            && !following.expectsMore()
             && roster.all().stream().allMatch(member -> member.standing() == Standing.ENDED);
     return closed;
   }
@@ -265,9 +288,12 @@ final class MergingReader {
 
   /** Takes in what the host and operators have asked, and does what the members wait for. */
   private void look() {
-    for (Runnable request; (request = requests.peek()) != null; requests.remove()) {
-      request.run();
-    }
+    do {
+      for (Runnable request; (request = requests.peek()) != null; requests.remove()) {
+        request.run();
+      }
+      following.look();
+    } while (!requests.isEmpty());
     String present = store.presence();
     if (releases.foundClaimLost() || !present.equals(presence)) {
       reset(!present.equals(presence));

@@ -2,13 +2,19 @@ package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.core.internal.load.Loaders;
 import io.sharedcapture.core.internal.marker.MarkerWriter;
+import io.sharedcapture.core.internal.pattern.PatternWatch;
 import io.sharedcapture.store.internal.writing.LogWriter;
 
 /**
  * The threads that work beside the reader for the length of a term, once it has claimed the log.
  */
 record SideThreads(
-    LagNotice lag, MarkerWriter markers, Loaders loaders, Retention retention, SemiSync semiSync)
+    LagNotice lag,
+    MarkerWriter markers,
+    Loaders loaders,
+    Retention retention,
+    SemiSync semiSync,
+    PatternWatch patterns)
     implements AutoCloseable {
   void start(LogWriter log) {
     lag.start(log);
@@ -16,6 +22,7 @@ record SideThreads(
     markers.start();
     loaders.start();
     retention.start();
+    patterns.start();
   }
 
   @Override
@@ -23,7 +30,8 @@ record SideThreads(
     try (lag;
         markers;
         loaders;
-        retention) {
+        retention;
+        patterns) {
       semiSync.close();
     }
   }

@@ -11,6 +11,7 @@ import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.load.Loaders;
 import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.marker.MarkerWriter;
+import io.sharedcapture.core.internal.pattern.PatternWatch;
 import io.sharedcapture.core.internal.reader.Assembler;
 import io.sharedcapture.core.internal.reader.Outbox;
 import io.sharedcapture.core.internal.reader.ReaderContext;
@@ -105,6 +106,8 @@ final class Term implements Pipeline {
             this::claim);
 
     Assembler assembler = new Assembler(loaded, control, context, outbox);
+    PatternWatch patterns = new PatternWatch(store, source, settings.controlTable());
+    assembler.tellOfDefinitions(patterns::passed);
     this.reader = new DumpReader(start, assembler);
 
     MarkerWriter markers =
@@ -128,7 +131,8 @@ final class Term implements Pipeline {
                 chains,
                 health::logBytes,
                 end::stopNow),
-            new SemiSync(source, connection("commits"), settings.controlTable(), found.semiSync()));
+            new SemiSync(source, connection("commits"), settings.controlTable(), found.semiSync()),
+            patterns);
   }
 
   /** Reads until something fails or {@link #stop} is called, and returns what that was. */

@@ -18,7 +18,9 @@ import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,7 @@ public final class Assembler implements EventHandler {
   private final Queue<Long> dropped = new ConcurrentLinkedQueue<>();
   private final List<Effect> schemaChanges = new ArrayList<>();
 
+  private Consumer<Set<String>> definitions = databases -> {};
   private @Nullable GtidEvent gtid;
   private @Nullable GtidEvent lastGtid;
   private String gtidOrigin = "";
@@ -74,6 +77,11 @@ public final class Assembler implements EventHandler {
   /** Stops capturing for a subscription, from the next transaction on. Any thread may call this. */
   public void dropped(long subscription) {
     dropped.add(subscription);
+  }
+
+  /** Has each statement outside a transaction reported, as {@link QueryEvent#databases}. */
+  public void tellOfDefinitions(Consumer<Set<String>> listener) {
+    definitions = listener;
   }
 
   @Override
@@ -187,6 +195,9 @@ public final class Assembler implements EventHandler {
                 List.of(new Effect.GapOnAll("A statement is too large to read.")), false);
     if (statement instanceof Statement.Effects effects) {
       effects.effects().forEach(this::note);
+      if (!explicit) {
+        definitions.accept(event.whole() ? QueryEvent.parse(event).databases() : Set.of());
+      }
       explicit |= effects.opensTransaction();
       ending = explicit ? Ending.NOT_YET : Ending.COMMIT;
     } else if (statement instanceof Statement.Begin) {

@@ -145,7 +145,7 @@ public final class QueryEvent {
    * routines, in lower case. The server keeps this list for parallel replicas. It leaves it empty
    * if a foreign key refers to one of the tables, or there are over 16 databases.
    */
-  Set<String> databases() {
+  public Set<String> databases() {
     return databases;
   }
 

@@ -13,6 +13,7 @@ import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.CursorTable;
 import io.sharedcapture.store.internal.storage.FrameTable;
 import io.sharedcapture.store.internal.storage.HoldTable;
+import io.sharedcapture.store.internal.storage.PatternTable;
 import io.sharedcapture.store.internal.storage.PieceTable;
 import io.sharedcapture.store.internal.storage.RootTable;
 import io.sharedcapture.store.internal.storage.StagingTable;
@@ -76,6 +77,11 @@ final class MemoryTables implements Tables {
   @Override
   public CursorTable cursors() {
     return rows.cursors;
+  }
+
+  @Override
+  public PatternTable patterns() {
+    throw new AssertionError("A pattern only makes subscriptions, and here the model makes them.");
   }
 
   @Override

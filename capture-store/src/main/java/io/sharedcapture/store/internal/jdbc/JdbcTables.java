@@ -3,6 +3,7 @@ package io.sharedcapture.store.internal.jdbc;
 import io.sharedcapture.store.internal.storage.CursorTable;
 import io.sharedcapture.store.internal.storage.FrameTable;
 import io.sharedcapture.store.internal.storage.HoldTable;
+import io.sharedcapture.store.internal.storage.PatternTable;
 import io.sharedcapture.store.internal.storage.PieceTable;
 import io.sharedcapture.store.internal.storage.RootTable;
 import io.sharedcapture.store.internal.storage.StagingTable;
@@ -55,6 +56,11 @@ record JdbcTables(Statements sql, long capture, String ownerLock) implements Tab
   @Override
   public CursorTable cursors() {
     return new JdbcCursorTable(sql, capture);
+  }
+
+  @Override
+  public PatternTable patterns() {
+    return new JdbcPatternTable(sql, capture);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.registry.Intents;
+import io.sharedcapture.store.internal.registry.Patterns;
 import io.sharedcapture.store.internal.registry.RegistryFeed;
 import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.Ends;
@@ -82,6 +83,10 @@ public final class ReadAccess {
       feed = new RegistryFeed(store, before);
       throw e;
     }
+  }
+
+  public Patterns patterns() {
+    return new Patterns(store);
   }
 
   /** Returns the seats of these subscriptions. One that was dropped may have none. */

@@ -241,15 +241,23 @@ public record Intents(Storage store) {
     return version;
   }
 
-  private static void checkSame(SubscriptionRequest saved, SubscriptionRequest asked) {
+  static void checkSame(SubscriptionRequest saved, SubscriptionRequest asked) {
     if (!saved.table().equals(asked.table())
-        || !columns(saved).equals(columns(asked))
+        || !haveSameColumns(saved, asked)
         || saved.existingRows() != asked.existingRows()
         || saved.acceptsUnloggedCascades() != asked.acceptsUnloggedCascades()) {
-      throw conflict(
-          "The name " + asked.name() + " is taken by a different request: " + saved + ".",
-          "Choose another name, or unsubscribe that one first.");
+      throw taken(saved);
     }
+  }
+
+  static CaptureException taken(SubscriptionRequest saved) {
+    return conflict(
+        "The name " + saved.name() + " is taken by a different request: " + saved + ".",
+        "Choose another name, or unsubscribe that one first.");
+  }
+
+  static boolean haveSameColumns(SubscriptionRequest one, SubscriptionRequest other) {
+    return columns(one).equals(columns(other));
   }
 
   private static Set<String> columns(SubscriptionRequest request) {

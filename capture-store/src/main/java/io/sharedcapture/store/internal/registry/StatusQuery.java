@@ -33,6 +33,7 @@ public record StatusQuery(Storage store) {
           }
           Root root = found.get();
           Freshness freshness = Freshness.of(root, owned, tables.root().lastNote());
+          List<SubscriptionStatus> all = subscriptions(tables, root, freshness.lagAt(root.now()));
           return new StoreStatus(
               owned,
               Optional.ofNullable(root.readerProblem()),
@@ -40,7 +41,8 @@ public record StatusQuery(Storage store) {
                   .map(bytes -> ResumePoint.read(new ByteReader(bytes)).toString()),
               root.logBytes(),
               root.budgetBytes(),
-              subscriptions(tables, root, freshness.lagAt(root.now())));
+              all,
+              Patterns.status(tables, all));
         });
   }
 

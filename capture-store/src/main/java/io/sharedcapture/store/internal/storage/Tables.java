@@ -18,6 +18,8 @@ public interface Tables {
 
   CursorTable cursors();
 
+  PatternTable patterns();
+
   HoldTable holds();
 
   /** Runs work within the snapshot or transaction that these tables are seen in. */

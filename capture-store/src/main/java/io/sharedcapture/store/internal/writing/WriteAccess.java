@@ -3,6 +3,7 @@ package io.sharedcapture.store.internal.writing;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.internal.check.ChainCheck;
 import io.sharedcapture.store.internal.registry.Intents;
+import io.sharedcapture.store.internal.registry.Patterns;
 import io.sharedcapture.store.internal.registry.ReaderWait;
 import io.sharedcapture.store.internal.registry.RegistryFeed;
 import io.sharedcapture.store.internal.state.Freshness;
@@ -83,6 +84,19 @@ public final class WriteAccess {
 
   public Intents intents() {
     return new Intents(store);
+  }
+
+  public Patterns patterns() {
+    return new Patterns(store);
+  }
+
+  public ListenerCursors listenerCursors() {
+    return new ListenerCursors(store);
+  }
+
+  /** Returns a feed of each subscription that changes from now on. */
+  public RegistryFeed feedFromNow() {
+    return new RegistryFeed(store, root().map(Root::registryVersion).orElse(0L));
   }
 
   /** Returns a feed of every subscription, and then of each that changes. */

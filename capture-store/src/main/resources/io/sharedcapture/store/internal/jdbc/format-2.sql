@@ -5,6 +5,31 @@ CREATE TABLE IF NOT EXISTS capture_migration (
   version INT NOT NULL PRIMARY KEY
 ) ENGINE = InnoDB;
 
+-- Rules by which the owner makes subscriptions.
+CREATE TABLE IF NOT EXISTS capture_pattern (
+  capture       BIGINT       NOT NULL,
+  id            BIGINT       NOT NULL,
+  name          VARCHAR(191) NOT NULL,
+  request       MEDIUMBLOB   NOT NULL,
+  phase         VARCHAR(16)  NOT NULL,
+  asked         BIGINT       NOT NULL, -- a wish for a fresh listing, or 0
+  listener_lock VARCHAR(64),           -- a listener's pattern lasts while this server-side lock is held
+  problem       BLOB,
+  PRIMARY KEY (capture, id)
+) ENGINE = InnoDB CHARSET = utf8mb4 COLLATE = utf8mb4_0900_bin;
+
+-- The tables that each pattern has met.
+CREATE TABLE IF NOT EXISTS capture_match (
+  capture         BIGINT      NOT NULL,
+  pattern         BIGINT      NOT NULL,
+  source_database VARCHAR(64) NOT NULL,
+  source_table    VARCHAR(64) NOT NULL,
+  subscription    BIGINT      NOT NULL,
+  present         BOOL        NOT NULL, -- false once the table was dropped or excluded
+  PRIMARY KEY (capture, pattern, source_database, source_table),
+  KEY by_subscription (capture, subscription)
+) ENGINE = InnoDB CHARSET = utf8mb4 COLLATE = utf8mb4_0900_bin;
+
 -- How far a reader had come when it fell behind, caught up or stopped. While it keeps up, it writes nothing.
 CREATE TABLE IF NOT EXISTS capture_reader (
   capture      BIGINT NOT NULL PRIMARY KEY,
