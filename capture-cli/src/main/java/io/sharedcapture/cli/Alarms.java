@@ -1,5 +1,6 @@
 package io.sharedcapture.cli;
 
+import io.sharedcapture.store.PatternStatus;
 import io.sharedcapture.store.StoreStatus;
 import io.sharedcapture.store.SubscriptionStatus;
 import java.time.Duration;
@@ -17,6 +18,11 @@ final class Alarms {
       alarms.add("reader: not running");
     }
     status.readerProblem().ifPresent(problem -> alarms.add("reader: " + Wording.of(problem)));
+    for (PatternStatus each : status.patterns()) {
+      each.pattern()
+          .problem()
+          .ifPresent(problem -> alarms.add(each.pattern().name() + ": " + Wording.of(problem)));
+    }
     for (SubscriptionStatus each : status.subscriptions()) {
       String name = each.subscription().name();
       each.problem().ifPresent(problem -> alarms.add(name + ": " + Wording.of(problem)));

@@ -83,7 +83,7 @@ final class CompareCommand implements Action {
   @Override
   public ExitCode run(Console console) {
     List<TableName> names = tables.names();
-    if (targetTable != null && names.size() > 1) {
+    if (targetTable != null && (names.size() > 1 || !tables.patterns().isEmpty())) {
       throw UsageErrors.invalid(
           "--target-table names the copy of one table.", "Give a single --table with it.");
     }
@@ -91,7 +91,7 @@ final class CompareCommand implements Action {
     ServerUrl copies = target.url(console);
     Set<ExitCode> outcomes = new HashSet<>();
     try (CaptureStore store = atRest ? null : mirrorsStore(console)) {
-      for (TableName table : names) {
+      for (TableName table : tables.namesOn(origin)) {
         TableName copy =
             targetTable != null ? targetTable : new TableName(copies.database(), table.table());
         TableComparer comparer = comparer(origin, copies);

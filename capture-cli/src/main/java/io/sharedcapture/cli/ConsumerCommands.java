@@ -2,7 +2,9 @@ package io.sharedcapture.cli;
 
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
+import io.sharedcapture.store.Subscription;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,11 +23,12 @@ final class ConsumerCommands {
   static final class Resume extends NamedAction {
     @Override
     String apply(CaptureStore store) {
+      List<Long> ids = store.subscriptions(name).stream().map(Subscription::id).toList();
       boolean troubled =
           store.status().subscriptions().stream()
               .anyMatch(
                   status ->
-                      status.subscription().name().equals(name)
+                      ids.contains(status.subscription().id())
                           && status.consumerProblem().isPresent());
       store.resume(name);
       return troubled ? "will be tried again" : "has no stopped consumer, so nothing was changed";

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Option;
           + " command resumes after any kill. It prints a table's name with 'streaming' once that"
           + " is loaded, 'reloading: CAUSE' when it is loaded again, and 'stopped: REASON' if it"
           + " needs a person; the others go on. A table"
-          + " that the source lacks, or that has no key, is taken up as soon as that is mended."
+          + " that the source lacks, or that has no key, is taken up as soon as that is mended. A pattern also takes the tables that appear later."
     })
 final class MirrorCommand implements Action {
   private static final Duration PROGRESS_EVERY = Duration.ofMillis(500);
@@ -78,9 +79,18 @@ final class MirrorCommand implements Action {
     console.stopCleanly();
     try (CaptureStore named = reader.createNamedStore(builder, console);
         SharedCapture capture = (named == null ? builder : builder.store(named)).start();
-        HikariDataSource pool = new Target(copies).poolForCopiesOf(origin, tables.names())) {
+        HikariDataSource pool =
+            new Target(copies)
+                .poolForCopiesOf(origin, tables.namesAndSamplesIn(copies.database()))) {
       CaptureStore store = capture.store();
       MirrorSubscriptions subscriptions = new MirrorSubscriptions(store, report, requests);
+      MirrorPatterns patterns =
+          new MirrorPatterns(
+              store,
+              report,
+              tables.patterns().stream()
+                  .map(each -> subscription.request(each.text(), each))
+                  .toList());
       try (MirrorConsumer consumer =
           new MirrorConsumer(
               started ->
@@ -88,7 +98,9 @@ final class MirrorCommand implements Action {
                       .withListener(report::consumerChanged)
                       .consume(sink(pool)))) {
         do {
-          consumer.add(subscriptions.newlyStarted());
+          consumer.add(
+              Stream.concat(patterns.newlySaved().stream(), subscriptions.newlyStarted().stream())
+                  .toList());
           report.showProgress(store);
         } while (!console.awaitStop(PROGRESS_EVERY));
       }

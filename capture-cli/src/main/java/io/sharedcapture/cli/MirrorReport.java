@@ -21,6 +21,7 @@ final class MirrorReport {
   private final Console console;
   private final Map<String, String> lastLines = new ConcurrentHashMap<>();
   private final Set<String> loading = ConcurrentHashMap.newKeySet();
+  private final Set<String> noted = ConcurrentHashMap.newKeySet();
   private final AtomicReference<Reason> retrying = new AtomicReference<>();
 
   MirrorReport(Console console) {
@@ -66,7 +67,14 @@ final class MirrorReport {
   }
 
   void ended(String table) {
-    print(table, "ended: it was unsubscribed");
+    print(table, "ended: it was unsubscribed, or its table was dropped");
+  }
+
+  /** Says something once. */
+  void note(String text) {
+    if (noted.add(text)) {
+      console.note(text);
+    }
   }
 
   void showProgress(CaptureStore store) {

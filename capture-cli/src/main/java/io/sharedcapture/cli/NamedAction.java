@@ -6,7 +6,10 @@ import picocli.CommandLine.Parameters;
 
 /** A command on one subscription of an existing store. */
 abstract class NamedAction implements Action {
-  @Parameters(index = "0", paramLabel = "NAME", description = "The subscription's name.")
+  @Parameters(
+      index = "0",
+      paramLabel = "NAME",
+      description = "The subscription's name. A pattern's means all of its tables.")
   String name = "";
 
   @Mixin StateOptions state = new StateOptions();

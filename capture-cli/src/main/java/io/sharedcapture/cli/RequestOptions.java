@@ -2,7 +2,7 @@ package io.sharedcapture.cli;
 
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.SubscriptionRequest;
-import java.util.List;
+import io.sharedcapture.store.TablePattern;
 import picocli.CommandLine.Option;
 
 /** The options that shape a subscription. */
@@ -18,6 +18,17 @@ final class RequestOptions {
   boolean acceptUnloggedCascades;
 
   SubscriptionRequest request(String name, TableName table) {
-    return new SubscriptionRequest(name, table, List.of(), !changesOnly, acceptUnloggedCascades);
+    return shaped(SubscriptionRequest.of(name, table));
+  }
+
+  SubscriptionRequest request(String name, TablePattern tables) {
+    return tables.hasWildcard()
+        ? shaped(SubscriptionRequest.of(name, tables))
+        : request(name, TableName.parse(tables.text()));
+  }
+
+  private SubscriptionRequest shaped(SubscriptionRequest plain) {
+    SubscriptionRequest request = changesOnly ? plain.changesOnly() : plain;
+    return acceptUnloggedCascades ? request.acceptingUnloggedCascades() : request;
   }
 }

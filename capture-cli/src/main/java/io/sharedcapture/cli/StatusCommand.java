@@ -1,27 +1,28 @@
 package io.sharedcapture.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.SkippedChange;
 import io.sharedcapture.store.StoreStatus;
-import io.sharedcapture.store.Subscription;
-import io.sharedcapture.store.SubscriptionStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "status",
     description = "Show the reader, the log, and each subscription with its consumer.")
 final class StatusCommand implements Action {
   private static final Duration DEFAULT_MAX_LAG = Duration.ofMinutes(5);
+
+  @Parameters(
+      paramLabel = "FILTER",
+      description =
+          "Show only subscriptions of this name, or whose tables match it, such as 'shop.*'.")
+  List<String> wanted = new ArrayList<>();
 
   @Mixin StateOptions state = new StateOptions();
 
@@ -44,8 +45,9 @@ final class StatusCommand implements Action {
   @Override
   public ExitCode run(Console console) {
     try (CaptureStore store = state.open(console)) {
-      StoreStatus status = store.status();
-      List<SkippedChange> skipped = store.skippedChanges();
+      StatusFilter filter = new StatusFilter(wanted);
+      StoreStatus status = filter.narrow(store.status());
+      List<SkippedChange> skipped = filter.narrow(store.skippedChanges(), status);
       boolean checks = check || maxLag != null;
       List<String> alarms = Alarms.of(status, maxLag == null ? DEFAULT_MAX_LAG : maxLag);
       if (json) {
@@ -62,8 +64,7 @@ final class StatusCommand implements Action {
     }
   }
 
-  private static List<String> lines(
-      String capture, StoreStatus status, List<SkippedChange> skipped) {
+  private List<String> lines(String capture, StoreStatus status, List<SkippedChange> skipped) {
     List<String> lines = new ArrayList<>();
     lines.add("capture  " + capture);
     lines.add(
@@ -77,16 +78,9 @@ final class StatusCommand implements Action {
             + " of "
             + Wording.bytes(status.budgetBytes()));
     lines.add("");
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("SUBSCRIPTION", "TABLE", "STATE", "CONSUMER", "BEHIND", "LAG", "HELD"));
-    status.subscriptions().forEach(each -> rows.add(row(each)));
-    aligned(rows).forEach(lines::add);
-    List<String> notes = new ArrayList<>();
-    for (SubscriptionStatus each : status.subscriptions()) {
-      String name = each.subscription().name();
-      each.load().ifPresent(load -> notes.add(name + ": loaded " + Wording.of(load)));
-      each.problem().ifPresent(problem -> notes.add(name + ": " + Wording.of(problem)));
-    }
+    StatusTable table = new StatusTable(status, !wanted.isEmpty());
+    lines.addAll(table.rows());
+    List<String> notes = new ArrayList<>(table.notes());
     for (SkippedChange skip : skipped) {
       notes.add(
           "%s: skipped at version %s, on %s: %s"
@@ -97,31 +91,5 @@ final class StatusCommand implements Action {
       lines.addAll(notes);
     }
     return lines;
-  }
-
-  private static List<String> row(SubscriptionStatus status) {
-    Subscription.State state = status.subscription().state();
-    String consumer =
-        status
-            .consumerProblem()
-            .map(problem -> ExitCode.mayPass(problem.reason()) ? "failing" : "stopped")
-            .orElse("running");
-    return List.of(
-        status.subscription().name(),
-        status.subscription().table().toString(),
-        state == Subscription.State.SUSPENDED ? "stopped" : Wording.of(state),
-        status.hasConsumer() ? consumer : "none",
-        String.valueOf(status.lagChanges()),
-        Times.brief(status.lag()),
-        Wording.bytes(status.heldBytes()));
-  }
-
-  private static Stream<String> aligned(List<List<String>> rows) {
-    String format =
-        IntStream.range(0, rows.get(0).size())
-            .map(i -> rows.stream().mapToInt(row -> row.get(i).length()).max().orElseThrow())
-            .mapToObj(width -> "%-" + width + "s")
-            .collect(joining("  "));
-    return rows.stream().map(row -> format.formatted(row.toArray()).stripTrailing());
   }
 }

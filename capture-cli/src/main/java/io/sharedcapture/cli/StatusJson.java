@@ -2,10 +2,12 @@ package io.sharedcapture.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.store.PatternStatus;
 import io.sharedcapture.store.SkippedChange;
 import io.sharedcapture.store.StoreStatus;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionStatus;
+import io.sharedcapture.store.TablePattern;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +27,11 @@ record StatusJson(
     json.writeNumberField("budgetBytes", status.budgetBytes());
     json.writeFieldName("alarms");
     JsonLines.strings(json, alarms);
+    json.writeArrayFieldStart("patterns");
+    for (PatternStatus each : status.patterns()) {
+      pattern(json, each);
+    }
+    json.writeEndArray();
     json.writeArrayFieldStart("subscriptions");
     for (SubscriptionStatus each : status.subscriptions()) {
       subscription(json, each);
@@ -40,6 +47,24 @@ record StatusJson(
       json.writeEndObject();
     }
     json.writeEndArray();
+  }
+
+  private static void pattern(JsonGenerator json, PatternStatus status) throws IOException {
+    TablePattern tables = status.pattern().request().pattern().orElseThrow();
+    json.writeStartObject();
+    json.writeStringField("name", status.pattern().name());
+    json.writeStringField("pattern", tables.text());
+    json.writeFieldName("exclusions");
+    JsonLines.strings(json, tables.exclusions());
+    json.writeStringField("state", status.pattern().state().name());
+    json.writeFieldName("subscriptions");
+    JsonLines.strings(
+        json, status.tables().stream().map(each -> each.subscription().name()).toList());
+    json.writeNumberField("lagChanges", status.lagChanges());
+    json.writeNumberField("lagMillis", status.lag().toMillis());
+    json.writeNumberField("heldBytes", status.heldBytes());
+    problem(json, "problem", status.pattern().problem());
+    json.writeEndObject();
   }
 
   private static void subscription(JsonGenerator json, SubscriptionStatus status)

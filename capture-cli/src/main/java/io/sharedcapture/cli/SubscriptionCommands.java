@@ -1,15 +1,12 @@
 package io.sharedcapture.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.store.TablePattern;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,8 +32,13 @@ final class SubscriptionCommands {
         "The log keeps them until a consumer of that name has read them. Repeating it is harmless."
       })
   static final class Subscribe extends Request {
-    @Parameters(index = "1", paramLabel = "DB.TABLE", description = "The source table.")
-    @Nullable TableName table;
+    @Parameters(
+        index = "1",
+        paramLabel = "DB.TABLE",
+        description = "The source table, or a pattern such as 'shop.*'.")
+    String table = "";
+
+    @Mixin Exclusions exclusions = new Exclusions();
 
     @Option(
         names = "--columns",
@@ -49,12 +51,17 @@ final class SubscriptionCommands {
 
     @Override
     String apply(CaptureStore store) {
-      SubscriptionRequest request = options.request(name, requireNonNull(table));
+      SubscriptionRequest request =
+          options.request(name, exclusions.from(List.of(TablePattern.of(table))).get(0));
       if (!columns.isEmpty()) {
         request = request.withColumns(columns.toArray(String[]::new));
       }
       Subscription subscription = store.subscribe(List.of(request), timeout).get(0);
-      return "is subscribed to " + table + ", and " + Wording.of(subscription.state());
+      return "is subscribed to "
+          + request
+              .pattern()
+              .map(pattern -> pattern + ": " + StatusTable.states(store.subscriptions(name)))
+              .orElse(request.table() + ", and " + Wording.of(subscription.state()));
     }
   }
 
@@ -80,7 +87,10 @@ final class SubscriptionCommands {
   static final class Reload extends Request {
     @Override
     String apply(CaptureStore store) {
-      return "is reloading, as generation " + store.reload(name, timeout).generation();
+      Subscription reloaded = store.reload(name, timeout);
+      return reloaded.request().pattern().isPresent()
+          ? "is reloading: " + StatusTable.states(store.subscriptions(name))
+          : "is reloading, as generation " + reloaded.generation();
     }
   }
 

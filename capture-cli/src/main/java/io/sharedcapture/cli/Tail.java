@@ -90,9 +90,9 @@ final class Tail {
       boolean done = false;
       while (!done && !console.awaitStop(POLL)) {
         done = !follows && hasCaughtUp(consumer);
+        done |= hasEnded(consumer);
         for (ConsumerStatus status : consumer.status()) {
           switch (status.state()) {
-            case ENDED -> done = true;
             case STOPPED -> throw new CaptureException(status.problem().orElseThrow(), null);
             case STANDBY ->
                 throw new CaptureException(
@@ -106,9 +106,17 @@ final class Tail {
     }
   }
 
+  private static boolean hasEnded(LogConsumer consumer) {
+    return inTime(() -> consumer.awaitEnd(Duration.ZERO));
+  }
+
   private static boolean hasCaughtUp(LogConsumer consumer) {
+    return inTime(() -> consumer.awaitCaughtUp(Duration.ofSeconds(1)));
+  }
+
+  private static boolean inTime(Runnable wait) {
     try {
-      consumer.awaitCaughtUp(Duration.ofSeconds(1));
+      wait.run();
       return true;
     } catch (CaptureException e) {
       if (e.reason() != Reason.TIMEOUT) {
