@@ -113,7 +113,9 @@ final class Commands {
             new ConsumerCommands.Resume(),
             new ConsumerCommands.Rewind(),
             new ConsumerCommands.Skip(),
-            new AcceptGapCommand())
+            new AcceptGapCommand(),
+            new CaptureCommands.Captures(),
+            new CaptureCommands.Remove())
         .forEach(root::addSubcommand);
     for (CommandLine command : root.getSubcommands().values()) {
       command.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);

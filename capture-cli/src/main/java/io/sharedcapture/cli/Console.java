@@ -1,9 +1,13 @@
 package io.sharedcapture.cli;
 
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.Reader;
 import java.io.StringWriter;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -12,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 final class Console {
   private static final String ERASE_LINE = "\r\033[K";
 
+  private final BufferedReader in;
   private final PrintWriter out;
   private final PrintWriter err;
   private final Map<String, String> environment;
@@ -20,7 +25,13 @@ final class Console {
   private volatile boolean stopsCleanly;
   private boolean showsProgress;
 
-  Console(PrintWriter out, PrintWriter err, Map<String, String> environment, boolean terminal) {
+  Console(
+      Reader in,
+      PrintWriter out,
+      PrintWriter err,
+      Map<String, String> environment,
+      boolean terminal) {
+    this.in = new BufferedReader(in);
     this.out = out;
     this.err = err;
     this.environment = environment;
@@ -51,6 +62,16 @@ final class Console {
     progress("");
     err.println(Passwords.mask(line));
     err.flush();
+  }
+
+  /** Returns the answer to a question, which is empty if there is no input. */
+  String ask(String question) {
+    note(question);
+    try {
+      return Objects.requireNonNullElse(in.readLine(), "").strip();
+    } catch (IOException closed) {
+      return "";
+    }
   }
 
   void bug(Throwable failure) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -41,7 +42,11 @@ public final class Main {
     }
     Console console =
         new Console(
-            writer(FileDescriptor.out), writer(FileDescriptor.err), System.getenv(), isTerminal());
+            new InputStreamReader(System.in, UTF_8),
+            writer(FileDescriptor.out),
+            writer(FileDescriptor.err),
+            System.getenv(),
+            isTerminal());
     CompletableFuture<Integer> status = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(console, status)));
     try {

@@ -8,6 +8,7 @@ import io.sharedcapture.testkit.internal.Loopback;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.io.Reader;
 import java.io.StringWriter;
 import java.net.ServerSocket;
 import java.time.Instant;
@@ -54,7 +55,9 @@ class ArgumentsTest {
         "resume",
         "rewind",
         "skip",
-        "accept-gap"
+        "accept-gap",
+        "captures",
+        "remove"
       })
   void everyCommandIsListedAndHasHelp(String command) {
     assertThat(run("--help").exits(0).out()).contains("\n  " + command + " ", "Exit status:");
@@ -138,7 +141,10 @@ class ArgumentsTest {
     StringWriter err = new StringWriter();
     PrintWriter out = new PrintWriter(closed, true, UTF_8);
 
-    assertThat(Commands.run(new Console(out, new PrintWriter(err), Map.of(), false), "--version"))
+    assertThat(
+            Commands.run(
+                new Console(Reader.nullReader(), out, new PrintWriter(err), Map.of(), false),
+                "--version"))
         .isEqualTo(74);
     assertThat(err.toString()).contains("incomplete");
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.testkit.internal.Await;
 import java.io.PrintWriter;
+import java.io.StringReader;
 import java.io.StringWriter;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +20,17 @@ final class Invocation implements AutoCloseable {
   private final CompletableFuture<Integer> status;
 
   Invocation(Map<String, String> environment, boolean terminal, String... arguments) {
-    console = new Console(new PrintWriter(out), new PrintWriter(err), environment, terminal);
+    this("", environment, terminal, arguments);
+  }
+
+  Invocation(String input, Map<String, String> environment, boolean terminal, String... arguments) {
+    console =
+        new Console(
+            new StringReader(input),
+            new PrintWriter(out),
+            new PrintWriter(err),
+            environment,
+            terminal);
     status =
         CompletableFuture.supplyAsync(
             () -> Commands.run(console, arguments), work -> new Thread(work).start());

@@ -5,6 +5,7 @@ import static io.sharedcapture.values.internal.Arguments.required;
 import io.sharedcapture.account.Credentials;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.owner.Inspection;
+import io.sharedcapture.core.internal.owner.Leaving;
 import io.sharedcapture.core.internal.owner.StartUp;
 import io.sharedcapture.core.internal.owner.Supervisor;
 import io.sharedcapture.core.internal.owner.Watermark;
@@ -24,6 +25,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -290,6 +293,23 @@ public final class CaptureBuilder {
         });
   }
 
+  /**
+   * Removes the capture for good: its log and subscriptions, and its cursors in these targets of
+   * JDBC sinks. With a store's last capture go the store's tables, and what was created on the
+   * source. No copy's rows are touched. If a store is named, the source need not be. A call that
+   * was cut off is made again.
+   *
+   * @return a sentence for each thing that it had to leave, such as a table that it may not drop
+   * @throws CaptureException with {@code OWNED_ELSEWHERE} while a reader or a consumer is live, and
+   *     then nothing is removed
+   */
+  public List<String> remove(DataSource... targets) {
+    List<DataSource> all =
+        Stream.of(required(targets, "target")).map(each -> required(each, "target")).toList();
+    requireOneName();
+    return inExistingStore(access -> new Leaving(access, source, controlTable, lease).run(all));
+  }
+
   private <T> T inExistingStore(Function<WriteAccess, T> work) {
     if (store != null) {
       return work.apply(Doors.of(store).writing());
@@ -307,7 +327,7 @@ public final class CaptureBuilder {
     return Objects.requireNonNullElse(name, CaptureStore.DEFAULT_NAME);
   }
 
-  private CaptureSettings settings() {
+  private void requireOneName() {
     if (store != null && name != null && !name.equals(store.captureName())) {
       throw new CaptureException(
           Reason.INVALID_ARGUMENT,
@@ -318,6 +338,10 @@ public final class CaptureBuilder {
               + ".",
           "Leave out name(...): a store brings its own.");
     }
+  }
+
+  private CaptureSettings settings() {
+    requireOneName();
     return settings(
         store == null ? CaptureStore.DEFAULT_DATABASE : Doors.of(store).writing().database());
   }

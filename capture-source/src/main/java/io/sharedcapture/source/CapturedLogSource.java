@@ -127,7 +127,8 @@ public final class CapturedLogSource {
         access(),
         subscriptions,
         settings,
-        new JdbcDelivery(required(sink, "sink"), store.captureName()));
+        new JdbcDelivery(
+            required(sink, "sink"), store.captureName(), () -> access().root().token()));
   }
 
   /**

@@ -6,6 +6,7 @@ import io.sharedcapture.store.internal.StoreFront;
 import io.sharedcapture.store.internal.check.Verifier;
 import io.sharedcapture.store.internal.jdbc.JdbcStorage;
 import io.sharedcapture.store.internal.jdbc.StoreConnections;
+import io.sharedcapture.store.internal.jdbc.UnopenedStore;
 import io.sharedcapture.store.internal.registry.ConsumerCommands;
 import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.registry.Patterns;
@@ -124,6 +125,13 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
   private static CaptureStore openExisting(JdbcUrl url, String captureName) {
     return new CaptureStore(
         JdbcStorage.openExisting(() -> StoreConnections.pooledOnExisting(url), captureName));
+  }
+
+  /**
+   * Lists by name the captures that have been started in the URL's database. It creates nothing.
+   */
+  public static List<String> captureNames(String jdbcUrl) {
+    return UnopenedStore.captureNames(JdbcUrl.parse(jdbcUrl));
   }
 
   /** Returns the name under which it was opened. */

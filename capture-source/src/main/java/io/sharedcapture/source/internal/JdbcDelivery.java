@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +24,13 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcDelivery implements Delivery {
   private final JdbcSink sink;
   private final Ledger ledger;
+  private final LongSupplier captureToken;
   private final Set<String> locked = new HashSet<>();
   private final Context context = new Context();
   private @Nullable TargetTransaction open;
 
-  public JdbcDelivery(JdbcSink sink, String captureName) {
+  public JdbcDelivery(JdbcSink sink, String captureName, LongSupplier captureToken) {
+    this.captureToken = captureToken;
     this.sink = sink;
     this.ledger = new Ledger(captureName);
   }
@@ -42,7 +45,7 @@ public final class JdbcDelivery implements Delivery {
       throws SQLException {
     context.sourceServer = sourceServer;
     subscriptions.forEach(context::forget);
-    return ledger.open(sink.dataSource(), subscriptions);
+    return ledger.open(sink.dataSource(), subscriptions, captureToken);
   }
 
   @Override

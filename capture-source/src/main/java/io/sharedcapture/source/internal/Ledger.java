@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,12 +78,12 @@ public record Ledger(String captureName) {
    * <p>When the target's address has moved, its pool still holds connections to the old server,
    * which is read-only. They are cut here, so that the pool makes new ones.
    */
-  Map<String, String> open(DataSource target, Collection<String> subscriptions)
+  Map<String, String> open(DataSource target, Collection<String> subscriptions, LongSupplier token)
       throws SQLException {
     for (int stale = 0; ; stale++) {
       try (Session session = Session.borrow(target, true, JdbcUrl.SOCKET_TIMEOUT)) {
         try {
-          return open(session.sql(), subscriptions);
+          return open(session.sql(), subscriptions, token);
         } catch (SQLException e) {
           if (!SqlErrors.isReadOnly(e) || stale == MOST_STALE_CONNECTIONS) {
             throw e;
@@ -93,7 +94,8 @@ public record Ledger(String captureName) {
     }
   }
 
-  private Map<String, String> open(Sql sql, Collection<String> subscriptions) throws SQLException {
+  private Map<String, String> open(Sql sql, Collection<String> subscriptions, LongSupplier token)
+      throws SQLException {
     boolean mysql =
         sql.connection().getMetaData().getDatabaseProductName().matches("MySQL|MariaDB");
     if (!exists(sql)) {
@@ -114,10 +116,11 @@ public record Ledger(String captureName) {
     List<String> missing =
         subscriptions.stream().filter(name -> !cursors.containsKey(name)).toList();
     if (!missing.isEmpty()) {
+      String signature = signature(token.getAsLong());
       sql.connection().setAutoCommit(false);
       try {
         for (String name : missing) {
-          String label = (captureName + " / " + name).replaceAll("[^ -~]", "?");
+          String label = label(name) + signature;
           sql.update(
               "INSERT INTO capture_ledger (id, label, cursor_text, locked_by) VALUES (?, ?, ?, ?)",
               id(name),
@@ -236,7 +239,16 @@ public record Ledger(String captureName) {
     return byId;
   }
 
-  private String id(String subscription) {
+  String label(String subscription) {
+    return (captureName + " / " + subscription).replaceAll("[^ -~]", "?");
+  }
+
+  /** Ends the label of a row, to tell a capture from its namesakes in other stores. */
+  static String signature(long captureToken) {
+    return " #" + Long.toHexString(captureToken);
+  }
+
+  String id(String subscription) {
     return Digest.of((captureName + "\0" + subscription).getBytes(UTF_8)).toString();
   }
 }

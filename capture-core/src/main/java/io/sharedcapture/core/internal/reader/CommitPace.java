@@ -18,6 +18,11 @@ final class CommitPace {
 
   private static final Duration LINGER = Duration.ofMillis(250);
 
+  /** Each table in a commit costs nearly as much as the commit, so more tables need longer. */
+  private static final Duration LINGER_PER_TABLE = Duration.ofMillis(5);
+
+  private static final int MOST_TABLES_COUNTED = 100;
+
   /** A backlog that brings no transaction for this long has stopped flowing. */
   static final Duration PAUSE_IN_BACKLOG = Duration.ofMillis(10);
 
@@ -41,7 +46,12 @@ final class CommitPace {
     }
     long age = System.currentTimeMillis() - batch.sourceMicros() / 1000;
     boolean inBacklog = flowing && age > BACKLOG_AGE.toMillis();
-    boolean lingers = inBacklog || (allowance.isSpent() && !batch.isAskedFor());
-    return last || !lingers || sinceTaken >= LINGER.toNanos();
+    Duration linger = inBacklog ? LINGER : Duration.ZERO;
+    if (allowance.isSpent() && !batch.isAskedFor()) {
+      linger =
+          LINGER.plus(
+              LINGER_PER_TABLE.multipliedBy(Math.min(batch.streams(), MOST_TABLES_COUNTED)));
+    }
+    return last || sinceTaken >= linger.toNanos();
   }
 }

@@ -68,6 +68,11 @@ final class OpenBatch {
     return bytes;
   }
 
+  /** Returns how many streams it has rows for. */
+  int streams() {
+    return open.size();
+  }
+
   /** Returns the commit time of its last transaction, or 0. */
   long sourceMicros() {
     return sourceMicros;

@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.simulation;
 
+import io.sharedcapture.store.internal.storage.Eraser;
 import io.sharedcapture.store.internal.storage.Lease;
 import io.sharedcapture.store.internal.storage.Storage;
 import io.sharedcapture.store.internal.storage.Tables;
@@ -98,6 +99,11 @@ final class MemoryStorage implements Storage {
 
   @Override
   public void recreateLostTables() {}
+
+  @Override
+  public Eraser eraser() {
+    throw new AssertionError("No capture is removed.");
+  }
 
   @Override
   public <T> T askServer(Sql.Work<T> work) {

@@ -1,6 +1,8 @@
 package io.sharedcapture.store.internal.jdbc;
 
+import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.Freshness;
@@ -55,6 +57,12 @@ record JdbcRootTable(Statements sql, long capture, String ownerLock) implements 
         capture,
         name,
         RandomIds.next());
+    if (sql.number("SELECT IS_FREE_LOCK(" + JdbcEraser.LOCK + ")") == 0) {
+      throw new CaptureException(
+          Reason.STORE_UNAVAILABLE,
+          "Another capture is being removed from the store.",
+          "Start again in a moment.");
+    }
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.storage.Eraser;
 import io.sharedcapture.store.internal.storage.Lease;
 import io.sharedcapture.store.internal.storage.Storage;
 import io.sharedcapture.store.internal.storage.Tables;
@@ -136,6 +137,11 @@ public final class JdbcStorage implements Storage {
   @Override
   public void recreateLostTables() {
     connections.use(StoreFormat::recreateLostTables);
+  }
+
+  @Override
+  public Eraser eraser() {
+    return new JdbcEraser(connections, key);
   }
 
   @Override

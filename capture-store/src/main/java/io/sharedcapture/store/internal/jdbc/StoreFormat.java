@@ -12,6 +12,8 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /**
  * Creates the store's tables and brings them up to this version's format.
@@ -31,6 +33,7 @@ public final class StoreFormat {
   private static final int VERSION = 2;
 
   private static final int LOCK_WAIT_SECONDS = 15;
+  private static final Pattern CREATES = Pattern.compile("CREATE TABLE IF NOT EXISTS (\\w+)");
 
   private static final List<String> TABLES_OF_EVERY_CAPTURE =
       List.of("capture_root", "capture_stream", "capture_frame");
@@ -94,6 +97,29 @@ public final class StoreFormat {
       }
     }
     return true;
+  }
+
+  /** Returns the names of the captures in the connection's database. */
+  static List<String> captureNames(Sql sql) throws SQLException {
+    return tables(sql).contains("capture_root")
+        ? sql.list("SELECT name FROM capture_root ORDER BY name", row -> row.getString(1))
+        : List.of();
+  }
+
+  /** Returns the tables that the scripts create. */
+  static List<String> allTables() {
+    return LongStream.rangeClosed(1, VERSION)
+        .mapToObj(version -> String.join("\n", script(version)))
+        .flatMap(script -> CREATES.matcher(script).results())
+        .map(table -> table.group(1))
+        .toList();
+  }
+
+  /** Returns the tables whose every row has a {@code capture}. */
+  static List<String> tablesOfCaptures() {
+    return allTables().stream()
+        .filter(table -> !table.matches("capture_(format|migration)"))
+        .toList();
   }
 
   static CaptureException noStore(String database) {

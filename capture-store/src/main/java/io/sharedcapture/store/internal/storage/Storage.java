@@ -32,6 +32,8 @@ public interface Storage extends Transactions, AutoCloseable {
   /** Creates any table that has been lost, empty. */
   void recreateLostTables();
 
+  Eraser eraser();
+
   /** Asks the server that is now at the store's address about itself, and stays with that one. */
   <T> T askServer(Sql.Work<T> work);
 

@@ -46,6 +46,10 @@ public final class WriteAccess {
     return store.ownerLease(lease, wait).map(held -> new Ownership(store, held));
   }
 
+  public CaptureRemoval removal() {
+    return new CaptureRemoval(store);
+  }
+
   /** Returns the root row, unless the capture has never been started. */
   public Optional<Root> root() {
     return store.use(tables -> tables.root().find());
