@@ -1,10 +1,10 @@
 package io.sharedcapture.sink.internal.mysql;
 
 import io.sharedcapture.schema.Column;
-import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.catalog.Expressions;
+import io.sharedcapture.values.internal.row.Capacity;
 import io.sharedcapture.values.internal.row.ColumnSql;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.util.List;
@@ -37,7 +37,7 @@ final class Fit {
       return Optional.of("it lacks column " + column.name() + " " + type(column));
     }
     String name = "column " + found.name();
-    if (!holds(found, column)) {
+    if (!Capacity.holds(found, column)) {
       return Optional.of(name + " is " + type(found) + ", and needs to hold " + type(column));
     } else if (column.nullable() && (!found.nullable() || found.name().equals(table.counter()))) {
       return Optional.of(name + " cannot hold NULL");
@@ -67,63 +67,6 @@ final class Fit {
       }
     }
     return Optional.empty();
-  }
-
-  private static boolean holds(Column wide, Column narrow) {
-    ColumnType type = narrow.type();
-    if (type == ColumnType.GEOMETRY) {
-      return wide.type() == type
-          && (wide.srid() == null || wide.srid().equals(narrow.srid()))
-          && ("geometry".equals(wide.geometryType())
-              || Objects.equals(wide.geometryType(), narrow.geometryType()));
-    } else if (Schemas.haveSameEncoding(wide, narrow)) {
-      return true;
-    } else if (type.isInteger() && wide.type().isInteger()) {
-      int wider = wide.type().compareTo(type);
-      return wide.unsigned() == narrow.unsigned() ? wider >= 0 : narrow.unsigned() && wider > 0;
-    } else if ((type.isText() && wide.type().isText())
-        || (type.isBinary() && wide.type().isBinary())) {
-      return holdsString(wide, narrow);
-    }
-    return wide.type() == type
-        && switch (type) {
-          case DECIMAL ->
-              wide.scale() >= narrow.scale()
-                  && wide.length() - wide.scale() >= narrow.length() - narrow.scale()
-                  && (narrow.unsigned() || !wide.unsigned());
-          case TIME, DATETIME, TIMESTAMP -> wide.scale() >= narrow.scale();
-          case BIT, VECTOR -> wide.length() >= narrow.length();
-          case ENUM, SET ->
-              wide.labels().size() >= narrow.labels().size()
-                  && wide.labels().subList(0, narrow.labels().size()).equals(narrow.labels());
-          default -> false;
-        };
-  }
-
-  /** CHAR drops trailing spaces, and BINARY adds zeros. */
-  private static boolean holdsString(Column wide, Column narrow) {
-    boolean sameCharset = Objects.equals(wide.charset(), narrow.charset());
-    boolean toUnicode =
-        "utf8mb4".equals(wide.charset())
-            && ("utf8mb3".equals(narrow.charset()) || "latin1".equals(narrow.charset()));
-    if (!(sameCharset || toUnicode)
-        || wide.type() == ColumnType.BINARY
-        || (wide.type() == ColumnType.CHAR && narrow.type() != ColumnType.CHAR)) {
-      return false;
-    }
-    boolean countsBytes = wide.type().isText() && wide.length() == 0;
-    int bytesPerUnit = countsBytes && !(sameCharset && narrow.length() == 0) ? 4 : 1;
-    return wide.type() == ColumnType.LONGTEXT || capacity(wide) >= capacity(narrow) * bytesPerUnit;
-  }
-
-  private static long capacity(Column column) {
-    return switch (column.type()) {
-      case TINYTEXT, TINYBLOB -> 0xFFL;
-      case TEXT, BLOB -> 0xFFFFL;
-      case MEDIUMTEXT, MEDIUMBLOB -> 0xFFFFFFL;
-      case LONGTEXT, LONGBLOB -> 0xFFFFFFFFL;
-      default -> column.length();
-    };
   }
 
   private static Set<String> parts(Index index) {

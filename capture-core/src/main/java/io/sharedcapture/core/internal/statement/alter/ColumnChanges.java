@@ -6,6 +6,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.values.internal.row.Capacity;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

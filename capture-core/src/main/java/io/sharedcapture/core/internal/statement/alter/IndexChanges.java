@@ -6,6 +6,7 @@ import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.Index.Part;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.values.internal.row.Capacity;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,9 +2,9 @@ package io.sharedcapture.core.internal.statement.alter;
 
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.values.internal.row.Capacity;
 import io.sharedcapture.values.internal.row.MySqlCharset;
 import io.sharedcapture.values.internal.row.Schemas;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -24,14 +24,14 @@ record Retype(Column from, Column to, AlterSettings session) {
     if (Schemas.haveSameEncoding(from, to)) {
       return true;
     }
-    if (isExactNumber(source) && isExactNumber(target)) {
-      return to.scale() >= from.scale() && (strict() || holdsRange());
+    if (Capacity.isExactNumber(source) && Capacity.isExactNumber(target)) {
+      return to.scale() >= from.scale() && (strict() || Capacity.holdsRange(to, from));
     }
     if (source.isText() && target.isText()) {
       return keepsCharacters() && holdsText();
     }
     if (source.isBinary() && target.isBinary()) {
-      return target != ColumnType.BINARY && size(to) >= size(from);
+      return target != ColumnType.BINARY && Capacity.holdsLength(to, from);
     }
     return switch (target) {
       case FLOAT -> source == ColumnType.FLOAT && isPlainFloatingPoint();
@@ -57,14 +57,10 @@ record Retype(Column from, Column to, AlterSettings session) {
 
   /** A copy goes by label, so labels must stay distinct. */
   private boolean keepsLabels() {
-    List<String> old = from.labels();
-    List<String> now = to.labels();
-    if (old.equals(now) && Objects.equals(from.collation(), to.collation())) {
+    if (from.labels().equals(to.labels()) && Objects.equals(from.collation(), to.collation())) {
       return true;
     }
-    return now.size() >= old.size()
-        && now.subList(0, old.size()).equals(old)
-        && hasDistinctLabels(to, session);
+    return Capacity.holdsLabels(to, from) && hasDistinctLabels(to, session);
   }
 
   /** Only strict mode refuses labels that the collation takes for one. */
@@ -94,52 +90,10 @@ record Retype(Column from, Column to, AlterSettings session) {
   }
 
   private boolean hasRoom() {
-    if (!Capacity.isLarge(to.type())) {
-      return to.length() >= size(from);
-    }
-    boolean sameBytes =
-        Objects.equals(from.charset(), to.charset())
-            || ("utf8mb3".equals(from.charset()) && "utf8mb4".equals(to.charset()));
-    long mostBytes =
-        sameBytes && Capacity.isLarge(from.type())
-            ? size(from)
-            : size(from) * Capacity.unitBytes(to);
-    return to.type() == ColumnType.LONGTEXT || size(to) >= mostBytes;
-  }
-
-  private boolean holdsRange() {
-    // No signed integer type ends in all nines, so a type that holds the top holds the bottom.
-    return (from.unsigned() || !to.unsigned()) && greatest(to).compareTo(greatest(from)) >= 0;
+    return Capacity.holdsLength(to, from);
   }
 
   private boolean strict() {
     return session.mode().strict();
-  }
-
-  private static boolean isExactNumber(ColumnType type) {
-    return type.isInteger() || type == ColumnType.DECIMAL;
-  }
-
-  /** Returns the most characters or bytes that a value has. */
-  private static long size(Column column) {
-    return Capacity.isLarge(column.type()) ? Capacity.bytes(column.type()) : column.length();
-  }
-
-  private static BigDecimal greatest(Column column) {
-    if (column.type() == ColumnType.DECIMAL) {
-      return BigDecimal.TEN
-          .pow(column.length())
-          .subtract(BigDecimal.ONE)
-          .movePointLeft(column.scale());
-    }
-    int bits =
-        switch (column.type()) {
-          case TINYINT -> 8;
-          case SMALLINT -> 16;
-          case MEDIUMINT -> 24;
-          case INT -> 32;
-          default -> 64;
-        };
-    return BigDecimal.valueOf(2).pow(column.unsigned() ? bits : bits - 1).subtract(BigDecimal.ONE);
   }
 }
