@@ -217,22 +217,4 @@ class GapsIT {
       rig.capture.close();
     }
   }
-
-  @Test
-  void whereCascadesAreNotLoggedTheirTableIsRefusedUnlessThatIsAccepted() {
-    String[] options =
-        rig.source.isAtLeast(9, 6)
-            ? new String[] {"--innodb-native-foreign-keys=ON"}
-            : new String[0];
-    try (MySqlServer own = MySqlServer.start(options);
-        Rig old = new Rig(own, rig.state).tables("parent").start()) {
-      old.sql(
-          "CREATE TABLE child (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE)");
-
-      assertThat(refusal(() -> old.changesOf("child")).reason()).isEqualTo(Reason.UNLOGGED_CASCADE);
-      assertThat(old.changesOf("parent").start()).isPresent();
-      assertThat(old.capture.subscribe(old.request("child").acceptingUnloggedCascades()).start())
-          .isPresent();
-    }
-  }
 }

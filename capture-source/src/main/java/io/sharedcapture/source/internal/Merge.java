@@ -90,7 +90,7 @@ final class Merge {
                 work, task -> new Worker("read-ahead", true, task).start());
       } else if (early != null) {
         // If it saw the log's head, that was a while ago.
-        return new Step.Changes(step.changes(), step.moved(), step.endsTransaction(), false);
+        return step.notExhausted();
       }
     }
     return read.step();

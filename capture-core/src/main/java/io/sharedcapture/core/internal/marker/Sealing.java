@@ -12,6 +12,7 @@ import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.state.StoreTables;
 import io.sharedcapture.values.internal.catalog.Definition;
 import io.sharedcapture.values.internal.catalog.Definitions;
+import io.sharedcapture.values.internal.catalog.Lineage;
 import io.sharedcapture.values.internal.row.Schemas;
 import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.SQLException;
@@ -36,12 +37,14 @@ final class Sealing {
   private final ControlTable control;
   private final SourceFacts source;
   private final TableLocks locks;
+  private final Ancestry ancestry;
 
   private Sealing(Sql sql, ControlTable control, SourceFacts source) {
     this.sql = sql;
     this.control = control;
     this.source = source;
     this.locks = new TableLocks(sql);
+    this.ancestry = new Ancestry(sql, source, locks, this::lockAndRead);
   }
 
   static Result run(Sql sql, ControlTable control, SourceFacts source, List<Registration> intents)
@@ -74,13 +77,23 @@ final class Sealing {
         if (problem.isPresent()) {
           result.refused().put(intent, problem.get());
         } else {
-          markers.add(
-              new Marker.Start(
-                  intent.id(),
-                  intent.operation().id(),
-                  found.schema(),
-                  estimate(intent, found.schema())));
-          result.marked().add(intent);
+          try {
+            Optional<Lineage> lineage = lineage(intent, found);
+            if (lineage.isEmpty()) {
+              break; // A parent is busy, and DDL on the tables that are locked is waiting
+              // meanwhile.
+            }
+            markers.add(
+                new Marker.Start(
+                    intent.id(),
+                    intent.operation().id(),
+                    found.schema(),
+                    estimate(intent, found.schema()),
+                    lineage.get()));
+            result.marked().add(intent);
+          } catch (CaptureException unwatchable) {
+            result.refused().put(intent, unwatchable.problem());
+          }
         }
       }
     }
@@ -154,24 +167,22 @@ final class Sealing {
           Definitions.keyless(
               table, "It cannot be loaded. Subscribe with changesOnly(), or add a key"));
     }
-    if (!found.cascades().isEmpty()
-        && !source.logsCascades()
-        && !intent.request().acceptsUnloggedCascades()) {
-      return Optional.of(
-          new Problem(
-              Reason.UNLOGGED_CASCADE,
-              "A foreign key's CASCADE or SET NULL can change "
-                  + table
-                  + ", and this server does not log those changes.",
-              "Make the key RESTRICT and change the rows in the application, use MySQL 9.7 with"
-                  + " innodb_native_foreign_keys=OFF, or subscribe with acceptingUnloggedCascades()."));
-    }
+
     try {
       Schemas.select(found.schema(), intent.request().columns());
       return Optional.empty();
     } catch (CaptureException unknownColumn) {
       return Optional.of(unknownColumn.problem());
     }
+  }
+
+  private Optional<Lineage> lineage(Registration intent, Definition.Found found)
+      throws SQLException {
+    return source.logsCascades()
+            || intent.request().acceptsUnloggedCascades()
+            || found.cascades().isEmpty()
+        ? Optional.of(Lineage.NONE)
+        : ancestry.of(found);
   }
 
   private long estimate(Registration intent, TableSchema schema) throws SQLException {

@@ -100,6 +100,7 @@ final class Term implements Pipeline {
         new ReaderContext(
             limits,
             facts::fold,
+            facts.logsCascades(),
             loads,
             ownership::subscriptions,
             new JdbcSourceCatalog(source, facts.uuid(), end::hasCome),

@@ -42,6 +42,7 @@ public final class Assembler implements EventHandler {
   private final Outbox outbox;
   private final Streams streams;
   private final OpenTransaction transaction;
+  private final Parents parents;
   private final RowEvents rows;
   private final PreparedTransactions prepared;
   private final Boundaries boundaries;
@@ -67,9 +68,11 @@ public final class Assembler implements EventHandler {
     this.outbox = outbox;
     this.streams = new Streams(state.streams(), context.fold(), context.loads());
     this.transaction = new OpenTransaction(outbox, context.limits());
-    this.rows = new RowEvents(streams, transaction, control, context.fold());
+    this.parents =
+        new Parents(streams, transaction, context, () -> new BinlogPlace(passedFile, passedOffset));
+    this.rows = new RowEvents(streams, transaction, parents, control, context.fold());
     this.prepared = new PreparedTransactions(state.prepared());
-    this.boundaries = new Boundaries(streams, context.loads(), context.registry());
+    this.boundaries = new Boundaries(streams, parents, context.loads(), context.registry());
     this.analyzer = new StatementAnalyzer(streams, context.catalog());
     this.out = new Outcome(state.root().headPosition());
   }
@@ -194,6 +197,9 @@ public final class Assembler implements EventHandler {
             : new Statement.Effects(
                 List.of(new Effect.GapOnAll("A statement is too large to read.")), false);
     if (statement instanceof Statement.Effects effects) {
+      if (event.whole()) {
+        parents.follow(analyzer, QueryEvent.parse(event));
+      }
       effects.effects().forEach(this::note);
       if (!explicit) {
         definitions.accept(event.whole() ? QueryEvent.parse(event).databases() : Set.of());
@@ -272,6 +278,7 @@ public final class Assembler implements EventHandler {
       }
     }
     schemaChanges.forEach(this::changeSchema);
+    parents.endTransaction(out);
     out.quiet = rows.wroteOnlyAStore();
     outbox.add(out, of, end, prepared.count());
 

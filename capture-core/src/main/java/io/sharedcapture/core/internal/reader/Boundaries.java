@@ -20,14 +20,21 @@ import java.util.function.Function;
  * pending, and only the first time; the store checks the intent again when it commits the barrier.
  */
 record Boundaries(
-    Streams streams, ActiveLoads loads, Function<Collection<Long>, List<Registration>> registry) {
+    Streams streams,
+    Parents parents,
+    ActiveLoads loads,
+    Function<Collection<Long>, List<Registration>> registry) {
 
   void apply(List<Marker> markers, Origin origin, Outcome out) {
     Map<Long, Registration> intents = intentsOf(markers);
     for (Marker marker : markers) {
       if (marker instanceof Marker.Start start) {
         pending(intents, start.subscription(), start.operation())
-            .ifPresent(intent -> streams.start(intent, start.schema(), start.estimatedRows(), out));
+            .ifPresent(
+                intent -> {
+                  streams.start(intent, start.schema(), start.estimatedRows(), out);
+                  parents.adopt(start.lineage());
+                });
       } else if (marker instanceof Marker.Stop stop) {
         Subscriber subscriber = streams.subscriber(stop.subscription());
         if (subscriber != null

@@ -51,6 +51,10 @@ final class LoadWindow {
     if (run.stream().windows.isEmpty()) {
       return;
     }
+    if (run.kind() == null) {
+      run.stream().windows.clear();
+      return;
+    }
     RowLayout layout = run.stream().layout();
     for (int at = run.start(); at < run.end(); ) {
       int end = layout.end(run.images(), at, run.end());

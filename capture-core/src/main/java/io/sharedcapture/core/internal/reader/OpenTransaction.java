@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,27 @@ final class OpenTransaction {
     }
     ordinals += count;
     if (heldChanges > limits.commitChanges()) {
+      noteAndStage();
+    }
+  }
+
+  /**
+   * Takes each stream's record of one cascade. They share a position, so a consumer sees them as
+   * one.
+   */
+  void cascade(Map<Stream, ByteWriter> records) {
+    records.forEach(
+        (stream, record) -> {
+          SealedTable table = Objects.requireNonNull(stream.table());
+          if (!getsGap(table)) {
+            touch(table.schema().name());
+            runs.add(new Run(stream, null, ordinals, 1, record.array(), 0, record.size()));
+            heldBytes += record.size();
+            heldChanges++;
+          }
+        });
+    ordinals += records.isEmpty() ? 0 : 1;
+    if (heldBytes >= limits.commitBytes() || heldChanges > limits.commitChanges()) {
       noteAndStage();
     }
   }

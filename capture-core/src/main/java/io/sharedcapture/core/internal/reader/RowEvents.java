@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class RowEvents {
   private static final int TABLE_ID_BYTES = 6;
   private static final int STATEMENT_END = 1;
+  private static final int NO_FOREIGN_KEY_CHECKS = 2;
+  private static final int CASCADES_ARE_LOGGED = 16;
   private static final int REMEMBERED_MAPS = 1 << 12;
 
   private static final String TOO_LARGE =
@@ -43,6 +45,7 @@ final class RowEvents {
 
   private final Streams streams;
   private final OpenTransaction transaction;
+  private final Parents parents;
   private final ControlTable control;
   private final UnaryOperator<TableName> fold;
   private final @Nullable Mapped[] remembered = new Mapped[REMEMBERED_MAPS];
@@ -54,10 +57,12 @@ final class RowEvents {
   RowEvents(
       Streams streams,
       OpenTransaction transaction,
+      Parents parents,
       ControlTable control,
       UnaryOperator<TableName> fold) {
     this.streams = streams;
     this.transaction = transaction;
+    this.parents = parents;
     this.control = control;
     this.fold = fold;
   }
@@ -93,13 +98,14 @@ final class RowEvents {
 
   boolean isWanted(Event event) {
     Mapped mapped = mapped(event.reader());
-    return mapped.table() != null || mapped.isControl();
+    return mapped.table() != null || mapped.isControl() || parents.includes(mapped.name());
   }
 
   void rows(Event event, boolean inXa) {
     ByteReader in = event.reader();
     Mapped mapped = mapped(in);
-    if ((in.littleEndian(2) & STATEMENT_END) != 0) {
+    long flags = in.littleEndian(2);
+    if ((flags & STATEMENT_END) != 0) {
       statement.clear();
     }
     storeWritten |= mapped.isStore();
@@ -119,6 +125,38 @@ final class RowEvents {
         && hasEveryColumn(event, in)) {
       markers.addAll(control.read(in));
     }
+    if ((flags & (NO_FOREIGN_KEY_CHECKS | CASCADES_ARE_LOGGED)) == 0
+        && kind(event) != ChangeKind.INSERT
+        && !mapped.isStore()
+        && !mapped.isControl()
+        && parents.includes(mapped.name())) {
+      parents.rows(mapped.name(), mapped.event(), event, kind(event));
+    }
+  }
+
+  /** Returns a row event's images, or null if they are not all there with all their columns. */
+  static @Nullable ByteReader wholeImages(Event event, RowLayout layout) {
+    ByteReader in = event.reader();
+    in.skip(TABLE_ID_BYTES + 2);
+    try {
+      if (!event.whole() || !hasEveryColumn(event, in)) {
+        return null;
+      }
+      return event.type() == EventType.PARTIAL_UPDATE_ROWS
+          ? new ByteReader(PartialUpdates.expand(layout, in))
+          : in;
+    } catch (MalformedBytesException e) {
+      return null;
+    }
+  }
+
+  /** Returns a table map from its count of columns on. */
+  static ByteReader columnsOf(byte[] tableMap) {
+    ByteReader in = new ByteReader(tableMap);
+    in.skip(TABLE_ID_BYTES + 2);
+    name(in);
+    name(in);
+    return in;
   }
 
   /** Takes a sealed table's rows, or returns what keeps them from being taken. */

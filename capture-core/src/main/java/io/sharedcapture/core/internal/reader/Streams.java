@@ -182,6 +182,17 @@ final class Streams implements SealedTables {
     detach(stream);
   }
 
+  /** Drafts a SCHEMA frame for a stream's new lineage, which changes nothing in its rows. */
+  void restate(Stream stream, Outcome out) {
+    TableSchema table = Objects.requireNonNull(stream.table()).schema();
+    out.add(
+        Draft.schema(
+            stream.id,
+            out.nextPosition(),
+            new SchemaSeal(
+                SchemaSeal.Cause.SEALED, table, stream.columns, Map.of(), stream.lineage)));
+  }
+
   /** Drafts a SCHEMA frame. A chunk that was read across it is read again. */
   private void record(
       Stream stream, SchemaSeal.Cause cause, Map<String, String> origins, Outcome out) {

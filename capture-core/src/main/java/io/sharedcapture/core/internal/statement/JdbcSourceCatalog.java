@@ -9,6 +9,7 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.values.internal.catalog.Definition;
 import io.sharedcapture.values.internal.catalog.Definitions;
+import io.sharedcapture.values.internal.catalog.Lineage;
 import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -125,6 +126,11 @@ public final class JdbcSourceCatalog implements SourceCatalog {
                           ? new Present(found.schema(), settled)
                           : null);
         });
+  }
+
+  @Override
+  public Lineage.Table keysOf(TableName table, BinlogPlace place) {
+    return lookUp(sql -> new KeyLookUp(sql, ahead, place).of(table));
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.values.internal.catalog.Lineage;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,9 @@ public interface SourceCatalog {
 
   /** Returns nothing if the table is gone, or cannot be read or captured. */
   Optional<Present> definition(TableName table);
+
+  /** Returns as much as can be told of a table's definition and keys just after a place. */
+  Lineage.Table keysOf(TableName table, BinlogPlace place);
 
   /** Says whether an event after the one that begins at a place may redefine the table. */
   boolean changesAfter(TableName table, BinlogPlace place);

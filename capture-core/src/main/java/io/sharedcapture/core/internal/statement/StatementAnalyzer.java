@@ -9,12 +9,16 @@ import io.sharedcapture.core.internal.statement.syntax.ClientCharset;
 import io.sharedcapture.core.internal.statement.syntax.SqlMode;
 import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says what each QUERY event means. Give it every such event, in binlog order, from one thread.
@@ -87,16 +91,33 @@ public final class StatementAnalyzer {
     if (in.at("SELECT") || in.at("DO")) {
       return gapOnAll(LoggedWrites.CALLS_FUNCTION);
     }
-    AlterSettings session =
-        new AlterSettings(
-            new SqlMode(event.sqlMode()),
-            charset(event.clientCollation()),
-            charset(event.connectionCollation()),
-            event.utf8mb4Collation(),
-            event.explicitTimestampDefaults(),
-            event.usedTimeZone(),
-            catalog::collations);
-    return new DefinitionStatement(in, event, session, sealed, catalog, place).effects();
+    return new DefinitionStatement(in, event, session(event), sealed, catalog, place).effects();
+  }
+
+  /**
+   * Returns what a statement does to foreign keys and their parents.
+   *
+   * @param parents gives the definitions that are to be followed
+   */
+  public List<KeyChange> keyChanges(
+      QueryEvent event, Function<TableName, @Nullable TableSchema> parents) {
+    try {
+      TokenCursor in = tokens(event, new ClientCharset(charset(event.clientCollation())));
+      return new KeyStatement(in, session(event), parents).changes();
+    } catch (UnreadableException e) {
+      return List.of(); // It is a gap on all tables.
+    }
+  }
+
+  private AlterSettings session(QueryEvent event) {
+    return new AlterSettings(
+        new SqlMode(event.sqlMode()),
+        charset(event.clientCollation()),
+        charset(event.connectionCollation()),
+        event.utf8mb4Collation(),
+        event.explicitTimestampDefaults(),
+        event.usedTimeZone(),
+        catalog::collations);
   }
 
   private static boolean isAccountSetting(TokenCursor in) {

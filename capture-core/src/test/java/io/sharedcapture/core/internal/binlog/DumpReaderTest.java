@@ -262,7 +262,7 @@ class DumpReaderTest {
             new LogState(root, start.resumePoint(), List.of(), List.of()),
             new ControlTable(new TableName("capture", "markers"), 1),
             new ReaderContext(
-                limits, name -> name, new ActiveLoads(), ids -> List.of(), null, () -> {}),
+                limits, name -> name, true, new ActiveLoads(), ids -> List.of(), null, () -> {}),
             new Outbox(limits, start.resumePoint(), "", start));
 
     assertThatExceptionOfType(MalformedBytesException.class)

@@ -19,6 +19,7 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.state.LogState;
+import io.sharedcapture.values.internal.catalog.Lineage;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,6 +57,7 @@ final class SimulatedTerm {
         new ReaderContext(
             limits,
             name -> name,
+            true,
             loads,
             ids -> ids.stream().map(store.registry::get).toList(),
             new PlainCatalog(),
@@ -134,6 +136,11 @@ final class SimulatedTerm {
     @Override
     public Map<TableName, Relation> relations(Collection<TableName> names) {
       return names.stream().collect(Collectors.toMap(name -> name, name -> Relation.TABLE));
+    }
+
+    @Override
+    public Lineage.Table keysOf(TableName table, BinlogPlace place) {
+      return Lineage.Table.withoutKeys(table);
     }
 
     @Override

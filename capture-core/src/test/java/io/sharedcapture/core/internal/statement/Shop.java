@@ -9,6 +9,7 @@ import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.values.internal.catalog.Lineage;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -87,6 +88,11 @@ final class Shop implements SealedTables, SourceCatalog {
     return names.stream()
         .collect(
             Collectors.toMap(name -> name, n -> UNUSUAL.getOrDefault(n.table(), Relation.TABLE)));
+  }
+
+  @Override
+  public Lineage.Table keysOf(TableName table, BinlogPlace place) {
+    return Lineage.Table.unknown(table, "The shop does not tell.");
   }
 
   @Override

@@ -18,7 +18,6 @@ import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import io.sharedcapture.values.internal.row.RowLayout;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -140,12 +139,6 @@ final class Lane {
         && open.isCascade()
         && !subscription.request().acceptsUnloggedCascades()
         && !skips.contains(open.position());
-  }
-
-  @Nullable Change take() {
-    List<Change> taken = new ArrayList<>(1);
-    take(taken, List.of());
-    return taken.isEmpty() ? null : taken.get(0);
   }
 
   /** Adds the open frame's next change or cascade to its list, unless it is left out. */

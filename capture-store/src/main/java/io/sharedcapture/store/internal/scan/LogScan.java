@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.scan;
 
 import io.sharedcapture.change.Change;
+import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.store.internal.frame.Commit;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.Registration;
@@ -156,7 +157,7 @@ public final class LogScan {
       slice.take(lane);
     } while (commit.equals(lane.nextCommit())
         && lane.nextPosition() <= last
-        && !slice.isOverfull());
+        && !slice.endsBefore(lane, false));
   }
 
   private void queue(Lane lane) {
@@ -165,9 +166,10 @@ public final class LogScan {
     }
   }
 
-  /** The changes of one step. */
+  /** The changes of one step, or what one cascade means to each lane. */
   private final class Slice {
     private final List<Change> changes = new ArrayList<>();
+    private final List<TableEvent.Cascaded> cascades = new ArrayList<>(0);
     private final Set<Lane> moved = new LinkedHashSet<>();
     private long bytes;
     private int changesBeforeTransaction;
@@ -178,7 +180,11 @@ public final class LogScan {
       if (commit == null) {
         return lane.facesEvent() && !moved.isEmpty();
       }
-      if (!betweenTransactions) {
+      if (!cascades.isEmpty()) {
+        return lane.nextPosition() != cascades.get(0).version();
+      } else if (lane.facesCascade()) {
+        return !changes.isEmpty();
+      } else if (!betweenTransactions) {
         return isOverfull();
       }
       return !changes.isEmpty()
@@ -198,15 +204,16 @@ public final class LogScan {
 
     void take(Lane lane) {
       bytes += lane.nextSize();
-      Change change = lane.take();
-      if (change != null) {
-        changes.add(change);
-      }
+      lane.take(changes, cascades);
     }
 
     Step end(boolean endsTransaction, boolean exhausted) {
       return new Step.Changes(
-          changes, moved.stream().map(Lane::bookmark).toList(), endsTransaction, exhausted);
+          changes,
+          cascades,
+          moved.stream().map(Lane::bookmark).toList(),
+          endsTransaction,
+          exhausted);
     }
   }
 }

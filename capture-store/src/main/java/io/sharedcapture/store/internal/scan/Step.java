@@ -25,11 +25,6 @@ public sealed interface Step {
       boolean exhausted)
       implements Step {
 
-    public Changes(
-        List<Change> changes, List<Bookmark> moved, boolean endsTransaction, boolean exhausted) {
-      this(changes, List.of(), moved, endsTransaction, exhausted);
-    }
-
     /** Returns a step that delivers nothing, between transactions. */
     public static Changes none(List<Bookmark> moved, boolean exhausted) {
       return new Changes(List.of(), List.of(), moved, true, exhausted);
