@@ -40,6 +40,7 @@
     <skipUnitTests>${maven.test.skip}</skipUnitTests>
     <maven.test.skip>false</maven.test.skip>
     <skipTests>false</skipTests>
+    <forks>3</forks>
     <skipITs>${skipTests}</skipITs>
     <!-- These hold for the whole build, not for each module: see the profiles named-*. -->
     <failsafe.failIfNoSpecifiedTests>true</failsafe.failIfNoSpecifiedTests>
@@ -213,6 +214,9 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- The tests mostly wait for their servers, and each JVM has servers of its own. -->
+            <forkCount>${forks}</forkCount>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>

@@ -3,6 +3,8 @@ package io.sharedcapture.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sharedcapture.change.RawText;
+import io.sharedcapture.change.Row;
 import io.sharedcapture.compare.Comparison;
 import io.sharedcapture.compare.TableComparer;
 import io.sharedcapture.schema.TableName;
@@ -78,36 +80,47 @@ class AlteredValuesIT {
   }
 
   @Test
-  void aColumnThatIsAddedWithLabelsThatAreNoTextStopsItsTable() {
+  void aColumnThatIsAddedWithALabelThatIsNoTextIsNeverCutShort() {
     mirror.source("CREATE TABLE t (id INT PRIMARY KEY) CHARSET utf8mb4");
     mirror.follow(mirror.sink().followingSchema(), "t");
 
     mirror.source("ALTER TABLE t ADD e ENUM('tea', x'636166E9')", "INSERT INTO t VALUES (1, 2)");
-
-    mirror.problem("t");
-    assertThat(mirror.read("SELECT id FROM $.t")).isEmpty();
+    mirror.assertEqual("t");
+    assertThat(mirror.read("SELECT HEX(e) FROM $.t")).containsExactly("636166E9");
   }
 
   @Test
-  void labelsThatAreNoTextInTheirCharacterSetAreNeverCutShort() {
+  void labelsThatAreNoTextInTheirCharacterSetKeepTheirBytes() {
     mirror.source(
         "CREATE TABLE t (id INT PRIMARY KEY, e ENUM('thé', 'café'), s SET('ü', 'x')) CHARSET latin1",
-        "INSERT INTO t VALUES (1, 'café', 'ü')",
-        "CREATE TABLE bad (id INT PRIMARY KEY, e ENUM('tea', x'636166E9')) CHARSET utf8mb4",
-        "INSERT INTO bad VALUES (1, 2)");
-    mirror.target(
-        "CREATE TABLE bad (id INT PRIMARY KEY, e ENUM('tea', 'caf')) CHARSET utf8mb4",
-        "INSERT INTO bad VALUES (1, 2)");
-
-    assertThatThrownBy(() -> mirror.subscribe("bad")).hasMessageContaining("label whose bytes");
-    assertThatThrownBy(() -> compare("bad")).hasMessageContaining("label whose bytes");
-
+        "INSERT INTO t VALUES (1, 'café', 'ü')");
     mirror.follow(mirror.sink().followingSchema(), "t");
+
     mirror.source(
-        "ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4", "INSERT INTO t VALUES (2, 1, 1)");
-    mirror.problem("t");
-    assertThatThrownBy(() -> mirror.capture.reload("t")).hasMessageContaining("label whose bytes");
-    assertThat(mirror.read("SELECT e, s FROM $.t")).containsExactly("café ü");
+        "ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4",
+        "ALTER TABLE t ADD b ENUM('a', x'FF') CHARSET binary DEFAULT x'FF'",
+        "INSERT INTO t VALUES (2, 1, 1, 1)");
+    mirror.settle();
+    mirror.source("INSERT INTO t VALUES (3, 1, 3, 2)", "UPDATE t SET s = 3");
+
+    mirror.assertEqual("t");
+    assertThat(mirror.read("SELECT HEX(e), HEX(s), HEX(b) FROM $.t"))
+        .containsExactly("636166E9 FC2C78 FF", "7468E9 FC2C78 61", "7468E9 FC2C78 FF");
+    assertThat(compare("t").verdict()).isEqualTo(Comparison.Verdict.EQUAL);
+  }
+
+  @Test
+  void aLabelThatIsNoTextIsRawInARowAndDiffersFromItsBeginning() {
+    String create =
+        "CREATE TABLE t (id INT, e ENUM('tea', %s), s SET(%s, 'x'), PRIMARY KEY (id, s))";
+    mirror.source(create.formatted("x'636166E9'", "x'FC'"), "INSERT INTO t VALUES (1, 2, 3)");
+    mirror.target(create.formatted("'caf'", "x'FC'"), "INSERT INTO t VALUES (1, 2, 3)");
+
+    Row key = compare("t").differences().get(0).key();
+    assertThat(key.get("s")).isEqualTo(new RawText("utf8mb4", new byte[] {(byte) 0xFC, ',', 'x'}));
+    assertThat(key.getInt("s")).isEqualTo(3);
+    assertThatThrownBy(() -> key.getSet("s")).hasMessageContaining("not text");
+    assertThatThrownBy(() -> key.getString("s")).hasMessageContaining("no Unicode character");
   }
 
   @Test

@@ -155,7 +155,6 @@ class DefinitionsIT {
       CREATE VIEW t AS SELECT 1 AS id                                  | TABLE_UNSUPPORTED | is a view
       CREATE TABLE t (id INT PRIMARY KEY) ENGINE=MyISAM                | TABLE_UNSUPPORTED | ENGINE=InnoDB
       CREATE TABLE t (id INT UNIQUE, n INT NOT NULL, INDEX (n))        | TABLE_UNSUPPORTED | no primary key
-      CREATE TABLE t (id INT PRIMARY KEY, e ENUM(x'FF') CHARSET binary) | TABLE_UNSUPPORTED | no Unicode character
       """)
   void whatCannotBeCapturedIsRefusedWithItsCause(String ddl, Reason reason, String cause)
       throws SQLException {

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param nullable whether the column may hold NULL
  * @param charset the character set of text, ENUM and SET, such as {@code utf8mb4}
  * @param collation their collation
- * @param labels the members of an ENUM or SET, in order
+ * @param labels the members of an ENUM or SET, in order; one whose bytes are not text is U+FFFD,
+ *     those bytes in hexadecimal, and a space
  * @param geometryType the spatial type in lower case, such as {@code point} or {@code
  *     geomcollection}
  * @param srid the spatial reference system to which a spatial column is restricted

@@ -119,6 +119,11 @@ public final class JdbcStorage implements Storage {
   }
 
   @Override
+  public void sourceIs(String serverUuid) {
+    connections.sourceIs(serverUuid);
+  }
+
+  @Override
   public Optional<Lease> ownerLease(Duration length, Duration wait) {
     return JdbcLease.acquire(connections, this::tables, ownerLock, length, wait);
   }

@@ -4,11 +4,13 @@ import com.mysql.cj.jdbc.MysqlDataSource;
 import io.sharedcapture.values.internal.sql.JdbcUrl;
 import io.sharedcapture.values.internal.sql.SessionSettings;
 import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens the connections of the store's own pool, and keeps them all on one server. When a new one
@@ -21,6 +23,7 @@ final class PoolFeed extends MysqlDataSource {
   private final transient JdbcUrl address;
   private final transient List<Connection> open = new ArrayList<>();
   private String server = "";
+  private volatile @Nullable String source;
 
   PoolFeed(JdbcUrl url) {
     // The driver then scans each statement's text only once.
@@ -37,13 +40,36 @@ final class PoolFeed extends MysqlDataSource {
       SessionSettings.NONE
           .withIdleLimit(StoreConnections.POOLED_IDLE_LIMIT)
           .setOn(sql.connection());
-      admit(
-          sql.connection(),
-          sql.first("SELECT @@server_uuid", row -> row.getString(1)).orElseThrow());
+      String itsServer = sql.first("SELECT @@server_uuid", row -> row.getString(1)).orElseThrow();
+      if (source != null && !itsServer.equals(source)) {
+        logNoOldRows(sql);
+      }
+      admit(sql.connection(), itsServer);
       return sql.connection();
     } catch (SQLException | RuntimeException e) {
       sql.abort();
       throw e;
+    }
+  }
+
+  /** Notes the source's server, and returns whether that is news for connections that are open. */
+  synchronized boolean setSource(String serverUuid) {
+    boolean isNews = !serverUuid.equals(source);
+    source = serverUuid;
+    return isNews && !serverUuid.equals(server);
+  }
+
+  /**
+   * Old rows are over half of what a store puts into its server's binlog. On the source they stay,
+   * because whoever else reads that binlog may need whole rows.
+   */
+  private static void logNoOldRows(Sql sql) throws SQLException {
+    try {
+      sql.execute("SET SESSION binlog_row_image = MINIMAL");
+    } catch (SQLException e) {
+      if (!SqlErrors.isDenied(e)) {
+        throw e;
+      }
     }
   }
 

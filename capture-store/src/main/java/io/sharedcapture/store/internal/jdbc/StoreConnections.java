@@ -114,6 +114,14 @@ public final class StoreConnections implements AutoCloseable {
     }
   }
 
+  void sourceIs(String serverUuid) {
+    if (ownPool != null
+        && ownPool.getDataSource() instanceof PoolFeed feed
+        && feed.setSource(serverUuid)) {
+      renew();
+    }
+  }
+
   /** Borrows a connection for as long as a lease lasts. */
   Session dedicated() throws SQLException {
     checkOpen();

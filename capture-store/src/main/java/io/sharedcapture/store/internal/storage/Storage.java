@@ -26,6 +26,9 @@ public interface Storage extends Transactions, AutoCloseable {
   /** Takes a lease under a new name, for this process's consumers. */
   Lease consumerLease(Duration length);
 
+  /** Names the source's server. A store on any other may then write less to its binlog. */
+  default void sourceIs(String serverUuid) {}
+
   /** Brings the tables up to this version's format. */
   void migrate();
 

@@ -36,6 +36,11 @@ public final class WriteAccess {
     store.migrate();
   }
 
+  /** Names the source's server. A store on any other may then write less to its binlog. */
+  public void sourceIs(String serverUuid) {
+    store.sourceIs(serverUuid);
+  }
+
   /** Asks the store's server about itself. */
   public <T> T askServer(Sql.Work<T> work) {
     return store.askServer(work);

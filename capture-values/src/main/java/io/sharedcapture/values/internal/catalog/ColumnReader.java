@@ -7,6 +7,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.values.internal.row.Labels;
 import io.sharedcapture.values.internal.row.MySqlCharset;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -21,7 +22,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,8 +62,11 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
             .autoIncrement(row.extra().contains("auto_increment"))
             .invisible(row.extra().contains("INVISIBLE"));
     MySqlCharset charset = charset();
+    boolean hasRawLabel = false;
     if (type == ColumnType.ENUM || type == ColumnType.SET) {
-      column.labels(labels(type, charset));
+      List<String> labels = labels(type, charset);
+      column.labels(labels).collation(Objects.requireNonNullElse(row.collation(), "binary"));
+      hasRawLabel = labels.stream().anyMatch(Labels::isRaw);
     } else if (declared.contains("(")) {
       String[] arguments =
           declared.substring(declared.indexOf('(') + 1, declared.indexOf(')')).split(",", -1);
@@ -79,7 +85,7 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
           new Column.Generation(
               CatalogText.expression(row.generation()), row.extra().contains("STORED")));
     }
-    return column.defaultValue(defaultValue(type, charset)).build();
+    return column.defaultValue(defaultValue(type, charset, hasRawLabel)).build();
   }
 
   private ColumnType type() {
@@ -124,32 +130,25 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
                 table.quoted(),
                 type == ColumnType.ENUM ? "n + 1" : "1 << n",
                 printed.size());
-    List<String> labels = new ArrayList<>();
-    for (byte[] label : probe(connection, table, sql)) {
-      String text = charset.decode(label, 0, label.length);
-      if (text == null) {
-        throw Definitions.unsupported(
-            "Column %s of %s has a label whose bytes stand for no Unicode character in %s."
-                .formatted(row.name(), table, charset.sqlName()),
-            "Give the column valid labels. ALTER TABLE ... CONVERT TO CHARACTER SET can leave them"
-                + " in the old character set.");
-      }
-      labels.add(text);
-    }
-    if (charset != MySqlCharset.BINARY && printed.stream().noneMatch(ColumnReader::isInDoubt)) {
+    List<String> labels =
+        probe(connection, table, sql).stream().map(label -> Labels.of(label, charset)).toList();
+    if (charset != MySqlCharset.BINARY
+        && Stream.concat(printed.stream(), labels.stream()).noneMatch(ColumnReader::isInDoubt)) {
       return printed;
     }
     for (int i = 0; i < printed.size(); i++) {
       if (labels.size() != printed.size()
-          || !(isInDoubt(printed.get(i)) || printed.get(i).equals(labels.get(i)))) {
+          || !(isInDoubt(printed.get(i))
+              || Labels.isRaw(labels.get(i))
+              || printed.get(i).equals(labels.get(i)))) {
         throw unsupported("has a label that the server does not report exactly");
       }
     }
     return labels;
   }
 
-  private @Nullable ColumnDefault defaultValue(ColumnType type, MySqlCharset charset)
-      throws SQLException {
+  private @Nullable ColumnDefault defaultValue(
+      ColumnType type, MySqlCharset charset, boolean hasRawLabel) throws SQLException {
     String text = row.defaultText();
     if (text == null) {
       return null;
@@ -182,6 +181,7 @@ record ColumnReader(Connection connection, TableName table, Catalog.ColumnRow ro
       return ColumnDefault.literal(utc.replace('T', ' ') + text.substring(utc.length()));
     }
     if (type.isBinary()
+        || hasRawLabel
         || (type.hasCharset() && (charset == MySqlCharset.BINARY || isInDoubt(text)))) {
       byte[] bytes = storedDefault("%s");
       String exact = type.isBinary() ? null : charset.decode(bytes, 0, bytes.length);

@@ -33,8 +33,7 @@ record Cell(Column column, MySqlCharset charset, byte[] image, int from, int to)
         byte[] printed = bytes();
         yield text(MySqlCharset.UTF8MB4, printed, 0, printed.length);
       }
-      case ENUM -> enumValue();
-      case SET -> setValue();
+      case ENUM, SET -> labelled();
       case GEOMETRY -> geometry();
       case VECTOR -> vector();
     };
@@ -124,17 +123,29 @@ record Cell(Column column, MySqlCharset charset, byte[] image, int from, int to)
         : new RawText(charset.sqlName(), Arrays.copyOfRange(bytes, from, to));
   }
 
-  private EnumValue enumValue() {
-    int number = (int) bits();
-    return new EnumValue(number, number == 0 ? "" : label(number - 1));
+  private Object labelled() {
+    List<String> labels = labels();
+    for (String label : labels) {
+      byte[] raw = Labels.isRaw(label) ? Labels.bytes(labels, charset) : null;
+      if (raw != null) {
+        return new RawText(charset.sqlName(), raw);
+      }
+    }
+    return column.type() == ColumnType.ENUM
+        ? new EnumValue((int) bits(), labels.get(0))
+        : new SetValue(bits(), labels);
   }
 
-  private SetValue setValue() {
+  /** Returns an ENUM's label, or those of a SET's members. */
+  List<String> labels() {
+    if (column.type() == ColumnType.ENUM) {
+      return List.of(bits() == 0 ? "" : label((int) bits() - 1));
+    }
     List<String> present = new ArrayList<>();
     for (long left = bits(); left != 0; left &= left - 1) {
       present.add(label(Long.numberOfTrailingZeros(left)));
     }
-    return new SetValue(bits(), present);
+    return present;
   }
 
   private String label(int index) {

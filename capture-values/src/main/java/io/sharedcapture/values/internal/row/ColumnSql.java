@@ -52,7 +52,9 @@ public final class ColumnSql {
           case TIME, DATETIME, TIMESTAMP -> column.scale() == 0 ? "" : "(" + column.scale() + ")";
           case ENUM, SET ->
               column.labels().stream()
-                  .map(ColumnSql::literal)
+                  .map(
+                      label ->
+                          Labels.isRaw(label) ? "x'" + Labels.hex(label) + "'" : literal(label))
                   .collect(Collectors.joining(",", "(", ")"));
           default -> "";
         };

@@ -195,7 +195,7 @@ final class ImageRow implements Row {
     if (cell.column().labels().isEmpty()) {
       return cell.bytes();
     }
-    byte[] labels = cell.charset().encode(cell.value().toString());
+    byte[] labels = Labels.bytes(cell.labels(), cell.charset());
     if (labels == null) {
       throw unrepresentable(
           cell, "byte[]", "has a label that its character set lacks", "getString");
@@ -306,6 +306,9 @@ final class ImageRow implements Row {
     if (value instanceof InvalidDate) {
       throw unrepresentable(
           cell, javaType.getSimpleName(), "is a zero or invalid date", "getString");
+    } else if (value instanceof RawText) {
+      throw unrepresentable(
+          cell, javaType.getSimpleName(), "has a label that is not text", "getBytes");
     }
     return javaType.cast(value);
   }

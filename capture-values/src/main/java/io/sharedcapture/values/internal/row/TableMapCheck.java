@@ -147,7 +147,7 @@ final class TableMapCheck {
       }
       for (String label : column.labels()) {
         byte[] logged = field.raw(field.packedInteger());
-        if (!label.equals(MySqlCharset.of(column).decode(logged, 0, logged.length))) {
+        if (!label.equals(Labels.of(logged, MySqlCharset.of(column)))) {
           return differs(column, "label");
         }
       }

@@ -17,9 +17,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** A consumer in the reader's own process. */
+/** What live changes cost the store. */
 @ExtendWith(TestServers.class)
-class OwnProcessIT {
+class StoreTrafficIT {
   private final Recorder sink = new Recorder();
 
   @Test
