@@ -31,12 +31,7 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
-      <!-- The version that Debezium brings. -->
-      <version>2.21.2</version>
-    </dependency>
+    
   </dependencies>
 
   <profiles>

@@ -22,5 +22,11 @@
       <groupId>io.sharedcapture</groupId>
       <artifactId>capture-store</artifactId>
     </dependency>
+  <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <!-- The version that Debezium brings. -->
+      <version>2.21.2</version>
+    </dependency>
   </dependencies>
 </project>

@@ -6,10 +6,9 @@ import io.sharedcapture.compare.TableComparer;
 import io.sharedcapture.compare.TablePair;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.json.ChangeJson;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.CaptureStore;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -160,9 +159,6 @@ final class CompareCommand implements Action {
   }
 
   private static void print(String word, Row key, Console console) {
-    StringWriter text = new StringWriter();
-    new JsonLines(new PrintWriter(text))
-        .write(json -> ChangeJson.fields(json, key, key.schema().columns()));
-    console.say("  " + word + " " + text.toString().strip());
+    console.say("  " + word + " " + ChangeJson.of(key));
   }
 }

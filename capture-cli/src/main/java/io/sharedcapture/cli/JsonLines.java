@@ -37,11 +37,6 @@ final class JsonLines {
     }
   }
 
-  /** Flushes, and returns false if the output is closed, as when it was piped to {@code head}. */
-  boolean flush() {
-    return !out.checkError();
-  }
-
   static void strings(JsonGenerator json, List<String> values) throws IOException {
     json.writeArray(values.toArray(String[]::new), 0, values.size());
   }

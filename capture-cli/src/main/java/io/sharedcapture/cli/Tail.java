@@ -24,14 +24,15 @@ final class Tail {
   private final String name;
   private final CapturedLogSource source;
   private final Console console;
-  private final JsonLines lines;
+  private final TailFormat format;
   private final boolean follows;
+  private volatile @Nullable CaptureException refusal;
 
-  Tail(CaptureStore store, String name, Console console, boolean follows) {
+  Tail(CaptureStore store, String name, Console console, TailFormat format, boolean follows) {
     this.name = name;
     this.source = CapturedLogSource.named(store, name);
     this.console = console;
-    this.lines = new JsonLines(console.out());
+    this.format = format;
     this.follows = follows;
   }
 
@@ -60,13 +61,12 @@ final class Tail {
   private void printPages(Page first) {
     for (Page page = first; ; page = source.read(page.next())) {
       String cursor = page.next().text();
-      page.event().ifPresent(event -> print(json -> ChangeJson.event(json, event), cursor));
+      page.event().ifPresent(event -> print(format.lines(event, console), cursor));
       List<Change> changes = page.changes();
       for (int i = 0; i < changes.size(); i++) {
-        Change change = changes.get(i);
-        print(json -> ChangeJson.change(json, change), i == changes.size() - 1 ? cursor : null);
+        print(format.lines(changes.get(i)), i == changes.size() - 1 ? cursor : null);
       }
-      if (!lines.flush()
+      if (console.out().checkError()
           || page.ended()
           || (page.atHead() && !follows)
           || console.awaitStop(page.atHead() ? POLL : Duration.ZERO)) {
@@ -75,14 +75,17 @@ final class Tail {
     }
   }
 
-  private void print(JsonLines.Fields fields, @Nullable String cursor) {
-    lines.write(
-        json -> {
-          fields.write(json);
-          if (cursor != null) {
-            json.writeStringField("cursor", cursor);
-          }
-        });
+  private void print(List<String> lines, @Nullable String cursor) {
+    for (int i = 0; i < lines.size(); i++) {
+      boolean hasCursor = cursor != null && i == lines.size() - 1;
+      console
+          .out()
+          .write(
+              (hasCursor
+                      ? TailFormat.with(lines.get(i), "cursor", '"' + cursor + '"')
+                      : lines.get(i))
+                  + "\n");
+    }
   }
 
   void consume() {
@@ -91,6 +94,9 @@ final class Tail {
       while (!done && !console.awaitStop(POLL)) {
         done = !follows && hasCaughtUp(consumer);
         done |= hasEnded(consumer);
+        if (refusal != null) {
+          throw refusal;
+        }
         for (ConsumerStatus status : consumer.status()) {
           switch (status.state()) {
             case STOPPED -> throw new CaptureException(status.problem().orElseThrow(), null);
@@ -130,18 +136,25 @@ final class Tail {
   private final class Printer implements Sink {
     @Override
     public void write(Batch batch) throws IOException {
-      batch.changes().forEach(change -> lines.write(json -> ChangeJson.change(json, change)));
+      List<String> lines;
+      try {
+        lines = batch.changes().stream().flatMap(change -> format.lines(change).stream()).toList();
+      } catch (CaptureException e) {
+        refusal = e; // Trying again would not help.
+        throw e;
+      }
+      print(lines, null);
       flush();
     }
 
     @Override
     public void onEvent(TableEvent event) throws IOException {
-      lines.write(json -> ChangeJson.event(json, event));
+      print(format.lines(event, console), null);
       flush();
     }
 
     private void flush() throws IOException {
-      if (!lines.flush()) {
+      if (console.out().checkError()) {
         console.stop();
         throw new IOException("The output is closed");
       }

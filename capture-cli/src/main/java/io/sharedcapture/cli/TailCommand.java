@@ -39,15 +39,18 @@ final class TailCommand implements Action {
   @Option(names = "--no-follow", description = "End once all that is in the log is printed.")
   boolean noFollow;
 
+  @Mixin TailFormat format = new TailFormat();
+
   @Override
   public ExitCode run(Console console) {
     if (Stream.of(fromNow, after != null, consume).filter(given -> given).count() > 1) {
       throw UsageErrors.invalid(
           "--from-now, --after and --consume each say where to begin.", "Give one at most.");
     }
+    format.choose(state.name(console));
     console.stopCleanly();
     try (CaptureStore store = state.open(console)) {
-      Tail tail = new Tail(store, name, console, !noFollow);
+      Tail tail = new Tail(store, name, console, format, !noFollow);
       if (consume) {
         tail.consume();
       } else if (fromNow) {

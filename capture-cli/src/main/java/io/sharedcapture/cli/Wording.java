@@ -15,6 +15,7 @@ final class Wording {
       Map.of(
           "allowSameServer()", "--allow-same-server",
           "store(...)", "--state",
+          "allowingInexact()", "--allow-inexact",
           "allowBinlogFilter()", "--allow-binlog-filter",
           "acceptingUnloggedCascades()", "--accept-unlogged-cascades",
           "initializedTarget()", "--initialized-target",

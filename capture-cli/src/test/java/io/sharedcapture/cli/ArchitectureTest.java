@@ -46,7 +46,10 @@ class ArchitectureTest {
             "io.sharedcapture.error..")
         .layer("source")
         .definedBy(
-            "io.sharedcapture.source..", "io.sharedcapture.sink..", "io.sharedcapture.compare..")
+            "io.sharedcapture.source..",
+            "io.sharedcapture.sink..",
+            "io.sharedcapture.compare..",
+            "io.sharedcapture.json..")
         .layer("core")
         .definedBy("io.sharedcapture.core..")
         .layer("testkit")

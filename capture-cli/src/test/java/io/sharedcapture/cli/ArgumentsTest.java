@@ -100,6 +100,8 @@ class ArgumentsTest {
           skip name hunter2 --note why                                | The value of VERSION is not valid
           reload name --timeout hunter2                               | It is not a duration
           tail name --consume --from-now                              | Give one at most
+          tail name --format avro                                     | Give json or debezium
+          tail name --allow-inexact                                   | Add --format debezium
           """)
   void aMistakeIsExplainedWithoutQuotingAPassword(String line, String explanation) {
     Invocation run = run(withHost(line.replace("URL", URL)).split(" ")).exits(2);

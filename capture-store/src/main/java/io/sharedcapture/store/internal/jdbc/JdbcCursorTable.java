@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables {@code capture_cursor} and {@code capture_skip}. */
 record JdbcCursorTable(Statements sql, long capture) implements CursorTable {
-  static final String UNCLAIMED = "(runner_lock IS NULL OR IS_FREE_LOCK(runner_lock))";
+  private static final String UNCLAIMED = "(runner_lock IS NULL OR IS_FREE_LOCK(runner_lock))";
   private static final String SELECT =
       "SELECT subscription, released, released_frame, rewind, resume_id, runner, problem, NOT "
           + UNCLAIMED

@@ -27,12 +27,8 @@ record JdbcEraser(StoreConnections connections, long capture) implements Eraser 
     return connections.transaction(
         sql -> {
           lockRoot(sql);
-          if (sql.number(
-                  "SELECT COUNT(*) FROM capture_cursor WHERE capture = ? AND NOT "
-                      + JdbcCursorTable.UNCLAIMED
-                      + " FOR UPDATE",
-                  capture)
-              > 0) {
+          if (isLive(sql, "capture_cursor", "runner_lock")
+              || isLive(sql, "capture_pattern", "listener_lock")) {
             return false;
           }
           sql.update("DELETE FROM capture_cursor WHERE capture = ?", capture);
@@ -95,6 +91,13 @@ record JdbcEraser(StoreConnections connections, long capture) implements Eraser 
     } finally {
       sql.number("SELECT RELEASE_LOCK(" + LOCK + ")");
     }
+  }
+
+  /** The rows stay locked, so that nobody claims one after this look. */
+  private boolean isLive(Sql sql, String table, String lock) throws SQLException {
+    String live =
+        "SELECT COUNT(*) FROM %s WHERE capture = ? AND IF(%2$s IS NULL, FALSE, NOT IS_FREE_LOCK(%2$s)) FOR UPDATE";
+    return sql.number(live.formatted(table, lock), capture) > 0;
   }
 
   private void lockRoot(Sql sql) throws SQLException {

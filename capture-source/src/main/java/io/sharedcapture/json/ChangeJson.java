@@ -1,4 +1,4 @@
-package io.sharedcapture.cli;
+package io.sharedcapture.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.sharedcapture.change.Change;
@@ -15,11 +15,29 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The lines that {@code tail} prints. No value is rounded, and no two values print alike. */
-final class ChangeJson {
+/**
+ * The JSON that the command {@code tail} prints, as one line without its end. No value is rounded,
+ * and no two values of a column print alike. Later versions may add fields.
+ */
+public final class ChangeJson {
   private ChangeJson() {}
 
-  static void change(JsonGenerator json, Change change) throws IOException {
+  /** Returns a change's kind, table, version, transaction, commit time, key and both rows. */
+  public static String of(Change change) {
+    return JsonText.of(JsonText.object(json -> change(json, change)));
+  }
+
+  /** Returns an event's kind, table and version, and the table's columns. */
+  public static String of(TableEvent event) {
+    return JsonText.of(JsonText.object(json -> event(json, event)));
+  }
+
+  /** Returns a row's values by their columns' names. */
+  public static String of(Row row) {
+    return JsonText.of(json -> row(json, row, row.schema().columns()));
+  }
+
+  private static void change(JsonGenerator json, Change change) throws IOException {
     json.writeStringField("kind", change.kind().name());
     json.writeStringField("table", change.table().toString());
     json.writeNumberField("version", change.version());
@@ -33,34 +51,30 @@ final class ChangeJson {
     row(json, change.after(), change.schema().columns());
   }
 
-  static void event(JsonGenerator json, TableEvent event) throws IOException {
+  private static void event(JsonGenerator json, TableEvent event) throws IOException {
     String kind = event.getClass().getSimpleName().replaceAll("(?<=.)(?=\\p{Upper})", "_");
     json.writeStringField("kind", kind.toUpperCase(Locale.ROOT));
     json.writeStringField("table", event.schema().name().toString());
     json.writeNumberField("version", event.version());
     json.writeFieldName("columns");
-    JsonLines.strings(json, event.schema().columnNames());
-  }
-
-  static void fields(JsonGenerator json, Row row, List<Column> columns) throws IOException {
-    for (Column column : columns) {
-      json.writeFieldName(column.name());
-      value(json, row, column.name());
-    }
+    JsonText.strings(json, event.schema().columnNames());
   }
 
   private static void row(JsonGenerator json, @Nullable Row row, List<Column> columns)
       throws IOException {
     if (row == null) {
       json.writeNull();
-    } else {
-      json.writeStartObject();
-      fields(json, row, columns);
-      json.writeEndObject();
+      return;
     }
+    json.writeStartObject();
+    for (Column column : columns) {
+      json.writeFieldName(column.name());
+      value(json, row, column.name());
+    }
+    json.writeEndObject();
   }
 
-  private static void value(JsonGenerator json, Row row, String column) throws IOException {
+  static void value(JsonGenerator json, Row row, String column) throws IOException {
     Object value = row.get(column);
     if (value == null) {
       json.writeNull();
@@ -73,7 +87,7 @@ final class ChangeJson {
     } else if (value instanceof EnumValue label && label.number() == 0) {
       json.writeNumber(0);
     } else if (value instanceof SetValue set) {
-      JsonLines.strings(json, set.labels());
+      JsonText.strings(json, set.labels());
     } else if (value instanceof RawText text) {
       json.writeStartObject();
       json.writeStringField("charset", text.charset());
@@ -85,11 +99,7 @@ final class ChangeJson {
       json.writeBinaryField("wkb", shape.wkb());
       json.writeEndObject();
     } else if (value instanceof float[] vector) {
-      json.writeStartArray();
-      for (float part : vector) {
-        json.writeNumber(part);
-      }
-      json.writeEndArray();
+      JsonText.floats(json, vector);
     } else {
       json.writeString(row.getString(column));
     }
