@@ -2,6 +2,7 @@ package io.sharedcapture.change;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.values.internal.records.RecordShape;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -124,4 +125,20 @@ public interface Row {
 
   /** Returns a new map of every column's name and {@linkplain #get(String) value}, in order. */
   Map<String, @Nullable Object> toMap();
+
+  /**
+   * Returns the row as a record. Each component takes the column of its name, in any letter case
+   * and with any underscores, so {@code createdAt} takes {@code created_at}. Other columns are left
+   * out.
+   *
+   * <p>A component may have the type of any getter, or be a primitive, an enum, a {@code UUID}, a
+   * {@code LocalTime}, an {@code OffsetDateTime}, a {@code Year}, a {@code Set} of strings or
+   * enums, or an {@code Optional} of one of those.
+   *
+   * @throws CaptureException as a getter does, naming the component and the column. NULL does not
+   *     fit a primitive, and only 0 and 1 fit a boolean
+   */
+  default <T extends Record> T as(Class<T> type) {
+    return RecordShape.read(this, type);
+  }
 }
