@@ -82,6 +82,11 @@ public final class CapturedLogSource {
     return with(settings.with(required(retries, "retry policy")));
   }
 
+  /** Says which schema changes a consumer passes, in place of its sink's own policy. */
+  public CapturedLogSource withSchemaPolicy(SchemaPolicy policy) {
+    return with(settings.with(required(policy, "schema policy")));
+  }
+
   /** Has the host keep the cursors. A {@link JdbcSink} still starts from its own. */
   public CapturedLogSource withCheckpoint(Checkpoint checkpoint) {
     return with(settings.with(required(checkpoint, "checkpoint")));

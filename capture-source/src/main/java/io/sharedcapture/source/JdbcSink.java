@@ -27,8 +27,8 @@ public interface JdbcSink {
   }
 
   /**
-   * Returns a sink for work that only appends, such as an audit trail. It is given no events, so it
-   * goes on through a reload, whose rows come as changes.
+   * Returns a sink for work that only appends, such as an audit trail. It is given no events, and
+   * is not loaded again when old rows change.
    */
   static JdbcSink appending(DataSource target, Writer writer) {
     JdbcSink sink = of(target, writer);
@@ -45,6 +45,11 @@ public interface JdbcSink {
 
       @Override
       public void onEvent(Connection connection, TableEvent event) {}
+
+      @Override
+      public boolean keepsRows() {
+        return false;
+      }
     };
   }
 
@@ -103,5 +108,10 @@ public interface JdbcSink {
   /** Says which schema changes the consumer passes. It must always give the same answer. */
   default SchemaPolicy schemaPolicy() {
     return SchemaPolicy.ADDITIVE;
+  }
+
+  /** Says what {@link Sink#keepsRows} does. */
+  default boolean keepsRows() {
+    return true;
   }
 }

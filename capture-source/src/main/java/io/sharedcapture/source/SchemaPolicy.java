@@ -1,14 +1,21 @@
 package io.sharedcapture.source;
 
 /**
- * What a consumer does when its table is altered, truncated or dropped. Holding loses nothing:
- * adapt the target and resume the subscription, and the sink is given the event and what follows.
+ * What a consumer does when its table is altered, truncated or dropped, or its old rows change.
+ * Holding loses nothing: adapt the target and resume the subscription, and the sink is given the
+ * event and what follows.
  */
 public enum SchemaPolicy {
   /** Holds at every such event. */
   HOLD,
-  /** Goes on past new columns and indexes, and holds at anything else. */
+  /**
+   * Goes on past what cannot hurt a sink that reads columns by name, such as new columns, wider
+   * types and indexes, and holds at anything else.
+   */
   ADDITIVE,
-  /** Hands every event to the sink and goes on. At a gap, it asks for a reload by itself. */
+  /**
+   * Hands every event to the sink and goes on. Stale rows and lost changes are made up for by a
+   * load, unless the subscription is for changes only or the sink keeps no rows.
+   */
   FOLLOW
 }

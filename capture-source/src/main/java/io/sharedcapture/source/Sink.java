@@ -15,7 +15,8 @@ import io.sharedcapture.change.TableEvent;
 public interface Sink {
   /**
    * Returns a sink for work that only appends, such as sending messages or keeping an audit trail.
-   * It is given no events, so it goes on through a reload, whose rows come as changes.
+   * It is given no events, and is not loaded again when old rows change. The rows of a reload that
+   * you ask for come as changes.
    */
   static Sink appending(Sink sink) {
     required(sink, "sink");
@@ -27,6 +28,11 @@ public interface Sink {
 
       @Override
       public void onEvent(TableEvent event) {}
+
+      @Override
+      public boolean keepsRows() {
+        return false;
+      }
 
       @Override
       public void onCascade(Cascades cascades) throws Exception {
@@ -67,5 +73,14 @@ public interface Sink {
   /** Says which schema changes the consumer passes. It must always give the same answer. */
   default SchemaPolicy schemaPolicy() {
     return SchemaPolicy.ADDITIVE;
+  }
+
+  /**
+   * Says whether the sink holds rows that can go {@linkplain TableEvent.Stale stale}. One that does
+   * not is never loaded again unasked, and by default goes on when old rows change. It must always
+   * give the same answer.
+   */
+  default boolean keepsRows() {
+    return true;
   }
 }

@@ -29,6 +29,13 @@ public interface SinkContext {
   /** Returns the value that is kept for a subscription, or null. */
   <T> @Nullable T recall(String subscription, Class<T> type);
 
+  /**
+   * Says that the target's rows of a subscription in this transaction are out of date. From the
+   * next transaction on its changes are upserts, and a reload comes beside them once any present
+   * load has ended. A subscription for changes only stops instead.
+   */
+  void refresh(String subscription);
+
   /** Drops the value that is kept for a subscription. */
   void forget(String subscription);
 }

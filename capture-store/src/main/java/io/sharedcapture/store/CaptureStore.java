@@ -239,7 +239,8 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
 
   /**
    * Has a stopped consumer try again. One that holds at a schema change goes past it, so adapt the
-   * target first. Nothing but a {@link #reload} goes past a gap.
+   * target first. One that stopped at lost changes goes on with all later ones, and the loss is put
+   * {@linkplain #skippedChanges on record}.
    */
   public void resume(String name) {
     patterns.forEachTable(name, new ConsumerCommands(storage)::resume);

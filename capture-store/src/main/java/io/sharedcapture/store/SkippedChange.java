@@ -3,8 +3,8 @@ package io.sharedcapture.store;
 import java.time.Instant;
 
 /**
- * The record of what a subscription's sink was not given: one change that an operator skipped, or
- * all between a stop and the reload that led past it.
+ * The record of what a subscription's sink was not given: one change that an operator skipped,
+ * changes that were lost, or all between a stop and the reload that led past it.
  *
  * @param subscription the subscription's name
  * @param version the change's version, or that at which the subscription went on

@@ -5,6 +5,7 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.ForeignKey;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,13 +33,13 @@ public sealed interface TableEvent {
 
   /**
    * A load begins. Until {@link LoadEnded}, loaded rows and live changes arrive mixed, and both are
-   * upserts. After a gap the schema can differ in any way from the one before.
+   * upserts. At a reload the schema can differ in any way from the one before.
    *
    * <p>The target may hold rows from an earlier load, even one of a subscription that was dropped.
    * So remove, at the end of every load, those that nothing has written since its beginning.
    *
-   * @param reload whether the subscription has delivered to this sink before, so that the sink may
-   *     hold rows whose deletion it will never be given
+   * @param reload whether the sink may hold rows whose deletion it will never be given. That is not
+   *     so at its first load, nor at one that only fills in new columns
    */
   record LoadBegan(String subscription, TableSchema schema, long version, boolean reload)
       implements TableEvent {
@@ -52,40 +53,76 @@ public sealed interface TableEvent {
   record LoadEnded(String subscription, TableSchema schema, long version) implements TableEvent {}
 
   /**
-   * The table was altered in a way that a target can repeat: old rows keep their values, and have
-   * its default in each new column.
+   * The table has a new definition. Unless a {@link Stale} came just before, a target can repeat
+   * that: old rows keep their values, and each new column has its default in them, or the value of
+   * its expression if it is virtual.
    *
    * @param origins for each column that was there before, its new name mapped to its old name
+   * @param zone the one in which values were converted between TIMESTAMP and DATETIME, if any were
    */
   record Altered(
       String subscription,
       TableSchema schema,
       long version,
       TableSchema before,
-      Map<String, String> origins)
+      Map<String, String> origins,
+      ZoneOffset zone)
       implements TableEvent {
+
     public Altered {
       origins = Map.copyOf(origins);
     }
 
-    /** Returns whether code that reads columns by name sees what it saw before. */
+    /** Makes an event whose zone is UTC. */
+    public Altered(
+        String subscription,
+        TableSchema schema,
+        long version,
+        TableSchema before,
+        Map<String, String> origins) {
+      this(subscription, schema, version, before, origins, ZoneOffset.UTC);
+    }
+
+    /**
+     * Returns whether code that reads columns by name sees what it saw before: the key is the same,
+     * and each old column has its name, gives the same Java values, and allows no NULL that it did
+     * not.
+     */
     public boolean isAdditive() {
-      return before.keyColumns().stream()
-              .map(column -> column.name())
-              .toList()
-              .equals(schema.keyColumns().stream().map(column -> column.name()).toList())
+      return before.key().columnNames().equals(schema.key().columnNames())
           && before.columns().stream()
               .allMatch(
-                  column ->
-                      column.name().equals(origins.get(column.name()))
-                          && schema.columns().contains(column));
+                  old ->
+                      old.name().equals(origins.get(old.name()))
+                          && JavaValues.areAlike(old, schema.column(old.name())));
     }
   }
+
+  /**
+   * Existing rows have changed, come or gone without a change for each, as when a partition is
+   * dropped. Changes go on.
+   *
+   * <p>The next event is {@link LoadBegan} if a load follows, and otherwise {@link Altered} if the
+   * definition has changed too.
+   *
+   * @param cause a sentence for people
+   * @param onlyNewColumns whether the old rows have only gained values in new columns
+   * @param loadFollows whether a load is about to mend the rows. A subscription for changes only
+   *     never gets one unasked
+   */
+  record Stale(
+      String subscription,
+      TableSchema schema,
+      long version,
+      String cause,
+      boolean onlyNewColumns,
+      boolean loadFollows)
+      implements TableEvent {}
 
   /** Every row was removed. */
   record Truncated(String subscription, TableSchema schema, long version) implements TableEvent {}
 
-  /** The table was dropped or renamed away. Nothing follows until a reload. */
+  /** The table was dropped or renamed away. If one gets its name again, {@link Stale} follows. */
   record Dropped(String subscription, TableSchema schema, long version) implements TableEvent {}
 
   /**

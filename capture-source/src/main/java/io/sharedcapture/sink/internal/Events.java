@@ -1,8 +1,10 @@
 package io.sharedcapture.sink.internal;
 
 import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -22,7 +24,12 @@ public final class Events {
 
   public static void apply(Target target, TableEvent event) throws SQLException {
     target.context().forget(event.subscription());
-    if (event instanceof TableEvent.Dropped) {
+    if (event instanceof TableEvent.Stale stale && !stale.loadFollows()) {
+      throw new StopSubscriptionException(
+          event.subscription(),
+          new Problem(
+              Reason.GAP, stale.cause(), "Reload the subscription, to bring its copy up to date."));
+    } else if (event instanceof TableEvent.Dropped || event instanceof TableEvent.Stale) {
       return;
     }
     Route route = Route.of(target, event.subscription(), event.schema());

@@ -21,6 +21,11 @@ public record CallbackDelivery(Sink sink, @Nullable Checkpoint checkpoint) imple
   }
 
   @Override
+  public boolean keepsRows() {
+    return sink.keepsRows();
+  }
+
+  @Override
   public Map<String, String> cursors(Collection<String> subscriptions, String sourceServer) {
     if (checkpoint == null) {
       return Map.of();

@@ -4,9 +4,11 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.SchemaPolicy;
+import io.sharedcapture.store.internal.state.Bookmark;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The way to one sink. Cursors are in their text form, and the empty text stands for none. */
 public interface Delivery {
@@ -14,6 +16,16 @@ public interface Delivery {
   record Move(String subscription, String from, String to) {}
 
   SchemaPolicy schemaPolicy();
+
+  boolean keepsRows();
+
+  /**
+   * Returns the subscriptions whose last durable cursor is {@link Bookmark#refreshing}, at the
+   * sink's wish.
+   */
+  default Set<String> refreshed() {
+    return Set.of();
+  }
 
   /**
    * Returns the cursors to start from, or none if the store's are the only ones.

@@ -78,15 +78,21 @@ final class Failures {
             "It starts again. The log has the exception.");
   }
 
-  static Problem holdingAt(TableEvent event) {
-    String what =
-        event instanceof TableEvent.Altered
-            ? "altered"
-            : event instanceof TableEvent.Truncated ? "truncated" : "dropped";
+  static Problem loadingAfter(TableEvent.Stale event) {
+    return new Problem(Reason.GAP, event.cause(), "Nothing is needed: its rows are loaded again.");
+  }
+
+  static Problem staleWithoutLoad(String subscription) {
     return new Problem(
-        Reason.SCHEMA_CHANGED,
-        "Table " + event.schema().name() + " was " + what + ", and the sink does not follow that.",
-        "Nothing is lost. Adapt the target and resume the subscription, or use a sink that follows schema changes.");
+        Reason.GAP,
+        "The sink of "
+            + subscription
+            + " has rows that are out of date, and the subscription is for changes only.",
+        "Reload the subscription.");
+  }
+
+  static String passed(Problem loss) {
+    return "A load made up for lost changes. " + loss.detail() + " [" + loss.reason() + "]";
   }
 
   static Problem stalled(String call, Duration limit) {

@@ -8,7 +8,6 @@ import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.Checkpoint;
 import io.sharedcapture.source.Retries;
-import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.reading.ReadAccess;
@@ -20,6 +19,9 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -39,6 +41,7 @@ public final class Feeder {
   private final ReadAccess store;
   private final ReadSettings settings;
   private final Delivery delivery;
+  private final Policy policy;
   private final MergingReader reader;
   private final Roster roster;
   private final HostCalls host;
@@ -48,6 +51,7 @@ public final class Feeder {
   private List<Bookmark> delivered = List.of();
 
   private int checkpointed;
+  private boolean refreshed;
   private int failures;
   private int ledgerSurprises;
   private @Nullable Reason logged;
@@ -56,13 +60,11 @@ public final class Feeder {
     this.store = store;
     this.settings = settings;
     this.delivery = delivery;
-    this.reader =
-        new MergingReader(
-            store,
-            settings,
-            this::sinkCursors,
-            delivery.schemaPolicy() == SchemaPolicy.FOLLOW,
-            clock);
+    this.policy =
+        new Policy(
+            Objects.requireNonNullElseGet(settings.schemaPolicy(), delivery::schemaPolicy),
+            delivery.keepsRows());
+    this.reader = new MergingReader(store, settings, this::sinkCursors, policy.mending(), clock);
     this.roster = reader.roster();
     this.host = new HostCalls(reader, settings.stallLimit());
   }
@@ -83,6 +85,9 @@ public final class Feeder {
       List<Bookmark> places = delivered;
       delivered = List.of();
       reader.advance(places, true);
+      if (refreshed) {
+        reader.reset(); // What the scan has read on does not know that changes are upserts now.
+      }
     }
     if (!more) {
       succeeded();
@@ -149,8 +154,9 @@ public final class Feeder {
       return !changes.exhausted();
     } else if (step instanceof Step.Event next) {
       Member member = roster.get(next.after().subscription());
-      if (holdsAt(next.event()) && !member.wasResumedHere()) {
-        reader.halt(member, Failures.holdingAt(next.event()));
+      Optional<Problem> objection = policy.objection(next);
+      if (objection.isPresent() && !member.wasResumedHere()) {
+        reader.halt(member, objection.get());
       } else {
         callSink(
             () -> "on the event at version " + next.event().version(),
@@ -160,6 +166,9 @@ public final class Feeder {
               return true;
             });
         took(List.of(next.after()), true);
+        if (next.event() instanceof TableEvent.Stale stale && stale.loadFollows()) {
+          member.wentStale(Failures.loadingAfter(stale));
+        }
       }
     } else {
       delivery.abandon();
@@ -168,21 +177,22 @@ public final class Feeder {
   }
 
   private void took(List<Bookmark> places, boolean sinkWorked) {
-    delivered = places;
+    Set<String> stale = delivery.refreshed();
+    delivered =
+        stale.isEmpty()
+            ? places
+            : places.stream()
+                .map(
+                    place ->
+                        stale.contains(roster.get(place.subscription()).name)
+                            ? place.refreshing()
+                            : place)
+                .toList();
+    refreshed = !stale.isEmpty() && !delivered.equals(places);
     checkpointed = 0;
     if (sinkWorked && places.stream().anyMatch(place -> roster.isTroubled(place.subscription()))) {
       succeeded();
     }
-  }
-
-  private boolean holdsAt(TableEvent event) {
-    SchemaPolicy policy = delivery.schemaPolicy();
-    if (event instanceof TableEvent.Altered altered) {
-      return policy == SchemaPolicy.HOLD
-          || (policy == SchemaPolicy.ADDITIVE && !altered.isAdditive());
-    }
-    return policy != SchemaPolicy.FOLLOW
-        && (event instanceof TableEvent.Truncated || event instanceof TableEvent.Dropped);
   }
 
   /** The host's checkpoint has no fence, and the sink's call may have outlasted the claim. */

@@ -1,11 +1,14 @@
 package io.sharedcapture.source.internal;
 
 import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.SinkContext;
+import io.sharedcapture.store.internal.state.Bookmark;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,6 +31,7 @@ public final class JdbcDelivery implements Delivery {
   private final Set<String> locked = new HashSet<>();
   private final Context context = new Context();
   private @Nullable TargetTransaction open;
+  private Set<String> refreshed = Set.of();
 
   public JdbcDelivery(JdbcSink sink, String captureName, LongSupplier captureToken) {
     this.captureToken = captureToken;
@@ -38,6 +42,16 @@ public final class JdbcDelivery implements Delivery {
   @Override
   public SchemaPolicy schemaPolicy() {
     return sink.schemaPolicy();
+  }
+
+  @Override
+  public boolean keepsRows() {
+    return sink.keepsRows();
+  }
+
+  @Override
+  public Set<String> refreshed() {
+    return refreshed;
   }
 
   @Override
@@ -75,6 +89,7 @@ public final class JdbcDelivery implements Delivery {
   @Override
   public void abandon() {
     locked.clear();
+    context.stale.clear();
     if (open != null) {
       open.close();
       open = null;
@@ -99,12 +114,24 @@ public final class JdbcDelivery implements Delivery {
 
   private void commit(List<Move> moves) throws SQLException {
     TargetTransaction transaction = transaction();
-    ledger.move(transaction.connection(), moves, transaction.id());
+    refreshed = Set.copyOf(context.stale);
+    ledger.move(
+        transaction.connection(),
+        moves.stream().map(this::asTheSinkWishes).toList(),
+        transaction.id());
     transaction.commit();
     abandon();
   }
 
+  private Move asTheSinkWishes(Move move) {
+    return refreshed.contains(move.subscription())
+        ? new Move(
+            move.subscription(), move.from(), Bookmark.parse(move.to()).refreshing().toText())
+        : move;
+  }
+
   private final class Context implements SinkContext {
+    private final Set<String> stale = new HashSet<>();
     private final Map<String, Object> memory = new HashMap<>();
     private String sourceServer = "";
 
@@ -126,6 +153,19 @@ public final class JdbcDelivery implements Delivery {
     @Override
     public <T> @Nullable T recall(String subscription, Class<T> type) {
       return type.cast(memory.get(subscription));
+    }
+
+    @Override
+    public void refresh(String subscription) {
+      if (!locked.contains(subscription)) {
+        throw new CaptureException(
+            Reason.INVALID_ARGUMENT,
+            "The sink asked to refresh "
+                + subscription
+                + ", which has no part in this transaction.",
+            "Name a subscription that the batch or the event has.");
+      }
+      stale.add(subscription);
     }
 
     @Override

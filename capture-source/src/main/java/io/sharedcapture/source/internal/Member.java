@@ -5,12 +5,12 @@ import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.ConsumerStatus.State;
-import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.reading.Seat;
 import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.LogScan;
+import io.sharedcapture.store.internal.scan.Mending;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.CursorRow;
 import io.sharedcapture.store.internal.state.CursorRow.Report;
@@ -81,6 +81,8 @@ final class Member {
   final long id;
   final String name;
 
+  private final Mending mending;
+
   private Standing standing = Standing.OUTSIDE;
   private @Nullable Registration row;
   private Set<Long> skips = Set.of();
@@ -119,7 +121,14 @@ final class Member {
   private @Nullable Problem setback;
   private int setbacks;
 
-  Member(long id, String name, long now) {
+  /** Why its sink is owed a load, if it was this reader that met the cause. */
+  private @Nullable Problem staleness;
+
+  /** Why no rows follow its cursor, if its table is gone or cannot be read. */
+  private @Nullable Problem pause;
+
+  Member(long id, String name, Mending mending, long now) {
+    this.mending = mending;
     this.id = id;
     this.name = name;
     this.notBefore = now;
@@ -155,7 +164,7 @@ final class Member {
   }
 
   LogScan.Start scanStart() {
-    return new LogScan.Start(row(), cursor(), skips);
+    return new LogScan.Start(row(), cursor(), skips, mending);
   }
 
   /** Returns whether it was in step with the others when they last read, as it is after a retry. */
@@ -187,12 +196,34 @@ final class Member {
     return stop != null && stop.reason() == Reason.GAP;
   }
 
-  /** Returns whether it waits at a gap with no reload pending, nor one refused unless retrying. */
+  /** Returns whether only a reload, which it asks for by itself, gets its sink right again. */
+  boolean lacksLoad() {
+    if (standing == Standing.STOPPED) {
+      return isAtGap() && reloads() && !isOvertaken();
+    }
+    return standing == Standing.READING
+        && cursor().owed() != Bookmark.Owed.NOTHING
+        && cursor().generation() == row().generation();
+  }
+
+  /** Returns whether to ask for that now: none is pending, nor was refused unless retrying. */
   boolean needsReload(boolean retrying) {
-    return standing == Standing.STOPPED
-        && isAtGap()
-        && row().toSubscription().state() == Subscription.State.SUSPENDED
+    return lacksLoad()
+        && row().isLive()
+        && row().operation().kind() == Operation.Kind.NONE
+        && (standing == Standing.STOPPED
+            || cursor().owed().isBegun()
+            || row().phase() != Registration.Phase.LOADING)
         && (retrying || refusedReload() == null);
+  }
+
+  /** Returns whether it may have read up to where its table was dropped or became unreadable. */
+  boolean mayBeAtPause() {
+    Problem problem =
+        standing == Standing.READING && pause == null && row().isCapturing()
+            ? row().problem()
+            : null;
+    return problem != null && !Failures.passesByItself(problem);
   }
 
   /** Returns whether an operator has let it pass the schema change that lies ahead. */
@@ -220,6 +251,7 @@ final class Member {
     }
     boolean newStream = row != null && row.range().stream() != seat.subscription().range().stream();
     row = seat.subscription();
+    pause = row.problem() == null ? null : pause;
     CursorRow orders = seat.cursor();
     Problem shown = orders == null ? null : orders.problem();
     if (orders != null
@@ -355,6 +387,14 @@ final class Member {
     succeeds = true;
   }
 
+  void wentStale(Problem cause) {
+    staleness = cause;
+  }
+
+  void pausedBy(Problem cause) {
+    pause = cause;
+  }
+
   void joinedMainMerge() {
     inMainMerge = true;
   }
@@ -364,6 +404,8 @@ final class Member {
    */
   boolean advance(Bookmark place) {
     if (!place.equals(cursor)) {
+      pause = null;
+      staleness = place.owed().isBegun() || !place.whole() ? staleness : null;
       gotPast();
     }
     cursor = place;
@@ -445,22 +487,25 @@ final class Member {
    * Returns what the host is shown.
    *
    * @param trouble what holds the whole reader up
-   * @param reloads whether the reader asks for a reload at a gap
    */
-  ConsumerStatus status(@Nullable Problem trouble, boolean reloads) {
+  ConsumerStatus status(@Nullable Problem trouble) {
     if (standing == Standing.GONE || (row != null && !row.hasStarted() && !row.isLive())) {
       Problem refusal = standing == Standing.GONE ? null : row().problem();
       return status(State.STOPPED, refusal != null ? refusal : Intents.unknown(name).problem());
     } else if (standing == Standing.ENDED) {
       return status(State.ENDED, cursor().loading() ? Failures.loadCutShort(name) : null);
     } else if (standing == Standing.STOPPED) {
-      return stopped(reloads);
+      return stopped();
     } else if (trouble != null || setback != null) {
       return status(State.RETRYING, trouble != null ? trouble : setback);
     } else if (standing == Standing.STANDBY) {
       return status(State.STANDBY, null);
     } else if (stop != null && isOvertaken()) {
       return status(State.RELOADING, stop);
+    } else if (pause != null) {
+      return status(State.STOPPED, pause);
+    } else if (staleness != null && refusedReload() == null) {
+      return status(State.RELOADING, staleness);
     } else if (cursor == null
         || !row().hasStarted()
         || cursor.position() < row().range().startPosition()) {
@@ -471,22 +516,23 @@ final class Member {
           null);
     }
     // A load that is held goes on by itself, unless the table or a grant has to be mended.
-    Problem held = cursor.loading() && row().isCapturing() ? row().problem() : null;
+    Problem held = cursor.loading() && row().isCapturing() ? refusedReload() : null;
     if (held == null) {
       return status(cursor.loading() ? State.LOADING : State.STREAMING, null);
     }
     return status(Failures.passesByItself(held) ? State.RETRYING : State.STOPPED, held);
   }
 
-  private ConsumerStatus stopped(boolean reloads) {
+  private ConsumerStatus stopped() {
     Problem why = Objects.requireNonNull(stop);
     Problem refusal = refusedReload();
     if (isOvertaken()
         || (refusal == null
-            && (newestAskedFor() > stopGeneration || (reloads && isAtGap() && row().isLive())))) {
+            && (newestAskedFor() > stopGeneration || (reloads() && isAtGap() && row().isLive())))) {
       return status(State.RELOADING, why);
     } else if (isAtGap() && !row().isLive()) {
-      String remedy = "All before the gap is delivered, and the subscription has ended. Drop it.";
+      String remedy =
+          "All before the gap is delivered, and the subscription has ended. Resume it for any changes that follow, or drop it.";
       return status(State.STOPPED, new Problem(Reason.GAP, why.detail(), remedy));
     }
     return status(State.STOPPED, refusal != null && isAtGap() ? refusal : why);
@@ -507,6 +553,10 @@ final class Member {
   private @Nullable Problem refusedReload() {
     Problem problem = row().problem();
     return problem == null || problem.reason() == Reason.GAP ? null : problem;
+  }
+
+  private boolean reloads() {
+    return mending.of(row()) == Mending.ALSO_LOST_CHANGES;
   }
 
   private boolean isOvertaken() {
@@ -531,6 +581,11 @@ final class Member {
   private void arrive() {
     stop = null;
     standing = cursor().ended() ? Standing.ENDED : Standing.READING;
+    if (standing == Standing.READING
+        && cursor().owed() != Bookmark.Owed.NOTHING
+        && !row().request().existingRows()) {
+      halt(Failures.staleWithoutLoad(name));
+    }
   }
 
   private void leave(Standing next) {

@@ -9,6 +9,7 @@ import io.sharedcapture.source.internal.Member.Standing;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.reading.Seat;
+import io.sharedcapture.store.internal.scan.Mending;
 import io.sharedcapture.store.internal.scan.Step;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.CursorRow;
@@ -47,7 +48,7 @@ final class MergingReader {
 
   private final ReadAccess store;
   private final SinkCursors sinkCursors;
-  private final boolean reloads;
+  private final Mending mending;
   private final LongSupplier clock;
   private final Signals.Waiter waiter;
   private final Roster roster;
@@ -63,18 +64,18 @@ final class MergingReader {
   private long nextLook;
   private long nextReload;
 
-  /** Opens a reader. With {@code reloads} it asks for a reload at each gap by itself. */
+  /** Opens a reader. It asks by itself for the loads that its mending calls for. */
   MergingReader(
       ReadAccess store,
       ReadSettings settings,
       SinkCursors sinkCursors,
-      boolean reloads,
+      Mending mending,
       LongSupplier clock) {
     this.store = store;
     this.sinkCursors = sinkCursors;
-    this.reloads = reloads;
+    this.mending = mending;
     this.clock = clock;
-    this.roster = new Roster(store, settings.listener(), reloads);
+    this.roster = new Roster(store, settings.listener());
     this.merges = new Merges(store, settings.limits());
     this.releases = new Releases(store);
     this.following = new Following(store, this);
@@ -127,7 +128,7 @@ final class MergingReader {
           .published()
           .putIfAbsent(
               name, new ConsumerStatus(name, ConsumerStatus.State.STARTING, Optional.empty()));
-      request(() -> roster.add(new Member(subscription.id(), name, clock.getAsLong())));
+      request(() -> roster.add(new Member(subscription.id(), name, mending, clock.getAsLong())));
     }
   }
 
@@ -199,6 +200,10 @@ final class MergingReader {
       halt(roster.get(halt.subscription()), halt.problem());
     } else if (midway) {
       throw new IllegalStateException("An event lies inside a transaction");
+    } else if (step instanceof Step.Event event && event.loss() != null) {
+      Member member = roster.get(event.after().subscription());
+      store.recordJump(member.row(), event.event().version(), Failures.passed(event.loss()));
+      member.recorded(event.event().version());
     }
     return step;
   }
@@ -305,8 +310,11 @@ final class MergingReader {
         .forEach((id, seat) -> tell(roster.get(id), member -> member.see(seat)));
     confirmStops();
     admit(roster.where(member -> member.needsClaim(clock.getAsLong())));
-    if (reloads) {
-      reloadAtGaps();
+    askForLoads();
+    for (Member member : roster.where(Member::mayBeAtPause)) {
+      store
+          .pauseAt(member.row(), member.cursor())
+          .ifPresent(cause -> tell(member, same -> member.pausedBy(cause)));
     }
     waiter.watch(merges.streams());
     roster.publish();
@@ -391,13 +399,13 @@ final class MergingReader {
   }
 
   /** A reload that is refused, as for a table that is not back yet, is asked for again later. */
-  private void reloadAtGaps() {
+  private void askForLoads() {
     boolean retry = clock.getAsLong() - nextReload >= 0;
     List<Member> due = roster.where(member -> member.needsReload(retry));
     if (!due.isEmpty()) {
-      store.reloadSuspended(Roster.ids(due));
+      store.reloadOnce(due.stream().map(Member::row).toList());
       nextReload = clock.getAsLong() + reloadBackoff.next().toNanos();
-    } else if (roster.all().stream().noneMatch(Member::isAtGap)) {
+    } else if (roster.all().stream().noneMatch(Member::lacksLoad)) {
       reloadBackoff.reset();
     }
   }

@@ -12,6 +12,7 @@ import io.sharedcapture.store.internal.reading.Seat;
 import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.LogScan;
+import io.sharedcapture.store.internal.scan.Mending;
 import io.sharedcapture.store.internal.scan.StaleScanException;
 import io.sharedcapture.store.internal.scan.Step;
 import io.sharedcapture.store.internal.state.Bookmark;
@@ -92,6 +93,7 @@ public final class PageReader {
       return last;
     }
     Seat seat = started();
+    askForLoad(seat.subscription(), Bookmark.of(after));
     if (last != null
         && follows
         && last.seat().skips().equals(seat.skips())
@@ -104,11 +106,24 @@ public final class PageReader {
       throw refusal(problem);
     }
     return new Open(
-        store.scan(List.of(new LogScan.Start(seat.subscription(), from, seat.skips())), limits),
+        store.scan(
+            List.of(
+                new LogScan.Start(seat.subscription(), from, seat.skips(), Mending.ALL_COLUMNS)),
+            limits),
         after,
         seat,
         now,
         localChanges);
+  }
+
+  /**
+   * Asks for the rows of a load that a page has begun. One that was refused is the caller's to
+   * mend.
+   */
+  private void askForLoad(Registration row, Bookmark place) {
+    if (place.owed().isBegun() && place.generation() == row.generation() && row.problem() == null) {
+      store.reloadOnce(List.of(row));
+    }
   }
 
   private Page page(Step step, Cursor after) {

@@ -9,6 +9,7 @@ import io.sharedcapture.source.LogReader;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.reading.ReadAccess;
+import io.sharedcapture.store.internal.scan.Mending;
 import io.sharedcapture.store.internal.scan.StaleScanException;
 import io.sharedcapture.store.internal.scan.Step;
 import io.sharedcapture.store.internal.state.Bookmark;
@@ -48,7 +49,8 @@ public final class PollingReader implements LogReader {
   private PollingReader(ReadAccess store, ReadSettings settings) {
     ReadSettings watched =
         settings.withListener(((Consumer<ConsumerStatus>) this::note).andThen(settings.listener()));
-    reader = new MergingReader(store, watched, this::placesOf, false, System::nanoTime);
+    reader =
+        new MergingReader(store, watched, this::placesOf, Mending.ALL_COLUMNS, System::nanoTime);
     bookkeeper = new Bookkeeper(reader.releases()::flush);
   }
 

@@ -3,6 +3,7 @@ package io.sharedcapture.source.internal;
 import io.sharedcapture.source.Checkpoint;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.Retries;
+import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.store.internal.scan.LogScan;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -13,13 +14,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param checkpoint null where the store keeps the cursors
  * @param stallLimit how long a call of the host's code may take before it shows as a problem
+ * @param schemaPolicy null where the sink's own applies
  */
 public record ReadSettings(
     LogScan.Limits limits,
     Retries retries,
     @Nullable Checkpoint checkpoint,
     Consumer<ConsumerStatus> listener,
-    Duration stallLimit) {
+    Duration stallLimit,
+    @Nullable SchemaPolicy schemaPolicy) {
 
   public static ReadSettings defaults() {
     return new ReadSettings(
@@ -27,26 +30,31 @@ public record ReadSettings(
         Retries.endless(),
         null,
         status -> {},
-        Duration.ofSeconds(30));
+        Duration.ofSeconds(30),
+        null);
+  }
+
+  public ReadSettings with(SchemaPolicy other) {
+    return new ReadSettings(limits, retries, checkpoint, listener, stallLimit, other);
   }
 
   public ReadSettings with(LogScan.Limits other) {
-    return new ReadSettings(other, retries, checkpoint, listener, stallLimit);
+    return new ReadSettings(other, retries, checkpoint, listener, stallLimit, schemaPolicy);
   }
 
   public ReadSettings with(Retries other) {
-    return new ReadSettings(limits, other, checkpoint, listener, stallLimit);
+    return new ReadSettings(limits, other, checkpoint, listener, stallLimit, schemaPolicy);
   }
 
   public ReadSettings with(Checkpoint other) {
-    return new ReadSettings(limits, retries, other, listener, stallLimit);
+    return new ReadSettings(limits, retries, other, listener, stallLimit, schemaPolicy);
   }
 
   public ReadSettings withListener(Consumer<ConsumerStatus> other) {
-    return new ReadSettings(limits, retries, checkpoint, other, stallLimit);
+    return new ReadSettings(limits, retries, checkpoint, other, stallLimit, schemaPolicy);
   }
 
   public ReadSettings withStallLimit(Duration other) {
-    return new ReadSettings(limits, retries, checkpoint, listener, other);
+    return new ReadSettings(limits, retries, checkpoint, listener, other, schemaPolicy);
   }
 }

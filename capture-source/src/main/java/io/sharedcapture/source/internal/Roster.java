@@ -27,7 +27,7 @@ final class Roster {
 
   private final ReadAccess store;
   private final Consumer<ConsumerStatus> listener;
-  private final boolean reloads;
+
   private final Map<Long, Member> members = new LinkedHashMap<>();
   private final Set<Member> unpublished = new LinkedHashSet<>();
   private final Set<Member> unrecorded = new LinkedHashSet<>();
@@ -36,10 +36,9 @@ final class Roster {
   private final Map<String, ConsumerStatus> published = new ConcurrentSkipListMap<>();
   private @Nullable Problem stall;
 
-  Roster(ReadAccess store, Consumer<ConsumerStatus> listener, boolean reloads) {
+  Roster(ReadAccess store, Consumer<ConsumerStatus> listener) {
     this.store = store;
     this.listener = listener;
-    this.reloads = reloads;
   }
 
   /** Returns the statuses by name. Any thread may use the map. */
@@ -158,7 +157,7 @@ final class Roster {
   }
 
   private ConsumerStatus status(Member member) {
-    return member.status(stall != null ? stall : troubles.get(member), reloads);
+    return member.status(stall != null ? stall : troubles.get(member));
   }
 
   private void announce(ConsumerStatus status) {

@@ -12,6 +12,7 @@ import io.sharedcapture.store.internal.frame.FrameHeader;
 import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.FrameRef;
 import io.sharedcapture.store.internal.reading.Seat;
+import io.sharedcapture.store.internal.scan.Mending;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.CursorRow;
 import io.sharedcapture.store.internal.state.Registration;
@@ -31,7 +32,7 @@ class MemberTest {
 
   private Registration row =
       Registration.pending(SubscriptionRequest.of("orders", "shop.orders").changesOnly(), 1);
-  private Member member = new Member(row.id(), "orders", 0);
+  private Member member = new Member(row.id(), "orders", Mending.NEVER, 0);
   private Bookmark start;
   private Bookmark released;
   private CursorRow.Report report;
@@ -90,7 +91,7 @@ class MemberTest {
     admit(null);
     stop(SINK_FAILED);
     reloadAt(50);
-    member = new Member(row.id(), "orders", 0);
+    member = new Member(row.id(), "orders", Mending.NEVER, 0);
 
     assertThat(admit(null)).isEqualTo(new Move.Stay(released));
     stop(SINK_FAILED);
@@ -140,7 +141,7 @@ class MemberTest {
     admit(null);
     member.see(null);
 
-    assertThat(member.status(null, false).problem().orElseThrow().reason())
+    assertThat(member.status(null).problem().orElseThrow().reason())
         .isEqualTo(Reason.UNKNOWN_SUBSCRIPTION);
   }
 
@@ -185,7 +186,7 @@ class MemberTest {
   }
 
   private State state() {
-    return member.status(null, false).state();
+    return member.status(null).state();
   }
 
   private Seat seat() {

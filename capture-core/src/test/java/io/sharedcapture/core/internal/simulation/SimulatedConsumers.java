@@ -197,7 +197,8 @@ final class SimulatedConsumers {
             new Retries(random.nextInt(3), Duration.ofMillis(1), Duration.ofMillis(1)),
             checkpoint,
             this::see,
-            Duration.ofDays(1));
+            Duration.ofDays(1),
+            null);
     return new Running(
         storage,
         new Feeder(

@@ -6,10 +6,10 @@ import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameHeader;
 import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.FrameRef;
+import io.sharedcapture.store.internal.frame.Gap;
 import io.sharedcapture.store.internal.frame.GroupReader;
 import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.frame.PieceRef;
-import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.CursorRow;
@@ -141,7 +141,7 @@ final class FrameWalk {
         case SCHEMA ->
             layouts.put(header.stream(), RowLayout.of(SchemaSeal.read(frame.content()).selected()));
         case BARRIER -> checkBarrier(header, Barrier.read(frame.content()));
-        case GAP -> Problems.read(frame.content());
+        case GAP -> Gap.read(frame.content());
         case ACK -> checkCoverage(Ack.read(frame.content()));
       }
     } catch (MalformedBytesException e) {

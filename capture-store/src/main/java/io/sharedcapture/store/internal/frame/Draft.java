@@ -19,8 +19,14 @@ public record Draft(
   /** One subscription's boundary. */
   public record Boundary(long subscription, Barrier barrier) implements Content {}
 
-  /** A gap for all of the stream's subscriptions. */
-  public record Gap(Problem problem) implements Content {}
+  /** A schema at which the table's rows pause, with the cause, or go on again. */
+  public record Pause(@Nullable Problem cause) implements Content {}
+
+  /** A gap that suspends all of the stream's subscriptions. */
+  public record Suspension(Problem problem) implements Content {}
+
+  /** A gap after which the stream goes on. */
+  public record Interruption() implements Content {}
 
   /** A chunk of one subscription's load, and where that load goes on. */
   public record Chunk(long subscription, Piece piece, int rows, byte[] resumeToken)
@@ -30,6 +36,11 @@ public record Draft(
     return new Draft(stream, position, position, Payloads.pack(seal.write()), new Schema());
   }
 
+  /** Returns a SCHEMA frame that also shows, on the stream's subscriptions, whether rows pause. */
+  public static Draft pause(long stream, long position, SchemaSeal seal, @Nullable Problem cause) {
+    return new Draft(stream, position, position, Payloads.pack(seal.write()), new Pause(cause));
+  }
+
   public static Draft boundary(long stream, long position, long subscription, Barrier barrier) {
     byte[] payload = Payloads.pack(barrier.write());
     return new Draft(stream, position, position, payload, new Boundary(subscription, barrier));
@@ -37,7 +48,12 @@ public record Draft(
 
   public static Draft gap(long stream, long position, Problem problem) {
     byte[] payload = Payloads.pack(Problems.write(problem));
-    return new Draft(stream, position, position, payload, new Gap(problem));
+    return new Draft(stream, position, position, payload, new Suspension(problem));
+  }
+
+  /** Returns a GAP frame after which the stream goes on. It has two positions, for two events. */
+  public static Draft interruption(long stream, long first, long second, Gap gap) {
+    return new Draft(stream, first, second, Payloads.pack(gap.write()), new Interruption());
   }
 
   /** Returns the payload of a frame whose rows are in a piece. */
@@ -50,12 +66,12 @@ public record Draft(
   public FrameKind kind() {
     if (content instanceof Groups) {
       return FrameKind.GROUP;
-    } else if (content instanceof Schema) {
+    } else if (content instanceof Schema || content instanceof Pause) {
       return FrameKind.SCHEMA;
     } else if (content instanceof Boundary) {
       return FrameKind.BARRIER;
     }
-    return content instanceof Gap ? FrameKind.GAP : FrameKind.SNAPSHOT;
+    return content instanceof Chunk ? FrameKind.SNAPSHOT : FrameKind.GAP;
   }
 
   public long subscription() {

@@ -36,6 +36,11 @@ public record FrameHeader(
     return OVERHEAD + (long) payloadSize + (piece == null ? 0 : piece.size());
   }
 
+  /** Returns whether this is a gap that suspends its subscriptions. Any other has two positions. */
+  public boolean isFinalGap() {
+    return kind == FrameKind.GAP && firstPosition == lastPosition;
+  }
+
   /** Returns the SCHEMA frame in force after this frame. */
   public long schemaAfter() {
     return kind == FrameKind.SCHEMA ? number : schemaFrame;

@@ -18,13 +18,15 @@ import org.jspecify.annotations.Nullable;
  * @param columns the stream's choice of columns, or none for all
  * @param origins after an ALTER, each kept column's new name mapped to its old one
  * @param lineage the tables that the reader watches for cascades into this one
+ * @param shadows the definitions of tables that may be renamed into this one's place
  */
 public record SchemaSeal(
     Cause cause,
     TableSchema table,
     List<String> columns,
     Map<String, String> origins,
-    Lineage lineage) {
+    Lineage lineage,
+    List<TableSchema> shadows) {
 
   /** Comes first if there is a lineage, so that a process which would overlook that stops. */
   private static final String WATCHING = "WATCHING";
@@ -34,13 +36,26 @@ public record SchemaSeal(
     this(cause, table, columns, origins, Lineage.NONE);
   }
 
+  public SchemaSeal(
+      Cause cause,
+      TableSchema table,
+      List<String> columns,
+      Map<String, String> origins,
+      Lineage lineage) {
+    this(cause, table, columns, origins, lineage, List.of());
+  }
+
   /** Why the frame was written. */
   public enum Cause {
     /** A subscription starts. For the stream's other subscriptions, no row looks different. */
     SEALED,
     ALTERED,
     TRUNCATED,
-    DROPPED
+    DROPPED,
+    /**
+     * The table has another definition than this last one, and no rows follow until that is known.
+     */
+    UNKNOWN
   }
 
   /** Returns the schema of the stream's rows. */
@@ -56,10 +71,22 @@ public record SchemaSeal(
       out.text(WATCHING).blob(watched.toByteArray());
     }
     SchemaCodec.write(table, out.text(cause.name()));
-    return out.list(columns, out::text)
-        .list(
-            new TreeMap<>(origins).entrySet(),
-            entry -> out.text(entry.getKey()).text(entry.getValue()));
+    writeOrigins(origins, out.list(columns, out::text));
+    return shadows.isEmpty() ? out : out.list(shadows, shadow -> SchemaCodec.write(shadow, out));
+  }
+
+  static void writeOrigins(Map<String, String> origins, ByteWriter out) {
+    out.list(
+        new TreeMap<>(origins).entrySet(),
+        entry -> out.text(entry.getKey()).text(entry.getValue()));
+  }
+
+  static Map<String, String> readOrigins(ByteReader in) {
+    Map<String, String> origins = new TreeMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      origins.put(in.text(), in.text());
+    }
+    return Map.copyOf(origins);
   }
 
   /** Reads no further than the cause. */
@@ -83,15 +110,12 @@ public record SchemaSeal(
     Cause cause = in.constant(Cause.class);
     TableSchema table = SchemaCodec.read(in);
     List<String> columns = in.list(in::text);
-    Map<String, String> origins = new TreeMap<>();
-    for (int left = in.count(); left > 0; left--) {
-      origins.put(in.text(), in.text());
-    }
     return new SchemaSeal(
         cause,
         table,
         columns,
-        Map.copyOf(origins),
-        watched == null ? Lineage.NONE : Lineage.read(watched));
+        readOrigins(in),
+        watched == null ? Lineage.NONE : Lineage.read(watched),
+        in.remaining() == 0 ? List.of() : in.list(() -> SchemaCodec.read(in)));
   }
 }

@@ -183,9 +183,14 @@ public final class ReadAccess {
     store.use(tables -> tables.cursors().resumed(id, resumeId));
   }
 
-  /** Asks for a reload of those that are at a gap and have no request pending. */
-  public void reloadSuspended(Collection<Long> ids) {
-    new Intents(store).reloadSuspended(ids);
+  /** Asks for a reload of these subscriptions, unless one has had it or has a request pending. */
+  public void reloadOnce(Collection<Registration> seen) {
+    new Intents(store).reloadSuspended(seen.stream().map(Registration::id).toList());
+  }
+
+  /** Returns what {@link Ends#pauseAt} does. */
+  public Optional<Problem> pauseAt(Registration row, Bookmark cursor) {
+    return store.snapshot(tables -> new Ends(tables, row).pauseAt(cursor));
   }
 
   private static Map<Long, Seat> seats(Tables tables, Collection<Long> ids) {

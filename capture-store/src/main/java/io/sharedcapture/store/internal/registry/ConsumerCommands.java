@@ -7,6 +7,7 @@ import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.SkippedChange;
 import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.scan.CursorCheck;
+import io.sharedcapture.store.internal.scan.Ends;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.Step;
 import io.sharedcapture.store.internal.state.Bookmark;
@@ -18,6 +19,7 @@ import io.sharedcapture.store.internal.storage.Storage;
 import io.sharedcapture.store.internal.storage.Tables;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -36,14 +38,32 @@ public record ConsumerCommands(Storage store) {
         (tables, root, row) -> {
           CursorRow cursor = tables.cursors().find(List.of(row.id())).get(row.id());
           Problem problem = cursor == null ? null : cursor.problem();
-          if (problem != null && problem.reason() == Reason.GAP) {
-            throw new CaptureException(problem, null);
-          }
           // Without a stop to end, a resume must not lie in wait for the next schema change.
-          if (problem != null) {
+          if (problem != null && problem.reason() != Reason.GAP) {
             tables.cursors().askToResume(row.id());
+          } else if (problem != null && !passLosses(tables, root, row)) {
+            throw new CaptureException(problem, null);
+          } else if (problem == null && cursor != null && !cursor.consumed()) {
+            passLosses(tables, root, row); // Whoever reads pages reports no stop.
           }
         });
+  }
+
+  /** Gives up on record the changes that are missing just ahead, and returns whether any are. */
+  private static boolean passLosses(Tables tables, Root root, Registration row) {
+    Bookmark released = released(tables, row);
+    Map<Long, Problem> losses =
+        released == null ? Map.of() : new Ends(tables, row).lossesAfter(released);
+    losses.forEach(
+        (position, loss) ->
+            tables
+                .cursors()
+                .addSkip(
+                    row,
+                    position,
+                    "A resume went past lost changes. " + loss.detail() + " [GAP]",
+                    root.now()));
+    return !losses.isEmpty();
   }
 
   public void rewind(String name, Cursor cursor) {

@@ -1,9 +1,13 @@
 package io.sharedcapture.store.internal.scan;
 
 import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameKind;
+import io.sharedcapture.store.internal.frame.Gap;
+import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.state.Bookmark;
@@ -12,11 +16,15 @@ import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.storage.Tables;
 import io.sharedcapture.values.internal.bytes.ByteReader;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Finds a subscription's later boundaries without reading up to them. */
 public record Ends(Tables tables, Registration row) {
+  private static final int MOST_LOSSES = 2000;
+
   /** Returns the place after all that the log now holds for it. One that is suspended has none. */
   public Bookmark head() {
     if (row.range().stopFrame() != 0) {
@@ -54,6 +62,42 @@ public record Ends(Tables tables, Registration row) {
                 .isPresent()
         ? Optional.of(stop())
         : Optional.empty();
+  }
+
+  /** Returns why no rows follow a cursor, if it has read all and its table is gone or unknown. */
+  public Optional<Problem> pauseAt(Bookmark cursor) {
+    Problem shown = Objects.requireNonNull(row.problem());
+    return tables
+        .streams()
+        .find(row.range().stream())
+        .filter(chain -> chain.head().equals(cursor.frame()))
+        .flatMap(chain -> content(chain.headSchema(), FrameKind.SCHEMA))
+        .map(SchemaSeal::readCause)
+        .filter(cause -> cause == SchemaSeal.Cause.DROPPED || cause == SchemaSeal.Cause.UNKNOWN)
+        .map(
+            cause ->
+                cause == SchemaSeal.Cause.DROPPED
+                    ? new Problem(Reason.TABLE_NOT_FOUND, shown.detail(), shown.remedy())
+                    : shown);
+  }
+
+  /** Returns by position the losses right after a cursor that no change lies between. */
+  public Map<Long, Problem> lossesAfter(Bookmark cursor) {
+    Map<Long, Problem> losses = new TreeMap<>();
+    for (Link link :
+        tables
+            .frames()
+            .linksOf(row.range().stream(), cursor.releasedFrame(), Long.MAX_VALUE, MOST_LOSSES)) {
+      Optional<Gap> loss =
+          content(link.number(), FrameKind.GAP)
+              .map(Gap::read)
+              .filter(gap -> gap.kind() == Gap.Kind.LOST_CHANGES);
+      loss.ifPresent(gap -> losses.put(link.header().firstPosition(), gap.problem()));
+      if (losses.isEmpty() || link.header().kind() == FrameKind.GROUP) {
+        break;
+      }
+    }
+    return losses;
   }
 
   /** Returns the place before the first load that begins after a cursor and is still kept. */

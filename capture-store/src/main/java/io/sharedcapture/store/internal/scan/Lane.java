@@ -10,10 +10,12 @@ import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameHeader;
 import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.FrameRef;
+import io.sharedcapture.store.internal.frame.Gap;
 import io.sharedcapture.store.internal.frame.GroupReader;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.Bookmark.Owed;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import io.sharedcapture.values.internal.row.RowLayout;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One subscription's way through its stream: checked frames go in, changes and events come out. */
@@ -31,6 +34,7 @@ final class Lane {
 
   private final Registration subscription;
   private final Set<Long> skips;
+  private final Mending mending;
   private final ArrayDeque<Checked> queue = new ArrayDeque<>(2);
   private FrameRef fetched;
   private @Nullable Problem fault;
@@ -42,9 +46,14 @@ final class Lane {
   private long position;
   private long changes;
 
-  Lane(Registration subscription, Bookmark start, Set<Long> skips) {
-    this.subscription = subscription;
-    this.skips = skips;
+  /** Whether the load that is owed has a loss on record, which stands for any later ones. */
+  private boolean lossRecorded;
+
+  Lane(LogScan.Start from) {
+    Bookmark start = from.cursor();
+    this.subscription = from.subscription();
+    this.skips = from.skips();
+    this.mending = from.mending().of(subscription);
     this.fetched = start.frame();
     this.place = start;
     this.position = start.position();
@@ -173,7 +182,8 @@ final class Lane {
         false,
         changes,
         place.loading(),
-        false);
+        false,
+        place.owed());
   }
 
   private Optional<Step> enter(Checked next) {
@@ -186,8 +196,7 @@ final class Lane {
       case GROUP, SNAPSHOT -> openRows(next);
       case SCHEMA -> passSchema(SchemaSeal.read(next.frame().content()), next.layout().schema());
       case BARRIER -> passBarrier(Barrier.read(next.frame().content()), next.layout().schema());
-      case GAP ->
-          Optional.of(new Step.Halt(subscription.id(), Problems.read(next.frame().content())));
+      case GAP -> passGap(Gap.read(next.frame().content()), next.layout().schema());
       case ACK -> throw new MalformedBytesException("an ACK is in a table's stream");
     };
   }
@@ -208,7 +217,7 @@ final class Lane {
     pass();
     String name = subscription.name();
     return switch (seal.cause()) {
-      case SEALED -> Optional.empty();
+      case SEALED, UNKNOWN -> Optional.empty();
       case ALTERED ->
           event(new TableEvent.Altered(name, seal.selected(), position, before, seal.origins()));
       case TRUNCATED -> event(new TableEvent.Truncated(name, seal.selected(), position));
@@ -216,34 +225,94 @@ final class Lane {
     };
   }
 
+  /** Yields {@code Stale} at the frame's first position, and what follows from it at the second. */
+  private Optional<Step> passGap(Gap gap, TableSchema before) {
+    long first = front().firstPosition();
+    long second = front().lastPosition();
+    boolean lost = gap.kind() == Gap.Kind.LOST_CHANGES;
+    boolean unrecorded = lost && position < first && !skips.contains(first);
+    if (gap.kind() == Gap.Kind.FINAL || (unrecorded && mending != Mending.ALSO_LOST_CHANGES)) {
+      return Optional.of(new Step.Halt(subscription.id(), gap.problem()));
+    }
+    String name = subscription.name();
+    Gap.Redefinition change = gap.change();
+    TableSchema schema = change == null ? before : change.schema();
+    List<TableEvent> altered =
+        change == null
+            ? List.of()
+            : List.of(
+                new TableEvent.Altered(
+                    name, schema, second, before, change.origins(), change.zone()));
+    boolean loads = mending.loadsAfter(gap.kind());
+    boolean onlyNew = gap.kind() == Gap.Kind.NEW_COLUMNS;
+    if (gap.kind() == Gap.Kind.CONVERTED) {
+      pass();
+      return altered.stream().findFirst().flatMap(this::event);
+    } else if (position >= first) {
+      pass(loads ? Owed.ROWS : place.owed());
+      return (loads
+              ? Optional.<TableEvent>of(new TableEvent.LoadBegan(name, schema, second, !onlyNew))
+              : altered.stream().findFirst())
+          .map(event -> new Step.Event(event, place, List.of(), null));
+    } else if (loads && change == null && place.owed().isBegun() && (!unrecorded || lossRecorded)) {
+      pass(Owed.RESTART); // Or a run of logged statements would begin a load for each.
+      return Optional.empty();
+    }
+    position = first;
+    lossRecorded |= unrecorded;
+    if (!loads && change == null) {
+      pass();
+    }
+    TableEvent stale =
+        new TableEvent.Stale(name, schema, first, gap.problem().detail(), onlyNew, loads);
+    List<TableEvent> judged =
+        lost ? altered : Stream.concat(Stream.of(stale), altered.stream()).toList();
+    return Optional.of(
+        new Step.Event(stale, bookmark(), judged, unrecorded ? gap.problem() : null));
+  }
+
   private Optional<Step> passBarrier(Barrier barrier, TableSchema schema) {
     boolean reload = barrier.generation() > place.generation();
     boolean stops = barrier.kind() == Barrier.Kind.STOP;
+    Owed owed = place.owed();
     pass(
         barrier.generation(),
         stops ? place.loading() : barrier.kind() == Barrier.Kind.START_LOAD,
-        stops);
+        stops,
+        barrier.kind() == Barrier.Kind.LOADED ? owed : Owed.NOTHING);
+    lossRecorded = false;
     String name = subscription.name();
     return switch (barrier.kind()) {
       case START -> event(new TableEvent.Started(name, schema, position));
-      case START_LOAD -> event(new TableEvent.LoadBegan(name, schema, position, reload));
-      case LOADED -> event(new TableEvent.LoadEnded(name, schema, position));
+      case START_LOAD ->
+          owed == Owed.ROWS
+              ? Optional.empty()
+              : event(new TableEvent.LoadBegan(name, schema, position, reload));
+      case LOADED ->
+          owed.isBegun()
+              ? Optional.empty()
+              : event(new TableEvent.LoadEnded(name, schema, position));
       case STOP -> Optional.empty();
     };
   }
 
   private Optional<Step> event(TableEvent event) {
-    return Optional.of(new Step.Event(event, place));
+    return Optional.of(new Step.Event(event, place, List.of(event), null));
   }
 
   private void pass() {
-    pass(place.generation(), place.loading(), false);
+    pass(place.owed());
   }
 
-  private void pass(int generation, boolean loading, boolean ended) {
+  private void pass(Owed owed) {
+    pass(place.generation(), place.loading(), false, owed);
+  }
+
+  private void pass(int generation, boolean loading, boolean ended, Owed owed) {
     place =
         Bookmark.after(
-            queue.removeFirst().frame().link(), subscription.id(), generation, loading, ended);
+                queue.removeFirst().frame().link(), subscription.id(), generation, loading, ended)
+            .owing(owed);
     position = place.position();
     changes = place.changes();
     open = null;
@@ -261,7 +330,8 @@ final class Lane {
   /** Every start on the stream writes such a frame, and it is passed without a step of its own. */
   private static boolean onlySeals(Frame schema) {
     try {
-      return SchemaSeal.readCause(schema.content()) == SchemaSeal.Cause.SEALED;
+      SchemaSeal.Cause cause = SchemaSeal.readCause(schema.content());
+      return cause == SchemaSeal.Cause.SEALED || cause == SchemaSeal.Cause.UNKNOWN;
     } catch (MalformedBytesException reportedOnEntering) {
       return false;
     }

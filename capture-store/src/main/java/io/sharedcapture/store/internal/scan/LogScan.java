@@ -27,7 +27,12 @@ import java.util.Set;
  */
 public final class LogScan {
   /** A subscription, where to read it from, and the positions to leave out. */
-  public record Start(Registration subscription, Bookmark cursor, Set<Long> skips) {}
+  public record Start(
+      Registration subscription, Bookmark cursor, Set<Long> skips, Mending mending) {
+    public Start(Registration subscription, Bookmark cursor, Set<Long> skips) {
+      this(subscription, cursor, skips, Mending.NEVER);
+    }
+  }
 
   /** The size at which a step of changes ends. */
   public record Limits(int changes, long bytes) {}
@@ -64,8 +69,7 @@ public final class LogScan {
     this.recent = recent;
     this.limits = limits;
     for (Start start : starts) {
-      lanes.put(
-          start.subscription().id(), new Lane(start.subscription(), start.cursor(), start.skips()));
+      lanes.put(start.subscription().id(), new Lane(start));
     }
     this.fetcher = new Fetcher(lanes.values());
   }

@@ -5,6 +5,7 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.internal.state.Bookmark;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a scan yields next. */
 public sealed interface Step {
@@ -39,8 +40,15 @@ public sealed interface Step {
     }
   }
 
-  /** An event, and its subscription's place after it. */
-  record Event(TableEvent event, Bookmark after) implements Step {}
+  /**
+   * An event, and its subscription's place after it.
+   *
+   * @param judged what a schema policy goes by. One statement can give two events, and is judged
+   *     whole at the first
+   * @param loss the lost changes that it goes past, if those are not on record yet
+   */
+  record Event(TableEvent event, Bookmark after, List<TableEvent> judged, @Nullable Problem loss)
+      implements Step {}
 
   /** A subscription cannot be read any further, and has left the scan. */
   record Halt(long subscription, Problem problem) implements Step {}

@@ -21,6 +21,7 @@ import java.util.zip.CRC32;
  * @param changes the stream's live changes so far, which measures lag
  * @param loading whether a load has begun and not ended
  * @param ended whether the frame is the subscription's stop boundary
+ * @param owed what the sink lacks, and the reader must ask for. Unless nothing, it is loading
  */
 public record Bookmark(
     long subscription,
@@ -30,9 +31,39 @@ public record Bookmark(
     boolean whole,
     long changes,
     boolean loading,
-    boolean ended) {
-
+    boolean ended,
+    Owed owed) {
   private static final String PREFIX = "mysql.capture.groups.v1:";
+
+  /**
+   * A load that a sink needs, and whose start boundary it has yet to reach. The order is stored.
+   */
+  public enum Owed {
+    NOTHING,
+    /** The sink has been told that it began, so its boundary is no event. */
+    ROWS,
+    /** The sink has gone stale again since it was told, so it is told anew. */
+    RESTART,
+    /** The sink has asked for it. A load that is under way ends first. */
+    ANOTHER_LOAD;
+
+    /** Returns whether the sink's load is one whose rows have yet to begin. */
+    public boolean isBegun() {
+      return this == ROWS || this == RESTART;
+    }
+  }
+
+  public Bookmark(
+      long subscription,
+      int generation,
+      FrameRef frame,
+      long position,
+      boolean whole,
+      long changes,
+      boolean loading,
+      boolean ended) {
+    this(subscription, generation, frame, position, whole, changes, loading, ended, Owed.NOTHING);
+  }
 
   /** Returns the place just before a start barrier, which always follows its SCHEMA frame. */
   public static Bookmark before(FrameHeader barrier, int generation) {
@@ -73,6 +104,24 @@ public record Bookmark(
         subscription, generation - 1, frame, position, whole, changes, loading, ended);
   }
 
+  public Bookmark owing(Owed load) {
+    return new Bookmark(
+        subscription,
+        generation,
+        frame,
+        position,
+        whole,
+        changes,
+        loading || load != Owed.NOTHING,
+        ended,
+        load);
+  }
+
+  /** Returns this place for a sink that has found its rows to be stale. */
+  public Bookmark refreshing() {
+    return owing(owed.isBegun() ? Owed.RESTART : Owed.ANOTHER_LOAD);
+  }
+
   /** Returns the frame number up to which nothing is needed any more. */
   public long releasedFrame() {
     return whole ? frame.number() : frame.number() - 1;
@@ -93,6 +142,9 @@ public record Bookmark(
     ByteWriter out = new ByteWriter().varint(subscription).varint(generation);
     frame.write(out);
     out.varint(position).bool(whole).varint(changes).bool(loading).bool(ended);
+    if (owed != Owed.NOTHING) {
+      out.u8(owed.ordinal());
+    }
     CRC32 checksum = new CRC32();
     checksum.update(out.array(), 0, out.size());
     out.bigEndian(checksum.getValue(), 4);
@@ -114,6 +166,9 @@ public record Bookmark(
                 in.varint(),
                 in.bool(),
                 in.bool());
+        if (in.remaining() > Integer.BYTES) {
+          bookmark = bookmark.owing(Owed.values()[in.u8() % Owed.values().length]);
+        }
         if (bookmark.toText().equals(text)) {
           return bookmark;
         }

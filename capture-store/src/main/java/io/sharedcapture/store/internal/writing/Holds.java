@@ -1,6 +1,5 @@
 package io.sharedcapture.store.internal.writing;
 
-import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.Hold;
@@ -92,7 +91,6 @@ record Holds(Tables tables, Root root, long windowEdge) {
                     .linksOf(chain.stream(), hold.released(), Long.MAX_VALUE, 1)
                     .stream()
                     .map(Link::header)
-                    .anyMatch(
-                        next -> next.kind() == FrameKind.GAP && next.changes() < chain.changes())));
+                    .anyMatch(next -> next.isFinalGap() && next.changes() < chain.changes())));
   }
 }

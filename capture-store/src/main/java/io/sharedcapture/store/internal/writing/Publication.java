@@ -3,7 +3,6 @@ package io.sharedcapture.store.internal.writing;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameHeader;
-import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.LogCommit;
 import io.sharedcapture.store.internal.state.Registration;
@@ -75,7 +74,7 @@ record Publication(RecentCommits.Stored stored, boolean registryChanged, long lo
     Set<Long> subscriptions = new HashSet<>();
     Set<Long> gapped = new HashSet<>();
     for (Draft draft : drafts) {
-      if (draft.kind() == FrameKind.GAP) {
+      if (draft.content() instanceof Draft.Suspension || draft.content() instanceof Draft.Pause) {
         gapped.add(draft.stream());
       } else if (draft.subscription() != 0) {
         subscriptions.add(draft.subscription());

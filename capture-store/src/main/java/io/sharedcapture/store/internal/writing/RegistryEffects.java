@@ -38,13 +38,13 @@ record RegistryEffects(Collection<Registration> changed, List<Bookmark> firstCur
     for (int i = 0; i < drafts.size(); i++) {
       Draft.Content content = drafts.get(i).content();
       FrameHeader frame = frames.get(i).header();
-      if (content instanceof Draft.Gap gap) {
+      if (content instanceof Draft.Suspension || content instanceof Draft.Pause) {
         for (long id : idsByStream.getOrDefault(frame.stream(), List.of())) {
           rows.computeIfPresent(
               id,
               (same, row) ->
                   row.isCapturing() && row.range().stream() == frame.stream()
-                      ? row.suspended(gap.problem())
+                      ? interrupted(row, content)
                       : row);
         }
       } else if (content instanceof Draft.Chunk chunk) {
@@ -60,6 +60,10 @@ record RegistryEffects(Collection<Registration> changed, List<Bookmark> firstCur
       }
     }
     return new RegistryEffects(rows.values(), firstCursors);
+  }
+
+  private static Registration interrupted(Registration row, Draft.Content content) {
+    return content instanceof Draft.Suspension gap ? row.suspended(gap.problem()) : row;
   }
 
   private static Registration pass(Registration row, Barrier barrier, FrameHeader frame) {
