@@ -31,14 +31,9 @@ class CheckIT {
     work.environment.put("SHARED_CAPTURE_SOURCE", servers.source().url().replace("root", user));
     work.environment.put(
         "SHARED_CAPTURE_STATE", servers.state().url(work.store).replace("root", user));
-    String onControl = " ON " + work.shop + "_control.* TO " + user;
+
     String onStore = " ON " + work.store + ".* TO " + user;
-    servers
-        .source()
-        .execute(
-            "CREATE USER " + user,
-            "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + user,
-            "GRANT CREATE, SELECT, INSERT" + onControl);
+    servers.source().execute("CREATE USER " + user, "GRANT REPLICATION CLIENT ON *.* TO " + user);
     servers.state().execute("CREATE USER " + user, "GRANT SELECT, INSERT, DELETE" + onStore);
     String check = "check --control-table $_control.markers";
 
@@ -46,13 +41,13 @@ class CheckIT {
       work.run(check).prints(privilege + " command denied");
       servers.state().execute("GRANT " + privilege + onStore);
     }
-    work.run(check).exits(1).prints("control table");
+    work.run(check).exits(1).prints("REPLICATION SLAVE");
     assertThat(created(servers.source(), work)).isEmpty();
     assertThat(created(servers.state(), work)).isEmpty();
 
-    servers.source().execute("GRANT DELETE" + onControl);
+    servers.source().execute("GRANT REPLICATION SLAVE ON *.* TO " + user);
     work.run(check).exits(0);
-    assertThat(created(servers.source(), work)).containsExactly(List.of(work.shop + "_control"));
+    assertThat(created(servers.source(), work)).isEmpty();
     assertThat(created(servers.state(), work)).containsExactly(List.of(work.store));
     work.run(check).exits(0);
   }

@@ -103,7 +103,8 @@ public final class CaptureBuilder {
   }
 
   /**
-   * Names the one table that is written on the source; {@code shared_capture.markers} by default.
+   * Names the one table that is written on a source without GTIDs; {@code shared_capture.markers}
+   * by default. With GTIDs it is neither needed nor created.
    */
   public CaptureBuilder controlTable(String table) {
     controlTable = TableName.parse(table);
@@ -240,7 +241,7 @@ public final class CaptureBuilder {
 
   /**
    * Checks both servers' settings and privileges, takes a lock on each and asks for the binlog. If
-   * all that passes, the control table is created if it is missing; otherwise nothing is written.
+   * all that passes, a source without GTIDs gets its control table; otherwise nothing is written.
    * Only {@link #start} finds a lost binlog or a damaged log.
    *
    * @throws CaptureException if a server cannot be reached, or refuses the account
@@ -281,14 +282,13 @@ public final class CaptureBuilder {
 
   /**
    * Waits as {@link SharedCapture#awaitCaughtUp} does, without starting a capture, for the reader
-   * of another process. The source's account needs only {@code REPLICATION CLIENT}. If it cannot
-   * write the control table, the wait takes up to two seconds more, and does not end while the
-   * source's last write is to a store or a sink's ledger on that same server.
+   * of another process. The source's account needs only {@code REPLICATION CLIENT}. With GTIDs, the
+   * source may be the primary of the server that is read, or another of its replicas.
    */
   public void awaitCaughtUp(Duration limit) {
     inExistingStore(
         access -> {
-          new Watermark(access, settings()).await(limit);
+          new Watermark(access, settings(), place -> false).await(limit);
           return true;
         });
   }

@@ -85,13 +85,13 @@ public final class SharedCapture implements AutoCloseable {
   }
 
   /**
-   * Waits until everything that the source has committed so far is in the log. Initial loads can
-   * still be under way.
+   * Waits until everything that the source has committed so far is in the log. For a replica, that
+   * is what it has applied. Initial loads can still be under way.
    *
    * @throws CaptureException with {@code TIMEOUT} if the time runs out
    */
   public void awaitCaughtUp(Duration timeout) {
-    new Watermark(Doors.of(openStore()).writing(), settings).await(timeout);
+    new Watermark(Doors.of(openStore()).writing(), settings, supervisor::storeAt).await(timeout);
   }
 
   /** Returns the reader's status and, from the store, that of every subscription. */

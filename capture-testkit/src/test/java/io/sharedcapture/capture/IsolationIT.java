@@ -5,7 +5,6 @@ import static io.sharedcapture.capture.Rig.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.change.Row;
-import io.sharedcapture.core.CaptureBuilder;
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.error.Problem;
@@ -21,12 +20,9 @@ import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
-import java.sql.Connection;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -47,32 +43,6 @@ class IsolationIT {
   @AfterEach
   void close() {
     rig.close();
-  }
-
-  @Test
-  void aLockedControlTableHoldsUpRequestsAndNoChanges() throws Exception {
-    UnaryOperator<CaptureBuilder> settings = builder -> builder.controlTable(rig.db + ".markers");
-    rig.start(settings);
-    LogConsumer consumer = rig.consume(sink, rig.changesOf("orders"));
-    SubscriptionRequest request = rig.request("other").changesOnly();
-    try (Connection backup = rig.source.connect(rig.db);
-        Statement statement = backup.createStatement()) {
-      statement.execute("LOCK TABLES markers READ");
-
-      assertThat(
-              refusal(() -> rig.store.subscribe(List.of(request), Duration.ofSeconds(6))).detail())
-          .contains(rig.db + ".markers", "locked");
-      assertThat(rig.capture.readerStatus().health()).isEqualTo(Health.READING);
-      rig.sql("INSERT INTO orders VALUES (1, 'a')");
-      await("the change arrives", () -> sink.lines().size() == 1);
-
-      rig.start(settings);
-      rig.sql("INSERT INTO orders VALUES (2, 'b')");
-      rig.settle(consumer);
-      assertThat(sink.lines()).containsExactly("INSERT orders 1", "INSERT orders 2");
-    }
-    rig.capture.subscribe(request);
-    await("the problem is gone", () -> rig.store.status().readerProblem().isEmpty());
   }
 
   @Test

@@ -141,14 +141,14 @@ class LoadIT {
   }
 
   @Test
-  void aHugeTransactionBetweenLowAndHighCostsTheChunkOnlyItsOwnRows() {
+  void aHugeTransactionInAChunksWindowCostsTheChunkOnlyItsOwnRows() {
     rig.fill("big", 1, 3);
     try (FaultProxy proxy = FaultProxy.to(rig.source)) {
       Fault read = proxy.holdReply(CHUNK);
       rig.start(builder -> builder.source(proxy.url()).lease(Rig.PATIENCE));
       LogConsumer consumer = rig.consume(sink, rig.capture.subscribe(rig.request("big")));
       read.awaitFired();
-      try (Fault high = proxy.hold(Request.matching("INSERT INTO .*markers"))) {
+      try (Fault high = proxy.hold(Request.containing("UTC_TIMESTAMP(6)"))) {
         read.release();
         high.awaitFired();
         rig.sql(

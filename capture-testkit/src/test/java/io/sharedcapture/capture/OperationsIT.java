@@ -217,13 +217,6 @@ class OperationsIT {
   }
 
   @Test
-  void aControlTableThatIsDroppedUnderARunningCaptureIsMadeAgain() {
-    rig.start(builder -> builder.controlTable(rig.db + ".markers")).sql("DROP TABLE markers");
-
-    assertThat(rig.changesOf("a").state()).isEqualTo(Subscription.State.STREAMING);
-  }
-
-  @Test
   void versionsDoNotGoBackWhenTheStoreStartsOver() {
     LogConsumer consumer = rig.start().consume(sink, rig.changesOf("a"));
     rig.fill("a", 1, 100);

@@ -88,7 +88,6 @@ class StartUpChecksIT {
                 .store(store)
                 .controlTable(rig.db + "_control.markers");
         mend(rig.source, refusal(builder::start));
-        mend(rig.source, refusal(builder::start));
         try (SharedCapture capture = builder.start()) {
           mend(rig.source, refusal(() -> capture.subscribe(rig.request("orders"))));
           try (LogConsumer consumer =
@@ -114,7 +113,6 @@ class StartUpChecksIT {
                   .map(row -> row.get(0).replaceFirst(" TO .*", "")))
           .containsExactlyInAnyOrder(
               "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.*",
-              "GRANT SELECT, INSERT, DELETE, CREATE ON `" + rig.db + "_control`.*",
               "GRANT SELECT ON `" + rig.db + "`.`orders`");
     }
   }

@@ -229,7 +229,7 @@ class SubscribingIT {
   }
 
   @Test
-  void twoCapturesShareAStoreDatabaseAndAControlTable() {
+  void twoCapturesShareAStoreDatabase() {
     rig.start();
     Recorder second = new Recorder();
     try (CaptureStore store = CaptureStore.open(rig.state.url(rig.storeDb), "other");
@@ -245,7 +245,6 @@ class SubscribingIT {
 
       assertThat(sink.lines()).containsExactly("INSERT orders 1");
       assertThat(second.lines()).containsExactly("INSERT items 2");
-      assertThat(rig.source.value("SELECT COUNT(*) FROM shared_capture.markers")).isEqualTo("0");
     }
   }
 

@@ -19,6 +19,8 @@ public enum Reason {
    * itself.
    */
   SOURCE_BUSY,
+  /** The source is a replica that has stopped, or is far behind. Capture goes on when that does. */
+  REPLICA_BEHIND,
   /** A setting or privilege on the source rules capture out. */
   SOURCE_UNFIT,
   /** The source is another server than before, and lacks what was read so far. */

@@ -2,16 +2,24 @@ package io.sharedcapture.testkit.matrix;
 
 import io.sharedcapture.testkit.internal.fault.Fault;
 import io.sharedcapture.testkit.internal.fault.Request;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The protocol's steps, as the statements that a proxy sees. */
 final class Requests {
-  static final Request START_MARKER = marker('B');
-  static final Request LOW_MARKER = marker('L');
-  static final Request HIGH_MARKER = marker('H');
+  /** Asks for a start's place, under its table's lock. */
+  static final Request START_PLACE =
+      Request.matching("^SHOW (BINARY LOG|MASTER) STATUS")
+          .after(Request.containing("SELECT 1 FROM (SELECT * FROM"));
+
+  /** Waits for the source to commit what was read, as a loader does once its window is open. */
+  static final Request VISIBILITY =
+      Request.matching("WAIT_FOR_EXECUTED_GTID_SET|Ongoing_anonymous");
+
+  /** Begins to ask for the place at which a chunk's window closes. */
+  static final Request CHUNK_END = Request.containing("UTC_TIMESTAMP(6)").alone();
+
   static final Request RELEASE = Request.containing("UPDATE capture_cursor SET released");
   static final Request AUDIT = Request.containing("INSERT INTO " + Audit.TABLE);
 
@@ -36,9 +44,5 @@ final class Requests {
     }
     last.awaitFired();
     return last;
-  }
-
-  private static Request marker(char kind) {
-    return Request.matching("marker\\) VALUES [^']*x'" + HexFormat.of().toHexDigits((byte) kind));
   }
 }

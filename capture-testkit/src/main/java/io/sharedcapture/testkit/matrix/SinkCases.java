@@ -253,7 +253,9 @@ final class SinkCases {
     assertTrue(second.passes(Hook.WRITE) > 0, "The standby took over");
   }
 
-  /** Held markers stop both loads after three chunks each time, so no kill comes after the last. */
+  /**
+   * Held requests stop both loads after three chunks each time, so no kill comes after the last.
+   */
   private static void killedAgainAndAgainDuringALoad(Trial trial) throws Exception {
     String[] tables = {"t1", "t2"};
     Workload workload = trial.workload();
@@ -286,7 +288,7 @@ final class SinkCases {
   }
 
   private static List<Fault> holdChunks(Trial trial) {
-    return Requests.inTurn(5, () -> trial.stage().sourceProxy().hold(Requests.HIGH_MARKER));
+    return Requests.inTurn(5, () -> trial.stage().sourceProxy().hold(Requests.CHUNK_END));
   }
 
   private static boolean isLoading(Trial trial, String... tables) {

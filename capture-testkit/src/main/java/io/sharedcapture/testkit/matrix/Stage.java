@@ -43,6 +43,11 @@ final class Stage implements AutoCloseable {
     return source;
   }
 
+  /** Returns the server whose binlog is read. */
+  MySqlServer captured() {
+    return source.server();
+  }
+
   Database store() {
     return store;
   }

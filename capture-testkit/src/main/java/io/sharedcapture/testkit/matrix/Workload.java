@@ -92,6 +92,17 @@ final class Workload {
     committed.subList(before, committed.size()).clear();
   }
 
+  /**
+   * Commits two changes that cancel out and that no consumer may get, as only the audit can tell.
+   */
+  synchronized void flicker(String table) {
+    unseen(
+        () -> {
+          commit(transaction -> transaction.insert(table, 1, "'between'"));
+          commit(transaction -> transaction.delete(table, lastId));
+        });
+  }
+
   /** Deletes a table's first row behind the binlog's back, so that only a reload can tell. */
   synchronized void deleteUnlogged(String table) {
     Integer id = Objects.requireNonNull(revisions.get(table)).pollFirstEntry().getKey();

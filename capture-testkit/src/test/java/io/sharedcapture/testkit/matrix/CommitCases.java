@@ -35,22 +35,22 @@ final class CommitCases {
 
   private static void killedBeforeTheBoundaryCommits(Trial trial) throws Exception {
     trial.set(Setting.TRACE_ENGINE, 1);
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     Fault commit = trial.stage().storeProxy().hold(BOUNDARY_COMMIT);
     app.call(Command.SUBSCRIBE, "t7");
     commit.awaitFired();
-    // This arrives only if the marker before it is read again, and is the boundary.
-    trial.workload().mix("t7");
+    // The next reader takes another place, and must store nothing from before that.
+    trial.workload().flicker("t7");
     app.kill();
     commit.drop();
-    MarkerCases.requirePending(trial);
+    BoundaryCases.requirePending(trial);
     assertThat(app.passes(Hook.ACKNOWLEDGEMENT)).isEqualTo(storedBatches(trial));
 
-    MarkerCases.finishT7(trial, trial.restart());
+    BoundaryCases.finishT7(trial, trial.restart());
   }
 
   private static void theBoundarysReplyIsLost(Trial trial) throws Exception {
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     Fault reply = trial.stage().storeProxy().loseReply(BOUNDARY_COMMIT);
     app.call(Command.SUBSCRIBE, "t7");
     assertThat(reply.awaitServerReply()).isTrue();
@@ -58,13 +58,13 @@ final class CommitCases {
     trial.workload().mix("t7");
     app.awaitReader(Health.RECONNECTING, Reason.STORE_UNAVAILABLE);
 
-    MarkerCases.finishT7(trial, app);
+    BoundaryCases.finishT7(trial, app);
     assertThat(trial.probe().subscription("t7", "start_position")).isPositive().isEqualTo(boundary);
   }
 
   private static void killedBeforeDebeziumHears(Trial trial) throws Exception {
     trial.set(Setting.TRACE_ENGINE, 1);
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     Fault reply = trial.stage().storeProxy().holdReply(BOUNDARY_COMMIT);
     app.call(Command.SUBSCRIBE, "t7");
     assertThat(reply.awaitServerReply()).isTrue();
@@ -74,7 +74,7 @@ final class CommitCases {
     reply.drop();
     assertThat(app.passes(Hook.ACKNOWLEDGEMENT)).isEqualTo(storedBatches(trial) - 1);
 
-    MarkerCases.finishT7(trial, trial.restart());
+    BoundaryCases.finishT7(trial, trial.restart());
     assertThat(trial.probe().subscription("t7", "start_position")).isPositive().isEqualTo(boundary);
   }
 
@@ -153,17 +153,22 @@ final class CommitCases {
 
   private static void theBoundarysCommitHangs(Trial trial, boolean succeeds) throws Exception {
     trial.set(Setting.STORE_TIMEOUT_MILLIS, 3000);
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     Fault commit = trial.stage().storeProxy().hold(BOUNDARY_COMMIT);
     App.Call call = app.call(Command.SUBSCRIBE, "t7");
     commit.awaitFired();
     long head = trial.probe().root("head_frame");
-    trial.workload().mix("t1", "t7");
+    trial.workload().mix("t1");
+    if (succeeds) {
+      trial.workload().mix("t7");
+    } else {
+      trial.workload().flicker("t7");
+    }
     app.awaitReader(Health.RECONNECTING, Reason.STORE_UNAVAILABLE);
     app.awaitReader(Health.STANDBY);
     assertThat(call.isAnswered()).isFalse();
     assertThat(trial.probe().root("head_frame")).isEqualTo(head);
-    MarkerCases.requirePending(trial);
+    BoundaryCases.requirePending(trial);
 
     if (succeeds) {
       commit.release();
@@ -172,7 +177,7 @@ final class CommitCases {
       commit.drop();
     }
     call.await();
-    MarkerCases.finishT7(trial, app);
+    BoundaryCases.finishT7(trial, app);
   }
 
   /** In the middle of the store's tables, before the first resume point commits, and just after. */

@@ -32,7 +32,7 @@ final class ConsumerCases {
   }
 
   private static void oneSinkIsBlocked(Trial trial) throws Exception {
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     app.call(Command.SUBSCRIBE, "t7").await();
     trial.consume(app, "t7");
     trial.settle();

@@ -79,7 +79,7 @@ final class DamageCases {
   }
 
   private static void oneByteOfAFrameChanges(Trial trial) throws Exception {
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     app.call(Command.SUBSCRIBE, "t7").await();
     Workload workload = trial.workload();
     workload.mix("t7");

@@ -28,7 +28,7 @@ class FaultMatrixIT extends JdbcSinkMatrix {
   @Override
   List<Case> cases() {
     return Stream.of(
-            MarkerCases.all(),
+            BoundaryCases.all(),
             CommitCases.all(),
             TableCases.all(),
             SinkCases.all(),

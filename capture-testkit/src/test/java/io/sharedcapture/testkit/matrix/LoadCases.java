@@ -19,8 +19,7 @@ import java.util.function.Function;
 
 /** Faults in the second chunk of an initial load of t7, while rows on both sides of it change. */
 final class LoadCases {
-  private static final Request LOW_COMMIT = Request.commitAfter(Requests.LOW_MARKER);
-  private static final Request HIGH_COMMIT = Request.commitAfter(Requests.HIGH_MARKER);
+
   private static final Request CHUNK_READ =
       Request.matching("^SELECT .*`revision`.* FROM .*`t7`.* LIMIT");
   private static final Request CHUNK_COMMIT = Request.commitAfter(Requests.frame("SNAPSHOT"));
@@ -32,9 +31,9 @@ final class LoadCases {
 
   static List<Case> all() {
     return List.of(
-        killed("load-low", stage -> stage.sourceProxy().holdReply(LOW_COMMIT)),
+        killed("load-low", stage -> stage.sourceProxy().holdReply(Requests.VISIBILITY)),
         killed("load-read", stage -> stage.sourceProxy().holdReply(CHUNK_READ)),
-        killed("load-high", stage -> stage.sourceProxy().hold(HIGH_COMMIT)),
+        killed("load-high", stage -> stage.sourceProxy().hold(Requests.CHUNK_END)),
         killed("load-unstored", stage -> stage.storeProxy().hold(Requests.frame("SNAPSHOT"))),
         killed("load-stored", stage -> stage.storeProxy().holdReply(CHUNK_COMMIT)),
         converges("load-stale", LoadCases::aChunksRowsChangeBeforeHigh),
@@ -43,7 +42,7 @@ final class LoadCases {
         converges("load-unsubscribe", LoadCases::theSubscriptionEnds));
   }
 
-  /** What was held goes on after the kill, so a dead process's HIGH marker reaches the binlog. */
+  /** What was held goes on after the kill, so a dead process's request reaches its server. */
   private static Case killed(String name, Function<Stage, Fault> arm) {
     return converges(
         name,
@@ -65,7 +64,7 @@ final class LoadCases {
   }
 
   private static void aChunksRowsChangeBeforeHigh(Trial trial) throws Exception {
-    Struck struck = strike(trial, stage -> stage.sourceProxy().hold(Requests.HIGH_MARKER));
+    Struck struck = strike(trial, stage -> stage.sourceProxy().hold(Requests.CHUNK_END));
     changeRowsEverywhere(trial);
     struck.fault().release();
     trial.converges();
@@ -75,7 +74,7 @@ final class LoadCases {
   }
 
   private static void theTableIsAltered(Trial trial) throws Exception {
-    Struck struck = strike(trial, stage -> stage.sourceProxy().hold(Requests.HIGH_MARKER));
+    Struck struck = strike(trial, stage -> stage.sourceProxy().hold(Requests.CHUNK_END));
     String alter = "ALTER TABLE t7 ADD COLUMN extra INT NOT NULL DEFAULT 7 AFTER id";
     trial.stage().source().execute(alter);
     changeRowsEverywhere(trial);
@@ -101,7 +100,7 @@ final class LoadCases {
   }
 
   private static void theSubscriptionEnds(Trial trial) throws Exception {
-    Struck struck = strike(trial, stage -> stage.sourceProxy().hold(HIGH_COMMIT));
+    Struck struck = strike(trial, stage -> stage.sourceProxy().hold(Requests.CHUNK_END));
     struck.app().call(Command.UNSUBSCRIBE, "t7").await();
     struck.fault().release();
     assertThat(struck.fault().awaitServerReply()).isTrue();
@@ -119,9 +118,9 @@ final class LoadCases {
     Workload workload = trial.workload();
     workload.unseen(() -> workload.commit(transaction -> transaction.insert("t7", 36, "NULL")));
     trial.set(Setting.CHUNK_ROWS, 10);
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     List<Fault> chunks =
-        Requests.inTurn(2, () -> trial.stage().sourceProxy().hold(Requests.LOW_MARKER));
+        Requests.inTurn(2, () -> trial.stage().sourceProxy().hold(Requests.VISIBILITY));
     trial.load(app, "t7").await();
     trial.consume(app, "t7");
     Fault second = Requests.awaitLast(chunks);

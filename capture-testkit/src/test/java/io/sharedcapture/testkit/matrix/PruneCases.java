@@ -119,7 +119,7 @@ final class PruneCases {
   }
 
   private static App fillTheLog(Trial trial) {
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     app.call(Command.SUBSCRIBE, "t7").await();
     for (int i = 0; i < 3; i++) {
       trial.workload().mix("t1", "t7");

@@ -11,6 +11,7 @@ import io.sharedcapture.testkit.internal.fault.BinlogEvent;
 import io.sharedcapture.testkit.internal.fault.Fault;
 import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.internal.fault.Peer;
+import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.matrix.Case.Servers;
 import io.sharedcapture.testkit.matrix.ChildMain.Command;
 import io.sharedcapture.testkit.matrix.Trial.Snapshot;
@@ -206,6 +207,9 @@ final class SourceCases {
     MySqlServer first = source.server();
     App app = trial.begin();
     first.execute("INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'");
+    // The reader has found the plugin once a second look begins.
+    Request look = Request.containing("information_schema.plugins");
+    Requests.awaitLast(Requests.inTurn(2, () -> trial.stage().sourceProxy().hold(look))).release();
     trial.workload().mixAll();
     trial.converges();
     replica.catchUpAndDetach();

@@ -10,7 +10,6 @@ import io.sharedcapture.source.ConsumerStatus.State;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.internal.fault.Fault;
-import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.matrix.ChildMain.Command;
 import io.sharedcapture.testkit.matrix.Trial.Snapshot;
 import java.util.List;
@@ -32,7 +31,7 @@ final class TableCases {
   }
 
   private static void theTableDoesNotExist(Trial trial) throws Exception {
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     Snapshot before = trial.snapshot("t1");
     app.call(Command.SUBSCRIBE, "missing", "t7").awaitRefusal(Reason.TABLE_NOT_FOUND);
     assertThat(trial.stage().operator().subscription("missing").orElseThrow().state())
@@ -65,27 +64,22 @@ final class TableCases {
   }
 
   private static void cancelUnsubscribeAndSubscribeAgain(Trial trial) throws Exception {
-    App app = MarkerCases.beginWithoutT7(trial);
+    App app = BoundaryCases.beginWithoutT7(trial);
     CaptureStore store = trial.stage().operator();
     Workload workload = trial.workload();
 
-    Fault marker = trial.stage().sourceProxy().hold(Request.commitAfter(Requests.START_MARKER));
+    Fault place = trial.stage().sourceProxy().hold(Requests.START_PLACE);
     App.Call pending = app.call(Command.SUBSCRIBE, "t7");
-    marker.awaitFired();
+    place.awaitFired();
     store.cancel("t7");
-    marker.release();
-    assertThat(marker.awaitServerReply()).isTrue();
+    place.release();
+    assertThat(place.awaitServerReply()).isTrue();
     pending.awaitRefusal(Reason.CANCELLED);
 
     workload.mix("t1");
     app.call(Command.UNSUBSCRIBE, "t1").await();
     Subscription old = store.subscription("t1").orElseThrow();
-    // The two changes cancel out, so that only the audit can tell whether they were delivered.
-    workload.unseen(
-        () -> {
-          workload.commit(transaction -> transaction.insert("t1", 1, "'between'"));
-          workload.commit(transaction -> transaction.delete("t1", transaction.ids("t1").get(4)));
-        });
+    workload.flicker("t1");
     app.awaitConsumer("t1", State.ENDED);
     trial.converges();
     app.kill();

@@ -2,6 +2,7 @@ package io.sharedcapture.core.internal.binlog;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.values.internal.bytes.ByteReader;
 import java.io.IOException;
@@ -18,6 +19,7 @@ public final class DumpReader {
 
   private final EventHandler handler;
   private final EventBodies bodies;
+  private final DumpStart start;
   private final boolean contiguous;
   private final byte[] trailer = new byte[CHECKSUM_BYTES];
 
@@ -33,10 +35,12 @@ public final class DumpReader {
 
   private String file = "";
   private long offset;
+  private long fileBegunAt;
 
   public DumpReader(DumpStart start, EventHandler handler) {
     this.handler = handler;
     this.bodies = new EventBodies(handler);
+    this.start = start;
     this.contiguous = start instanceof DumpStart.AtPlace;
     if (start instanceof DumpStart.AtPlace at && at.resumePoint().lastEventSize() > 0) {
       unproven = at.resumePoint();
@@ -76,8 +80,14 @@ public final class DumpReader {
     if (header.next() != 0) { // It is 0 when the dump begins in the middle of the file.
       advance(header);
     }
+    fileBegunAt = header.seconds();
     if (unproven == null && !resumed) {
-      resume();
+      if (start instanceof DumpStart.AtPlace at
+          && at.resumePoint().fingerprint() != 0
+          && at.resumePoint().fingerprint() != fileBegunAt) {
+        throw notTheSame(at.resumePoint());
+      }
+      resume(withoutEvent());
     }
   }
 
@@ -94,7 +104,21 @@ public final class DumpReader {
       file = body.text(body.remaining());
     } else if (contiguous || header.next() == (offset & WIRE_OFFSET_MASK)) {
       handler.idle();
+    } else if (start instanceof DumpStart.AfterGtids after && standsAt(header, after.serverEnd())) {
+      advance(header);
+      handler.passed(withoutEvent());
     }
+  }
+
+  /** Any earlier heartbeat may come from the middle of a transaction that is being left out. */
+  private boolean standsAt(EventBodies.Header heartbeat, BinlogPlace end) {
+    return file.equals(end.file())
+        && offset < end.offset()
+        && heartbeat.next() == (end.offset() & WIRE_OFFSET_MASK);
+  }
+
+  private EventEnd withoutEvent() {
+    return new EventEnd(file, offset, 0, fileBegunAt, fileBegunAt);
   }
 
   private void readLogged(PacketStream in, EventBodies.Header header) throws IOException {
@@ -107,28 +131,29 @@ public final class DumpReader {
     }
     long fingerprint = header.seconds() << 32 | check(in);
     advance(header);
+    EventEnd end = new EventEnd(file, offset, header.size(), fingerprint, header.seconds());
     if (toProve != null) {
-      prove(toProve, fingerprint);
+      prove(toProve, end);
       return;
     }
     if (event != null) {
       handler.handle(event);
     }
-    handler.passed(new EventEnd(file, offset, header.size(), fingerprint, header.seconds()));
+    handler.passed(end);
   }
 
-  private void prove(ResumePoint resumePoint, long fingerprint) {
-    if (offset == resumePoint.place().offset() && fingerprint == resumePoint.fingerprint()) {
+  private void prove(ResumePoint resumePoint, EventEnd end) {
+    if (offset == resumePoint.place().offset() && end.fingerprint() == resumePoint.fingerprint()) {
       unproven = null;
-      resume();
+      resume(end);
     } else if (offset >= resumePoint.place().offset()) {
       throw notTheSame(resumePoint);
     }
   }
 
-  private void resume() {
+  private void resume(EventEnd at) {
     resumed = true;
-    handler.resumed();
+    handler.resumed(at);
   }
 
   /** Offsets wrap on the wire at 4 GiB. Only a dump by GTIDs leaves events out. */

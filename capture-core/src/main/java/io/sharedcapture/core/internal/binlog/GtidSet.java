@@ -53,6 +53,17 @@ public final class GtidSet {
     }
   }
 
+  public boolean containsAll(GtidSet other) {
+    return other.ranges.entrySet().stream()
+        .allMatch(
+            origin -> origin.getValue().stream().allMatch(range -> has(origin.getKey(), range)));
+  }
+
+  private boolean has(String origin, long[] wanted) {
+    return ranges.getOrDefault(origin, List.of()).stream()
+        .anyMatch(range -> range[0] <= wanted[0] && wanted[1] <= range[1]);
+  }
+
   /** Returns a form that the server parses, and that is the same for equal sets. */
   @Override
   public String toString() {

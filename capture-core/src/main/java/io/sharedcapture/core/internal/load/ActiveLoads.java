@@ -14,7 +14,6 @@ import java.util.concurrent.TimeUnit;
  */
 public final class ActiveLoads {
   private final Map<Long, Load> loads = new LinkedHashMap<>();
-  private final Map<Long, Attempt> attempts = new HashMap<>();
 
   /** For each load that is being read or is resting, when it may be taken again. */
   private final Map<Long, Long> unavailableUntil = new HashMap<>();
@@ -39,10 +38,6 @@ public final class ActiveLoads {
     return load.equals(loads.get(load.subscription()));
   }
 
-  public synchronized Optional<Attempt> attempt(long id) {
-    return Optional.ofNullable(attempts.get(id));
-  }
-
   /** Begins an attempt at the oldest load that nobody is reading, waiting a while for one. */
   public synchronized Optional<Attempt> begin(Duration limit) throws InterruptedException {
     Optional<Load> next = next();
@@ -52,22 +47,20 @@ public final class ActiveLoads {
     }
     return next.map(
         load -> {
-          Attempt attempt = new Attempt(load);
-          attempts.put(attempt.id(), attempt);
           unavailableUntil.put(load.subscription(), System.nanoTime() + Long.MAX_VALUE / 2);
-          return attempt;
+          return new Attempt(load);
         });
   }
 
   /** Ends an attempt. Its load rests for a time, in which others get their turn. */
   public synchronized void end(Attempt attempt, Duration rest) {
-    attempts.remove(attempt.id());
+
     unavailableUntil.put(attempt.load().subscription(), System.nanoTime() + rest.toNanos());
   }
 
   synchronized void close() {
     closed = true;
-    attempts.values().forEach(Attempt::finish);
+
     notifyAll();
   }
 

@@ -1,12 +1,14 @@
 package io.sharedcapture.core.internal.load;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
-import io.sharedcapture.core.internal.marker.ControlTable;
-import io.sharedcapture.core.internal.marker.Marker;
+import io.sharedcapture.core.internal.binlog.Present;
+import io.sharedcapture.core.internal.server.BinlogStatus;
 import io.sharedcapture.core.internal.server.ControlConnection;
+import io.sharedcapture.core.internal.server.Visibility;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.threads.Worker;
 import io.sharedcapture.store.internal.writing.WriteAccess;
 import io.sharedcapture.values.internal.Heap;
@@ -15,17 +17,25 @@ import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A thread that reads one chunk after another: LOW, the rows, HIGH, and then the reader's turn. */
+/**
+ * A thread that reads one chunk after another: it opens a window, waits until the source shows all
+ * that came before, reads the rows, and has the window closed at the binlog's end.
+ */
 final class Loader {
   private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration REST_AFTER_FAILURE = Duration.ofMillis(500);
   private static final int FAILURES_BEFORE_HELD = 20;
   private static final int VOID_CHUNKS_BEFORE_HELD = 3;
+  private static final int WAITS_BEFORE_HELD = 3;
   private static final int TURNS_WITHOUT_ROOM_BEFORE_HELD = 30;
   private static final Duration PAUSE_WITHOUT_ROOM = Duration.ofMillis(10);
   private static final Duration REST_WHEN_HELD = Duration.ofSeconds(10);
@@ -33,7 +43,8 @@ final class Loader {
   private final WriteAccess store;
   private final ActiveLoads loads;
   private final LoadAllowance allowance;
-  private final ControlTable control;
+  private final Windows windows;
+  private final Visibility visibility;
   private final ControlConnection connection;
   private final Consumer<Throwable> failed;
   private final Worker worker = new Worker("load", true, this::run);
@@ -43,13 +54,15 @@ final class Loader {
       WriteAccess store,
       ActiveLoads loads,
       LoadAllowance allowance,
-      ControlTable control,
+      Windows windows,
+      Visibility visibility,
       ControlConnection connection,
       Consumer<Throwable> failed) {
     this.store = store;
     this.loads = loads;
     this.allowance = allowance;
-    this.control = control;
+    this.windows = windows;
+    this.visibility = visibility;
     this.connection = connection;
     this.failed = failed;
   }
@@ -113,11 +126,16 @@ final class Loader {
       worker.pause(PAUSE_WITHOUT_ROOM); // Thousands of loads may be waiting for their turn to ask.
       return POLL;
     }
+    if (!worker.pause(allowance.book())) {
+      return Duration.ZERO;
+    }
+    Optional<Present> afterReading = Optional.empty();
     try {
-      if (!worker.pause(allowance.book()) || !connection.isReady()) {
+      Optional<ResumePoint> opened = await(windows.open(attempt));
+      if (opened.isEmpty() || !connection.isReady() || !awaitVisible(load, opened.get())) {
         return Duration.ZERO;
       }
-      connection.useTables(load.failures(), sql -> readBetweenMarkers(sql, attempt));
+      afterReading = Optional.of(connection.useTables(load.failures(), sql -> read(sql, attempt)));
     } catch (SQLException e) {
       connection.close();
       return Heap.ranOut(e) ? holdForHeap(load) : afterFailure(load, e);
@@ -128,12 +146,13 @@ final class Loader {
       connection.close();
       store.intents().holdLoad(load.subscription(), e.problem());
       return REST_WHEN_HELD;
+    } finally {
+      if (afterReading.isEmpty()) {
+        windows.discard(attempt);
+      }
     }
     lastError = 0;
-    while (!attempt.awaitFinish(POLL) && !worker.isStopping()) {
-      connection.closeIfIdle();
-    }
-    if (!worker.isStopping()
+    if (!await(windows.close(attempt, afterReading.get())).orElse(true)
         && loads.isCurrent(load)
         && load.countVoidChunk() >= VOID_CHUNKS_BEFORE_HELD) {
       hold(
@@ -152,8 +171,32 @@ final class Loader {
     store.intents().holdLoad(load.subscription(), new Problem(reason, detail, remedy));
   }
 
-  private Chunk readBetweenMarkers(Sql sql, Attempt attempt) throws SQLException {
-    control.write(sql, new Marker.Low(attempt.id()));
+  /** Waits for the reader, and returns empty if the term ends first. */
+  private <T> Optional<T> await(CompletableFuture<T> result) throws InterruptedException {
+    while (!worker.isStopping()) {
+      try {
+        return Optional.of(result.get(POLL.toNanos(), TimeUnit.NANOSECONDS));
+      } catch (TimeoutException notYet) {
+        connection.closeIfIdle();
+      } catch (ExecutionException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A row that is read earlier can be older than a change that the window has not seen. */
+  private boolean awaitVisible(Load load, ResumePoint opened) throws SQLException {
+    for (int waits = 0; waits < WAITS_BEFORE_HELD; waits++) {
+      if (connection.use(sql -> visibility.await(sql, opened))) {
+        return true;
+      }
+    }
+    store.intents().holdLoad(load.subscription(), Visibility.UNCOMMITTED);
+    return false;
+  }
+
+  private Present read(Sql sql, Attempt attempt) throws SQLException {
     Load load = attempt.load();
     Chunk chunk =
         new ChunkReader(load.schema())
@@ -163,8 +206,7 @@ final class Loader {
                 allowance.chunkRows(),
                 allowance.chunkBytes());
     attempt.setChunk(chunk);
-    control.write(sql, new Marker.High(attempt.id()));
-    return chunk;
+    return BinlogStatus.present(sql);
   }
 
   /**
@@ -188,9 +230,7 @@ final class Loader {
       hold(
           load,
           Reason.SOURCE_BUSY,
-          "Another session has locked "
-              + load.schema().name()
-              + " or the control table, so the load waits.",
+          "Another session has locked " + load.schema().name() + ", so the load waits.",
           "It goes on when that lock is released.");
     } else if (load.countFailure() == FAILURES_BEFORE_HELD) {
       hold(

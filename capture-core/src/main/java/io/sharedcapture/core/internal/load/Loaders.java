@@ -1,8 +1,9 @@
 package io.sharedcapture.core.internal.load;
 
 import io.sharedcapture.core.internal.CaptureSettings;
-import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.server.ControlConnection;
+import io.sharedcapture.core.internal.server.ControlTable;
+import io.sharedcapture.core.internal.server.Visibility;
 import io.sharedcapture.store.internal.writing.WriteAccess;
 import java.util.List;
 import java.util.function.Consumer;
@@ -24,16 +25,24 @@ public final class Loaders implements AutoCloseable {
       WriteAccess store,
       CaptureSettings settings,
       ActiveLoads loads,
-      ControlTable control,
+      Windows windows,
       IntFunction<ControlConnection> connections,
       Consumer<Throwable> failed) {
     LoadAllowance allowance = new LoadAllowance(store, settings.logBudget(), settings.loads());
+    Visibility visibility = new Visibility(new ControlTable(settings.controlTable()));
     this.loads = loads;
     this.loaders =
         IntStream.range(0, settings.loads().concurrent())
             .mapToObj(
                 number ->
-                    new Loader(store, loads, allowance, control, connections.apply(number), failed))
+                    new Loader(
+                        store,
+                        loads,
+                        allowance,
+                        windows,
+                        visibility,
+                        connections.apply(number),
+                        failed))
             .toList();
   }
 

@@ -1,4 +1,7 @@
-/** The initial load: chunks that are read between two markers, while changes keep flowing. */
+/**
+ * The initial load: chunks that are read between two places in the binlog, while changes keep
+ * flowing.
+ */
 @NullMarked
 package io.sharedcapture.core.internal.load;
 

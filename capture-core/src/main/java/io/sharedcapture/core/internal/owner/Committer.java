@@ -4,6 +4,7 @@ import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.reader.Outbox;
 import io.sharedcapture.core.internal.reader.SealedBatch;
+import io.sharedcapture.core.internal.server.Visibility;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
@@ -24,17 +25,11 @@ import org.jspecify.annotations.Nullable;
 final class Committer {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final Duration WORTH_TELLING = Duration.ofSeconds(1);
-  private static final Problem UNACKNOWLEDGED =
-      new Problem(
-          Reason.SOURCE_BUSY,
-          "The source has logged a transaction whose commit still waits for a semi-synchronous replica.",
-          "Capture goes on when the source commits it, with nothing lost. Check the source's replicas."
-              + " Without GTIDs, a lock on the control table has the same effect.");
 
   private final WriteAccess store;
   private final CaptureSettings settings;
   private final LogWriter log;
-  private final SemiSync semiSync;
+  private final SourceWatch watch;
   private final Retention retention;
   private final HealthBoard health;
   private final Outbox outbox;
@@ -54,7 +49,7 @@ final class Committer {
     this.store = startUp.store();
     this.settings = startUp.settings();
     this.log = log;
-    this.semiSync = threads.semiSync();
+    this.watch = threads.watch();
     this.retention = threads.retention();
     this.health = health;
     this.outbox = outbox;
@@ -81,15 +76,15 @@ final class Committer {
   /** Notes that the resume point has moved, or that nothing is left to read. */
   void madeProgress() {
     health.madeProgress();
-    tell(Health.READING, null);
+    tell(Health.READING, watch.problem().orElse(null));
   }
 
   private void awaitSource(SealedBatch batch) {
-    CompletableFuture<Boolean> committed = semiSync.committed(batch.commit());
+    CompletableFuture<Boolean> committed = watch.committed(batch.commit());
     if (isDoneWithin(committed, WORTH_TELLING)) {
       return;
     }
-    tell(Health.READING, UNACKNOWLEDGED);
+    tell(Health.READING, Visibility.UNCOMMITTED);
     while (!isDoneWithin(committed, POLL)) {
       health.progress(outbox.unstoredChanges());
       if (end.hasCome()) {

@@ -6,8 +6,8 @@ import io.sharedcapture.core.internal.binlog.DumpStart;
 import io.sharedcapture.core.internal.debezium.DebeziumVersion;
 import io.sharedcapture.core.internal.debezium.Dump;
 import io.sharedcapture.core.internal.debezium.DumpTrial;
-import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.server.BinlogStatus;
+import io.sharedcapture.core.internal.server.ControlTable;
 import io.sharedcapture.core.internal.server.Findings;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceChecks;
@@ -29,8 +29,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * One run of the checks of both servers. Its only write is to create the control table, which comes
- * last and only if all else has passed.
+ * One run of the checks of both servers. Its only write is to create the control table on a source
+ * without GTIDs, which comes last and only if all else has passed.
  */
 public final class Inspection {
   /** Two servers that are fit. */
@@ -82,8 +82,8 @@ public final class Inspection {
     if (refusals.isEmpty() && asksForBinlog) {
       askForBinlog(facts.orElseThrow().uuid()).ifPresent(refusals::add);
     }
-    if (refusals.isEmpty()) {
-      ControlTable control = new ControlTable(settings.controlTable(), 0);
+    if (refusals.isEmpty() && !facts.orElseThrow().hasGtids()) {
+      ControlTable control = new ControlTable(settings.controlTable());
       source.use(sql -> control.prepare(sql, facts.orElseThrow())).ifPresent(refusals::add);
     }
     return facts;

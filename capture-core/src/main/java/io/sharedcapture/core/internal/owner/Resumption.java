@@ -4,6 +4,7 @@ import io.sharedcapture.core.internal.binlog.DumpReader;
 import io.sharedcapture.core.internal.binlog.DumpStart;
 import io.sharedcapture.core.internal.binlog.GtidSet;
 import io.sharedcapture.core.internal.server.BinlogStatus;
+import io.sharedcapture.core.internal.server.Replication;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
@@ -26,7 +27,10 @@ import java.util.Optional;
  * </pre>
  */
 final class Resumption {
-  private record Gtids(boolean on, boolean hasAllRead, boolean purgedOnlyRead, String purged) {}
+  /** How long a replica is given to apply what was read from another server. */
+  private static final int SECONDS_TO_CATCH_UP = 5;
+
+  private record Gtids(boolean on, String lacking, boolean purgedOnlyRead, String purged) {}
 
   private Resumption() {}
 
@@ -44,16 +48,13 @@ final class Resumption {
                 + place
                 + ", where reading must go on: it was purged or reset.");
       }
-    } else if (!comparable || !gtids.hasAllRead()) {
-      throw new CaptureException(
-          Reason.SOURCE_CHANGED,
-          "The source is now server "
-              + serverUuid
-              + ", and "
-              + (comparable
-                  ? "lacks transactions that were read from the one before."
-                  : "without GTIDs it cannot be matched to the one before."),
-          "Point the capture at its old source, or at a replica that has all of its GTIDs, or accept the gap.");
+    } else if (!comparable) {
+      throw changed(serverUuid, "without GTIDs it cannot be matched to the one before.", "");
+    } else if (!gtids.lacking().isEmpty() && !catchesUp(sql, gtids.lacking())) {
+      throw changed(
+          serverUuid,
+          "lacks transactions that were read from the one before: " + gtids.lacking() + ".",
+          "A replica that is only behind can be read once it has applied them. ");
     } else if (!gtids.purgedOnlyRead()) {
       throw DumpReader.lost(
           "The new source, server "
@@ -63,15 +64,34 @@ final class Resumption {
     return new DumpStart.AfterGtids(resumePoint.gtids(), BinlogStatus.read(sql).end());
   }
 
+  private static boolean catchesUp(Sql sql, String gtids) throws SQLException {
+    for (int second = 0;
+        second < SECONDS_TO_CATCH_UP && Replication.read(sql).isReplica();
+        second++) {
+      if (sql.number("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1)", gtids) == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static CaptureException changed(String serverUuid, String how, String hope) {
+    return new CaptureException(
+        Reason.SOURCE_CHANGED,
+        "The source is now server " + serverUuid + ", and " + how,
+        hope
+            + "Point the capture at its old source, or at a replica that has all of its GTIDs, or accept the gap.");
+  }
+
   private static Gtids gtids(Sql sql, ResumePoint resumePoint) throws SQLException {
     return sql.first(
             """
-            SELECT @@global.gtid_mode = 'ON', GTID_SUBSET(?, @@global.gtid_executed),
+            SELECT @@global.gtid_mode = 'ON', GTID_SUBTRACT(?, @@global.gtid_executed),
                    GTID_SUBSET(@@global.gtid_purged, ?), @@global.gtid_purged""",
             row ->
                 new Gtids(
                     row.getBoolean(1),
-                    row.getBoolean(2),
+                    GtidSet.parse(row.getString(2)).toString(),
                     row.getBoolean(3),
                     GtidSet.parse(row.getString(4)).toString()),
             resumePoint.gtids(),

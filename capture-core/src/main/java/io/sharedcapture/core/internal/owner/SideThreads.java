@@ -1,7 +1,7 @@
 package io.sharedcapture.core.internal.owner;
 
+import io.sharedcapture.core.internal.boundary.BoundaryFinder;
 import io.sharedcapture.core.internal.load.Loaders;
-import io.sharedcapture.core.internal.marker.MarkerWriter;
 import io.sharedcapture.core.internal.pattern.PatternWatch;
 import io.sharedcapture.store.internal.writing.LogWriter;
 
@@ -10,16 +10,16 @@ import io.sharedcapture.store.internal.writing.LogWriter;
  */
 record SideThreads(
     LagNotice lag,
-    MarkerWriter markers,
+    BoundaryFinder boundaries,
     Loaders loaders,
     Retention retention,
-    SemiSync semiSync,
+    SourceWatch watch,
     PatternWatch patterns)
     implements AutoCloseable {
   void start(LogWriter log) {
     lag.start(log);
-    semiSync.start();
-    markers.start();
+    watch.start();
+    boundaries.start();
     loaders.start();
     retention.start();
     patterns.start();
@@ -28,11 +28,11 @@ record SideThreads(
   @Override
   public void close() {
     try (lag;
-        markers;
+        boundaries;
         loaders;
         retention;
         patterns) {
-      semiSync.close();
+      watch.close();
     }
   }
 }

@@ -1,21 +1,17 @@
 package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.core.internal.CaptureSettings;
-import io.sharedcapture.core.internal.binlog.GtidSet;
-import io.sharedcapture.core.internal.marker.ControlTable;
-import io.sharedcapture.core.internal.marker.Marker;
-import io.sharedcapture.core.internal.server.BinlogStatus;
+import io.sharedcapture.core.internal.server.ControlTable;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
+import io.sharedcapture.core.internal.server.Visibility;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.check.ChainCheck;
-import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.LogState;
 import io.sharedcapture.store.internal.writing.Ownership;
 import io.sharedcapture.store.internal.writing.WriteAccess;
-import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -55,37 +51,26 @@ public record StartUp(WriteAccess store, CaptureSettings settings) {
     return ownership.load(chains, () -> present(source));
   }
 
-  private void commitAMarker(Sql sql) throws SQLException {
-    ControlTable control = new ControlTable(settings.controlTable(), 0);
-    long began = System.nanoTime();
-    while (!control.writeUnlessLocked(sql, new Marker.Sync())) {
-      if (System.nanoTime() - began > settings.timeout().toNanos()) {
-        throw new CaptureException(control.locked("Try again when that lock is released."), null);
-      }
-    }
+  Visibility visibility() {
+    return new Visibility(new ControlTable(settings.controlTable()));
   }
 
-  /**
-   * A transaction is in the binlog a moment before it is in {@code gtid_executed}. Commits are
-   * ordered, so after a commit of its own this connection sees the GTIDs of all before the place.
-   */
   private ResumePoint present(SourceFacts facts) {
+    long began = System.nanoTime();
     return source()
         .use(
             sql -> {
-              BinlogPlace place = BinlogStatus.read(sql).end();
-              commitAMarker(sql);
-              return sql.first(
-                      "SELECT @@server_uuid, @@global.gtid_executed, @@global.gtid_mode <> 'ON'",
-                      row ->
-                          new ResumePoint(
-                              row.getString(1),
-                              place,
-                              0,
-                              0,
-                              GtidSet.parse(row.getString(2)).toString(),
-                              row.getBoolean(3)))
-                  .filter(present -> present.serverUuid().equals(facts.uuid()))
+              Optional<ResumePoint> present = visibility().present(sql);
+              for (; present.isEmpty(); present = visibility().present(sql)) {
+                if (System.nanoTime() - began > settings.timeout().toNanos()) {
+                  throw new CaptureException(
+                      Reason.SOURCE_BUSY,
+                      "A transaction on the source does not finish: it waits for a semi-synchronous replica, or is a long one that the source replicates.",
+                      "Try again when it has committed.");
+                }
+              }
+              return present
+                  .filter(point -> point.serverUuid().equals(facts.uuid()))
                   .orElseThrow(
                       () -> new SQLException("The address led to another server meanwhile"));
             });

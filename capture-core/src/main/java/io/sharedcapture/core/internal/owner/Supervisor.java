@@ -7,6 +7,7 @@ import io.sharedcapture.core.internal.debezium.BinlogEngine;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.check.ChainCheck;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.state.Freshness;
 import io.sharedcapture.store.internal.state.StartOverException;
 import io.sharedcapture.store.internal.threads.Backoff;
@@ -64,6 +65,17 @@ public final class Supervisor implements AutoCloseable {
 
   public ReaderStatus status() {
     return health.status();
+  }
+
+  /**
+   * Has the resume point stored once it reaches a place, and returns false if no reader runs here.
+   */
+  public boolean storeAt(BinlogPlace place) {
+    Term term = running;
+    if (term != null) {
+      term.storeAt(place);
+    }
+    return term != null;
   }
 
   @Override

@@ -4,13 +4,12 @@ import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.binlog.DumpReader;
 import io.sharedcapture.core.internal.binlog.DumpStart;
+import io.sharedcapture.core.internal.boundary.BoundaryFinder;
 import io.sharedcapture.core.internal.debezium.BinlogEngine;
 import io.sharedcapture.core.internal.debezium.Dump;
 import io.sharedcapture.core.internal.debezium.Pipeline;
 import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.load.Loaders;
-import io.sharedcapture.core.internal.marker.ControlTable;
-import io.sharedcapture.core.internal.marker.MarkerWriter;
 import io.sharedcapture.core.internal.pattern.PatternWatch;
 import io.sharedcapture.core.internal.reader.Assembler;
 import io.sharedcapture.core.internal.reader.Outbox;
@@ -23,6 +22,7 @@ import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.core.internal.statement.JdbcSourceCatalog;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.internal.check.ChainCheck;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.state.LogState;
 import io.sharedcapture.store.internal.writing.LogWriter;
 import io.sharedcapture.store.internal.writing.Ownership;
@@ -49,7 +49,7 @@ final class Term implements Pipeline {
   private final Ownership ownership;
   private final Inspection.Fit fit;
   private final HealthBoard health;
-  private final String lockPrefix;
+  private final long token;
   private final Dump dump;
   private final Outbox outbox;
   private final DumpReader reader;
@@ -60,6 +60,7 @@ final class Term implements Pipeline {
   private @Nullable LogState state;
 
   private volatile @Nullable Committer committer;
+  private volatile Optional<Problem> doubt = Optional.empty();
 
   Term(
       StartUp startUp,
@@ -77,18 +78,9 @@ final class Term implements Pipeline {
     Source source = startUp.source();
     LogState loaded = startUp.load(ownership, facts, chains);
     this.state = loaded;
-    this.lockPrefix = "shared_capture." + Long.toHexString(loaded.root().token()) + ".";
-    record Found(DumpStart start, boolean semiSync) {}
-    Found found =
-        source.use(
-            sql ->
-                new Found(
-                    Resumption.decide(sql, facts.uuid(), loaded.resumePoint()),
-                    SemiSync.isInstalled(sql)));
-    DumpStart start = found.start();
-    this.dump = new Dump(settings.source(), facts.uuid(), start, loaded.root().token());
-
-    ControlTable control = new ControlTable(settings.controlTable(), loaded.root().token());
+    this.token = loaded.root().token();
+    DumpStart start = source.use(sql -> Resumption.decide(sql, facts.uuid(), loaded.resumePoint()));
+    this.dump = new Dump(settings.source(), facts.uuid(), start, token);
     // A small budget needs small commits, since it is tested only between them.
     int commitBytes = (int) Math.min(COMMIT_BYTES, settings.logBudget() / 8);
     ReaderLimits limits =
@@ -106,33 +98,47 @@ final class Term implements Pipeline {
             new JdbcSourceCatalog(source, facts.uuid(), end::hasCome),
             this::claim);
 
-    Assembler assembler = new Assembler(loaded, control, context, outbox);
+    Assembler assembler = new Assembler(loaded, context, outbox);
     PatternWatch patterns = new PatternWatch(store, source, settings.controlTable());
     assembler.tellOfDefinitions(patterns::passed);
     this.reader = new DumpReader(start, assembler);
 
-    MarkerWriter markers =
-        new MarkerWriter(
-            store, control, facts, connection("markers"), assembler::dropped, end::stopNow);
+    BoundaryFinder boundaries =
+        new BoundaryFinder(
+            store,
+            assembler.boundaries(),
+            settings.controlTable(),
+            facts,
+            connection("boundaries"),
+            assembler::dropped,
+            end::stopNow);
+    SourceWatch watch =
+        new SourceWatch(
+            source,
+            connection("commits"),
+            startUp.visibility(),
+            ControlConnection.lock(token, Watermark.WAITERS),
+            outbox);
+    source.use(watch::look);
     this.threads =
         new SideThreads(
-            new LagNotice(health, outbox::freshness),
-            markers,
+            new LagNotice(health, watch::freshness),
+            boundaries,
             new Loaders(
                 store,
                 settings,
                 loads,
-                control,
+                assembler.windows(),
                 number -> connection("load" + number),
                 end::stopNow),
             new Retention(
                 store,
                 settings.replayWindow(),
-                markers::seenVersion,
+                boundaries::seenVersion,
                 chains,
                 health::logBytes,
                 end::stopNow),
-            new SemiSync(source, connection("commits"), settings.controlTable(), found.semiSync()),
+            watch,
             patterns);
   }
 
@@ -153,6 +159,11 @@ final class Term implements Pipeline {
     end.stopNow(why);
   }
 
+  /** See {@link Outbox#storeAt}. */
+  void storeAt(BinlogPlace place) {
+    outbox.storeAt(place);
+  }
+
   /** Returns whether the binlog proved to be the right one, so that the log was claimed. */
   boolean hasRead() {
     return committer != null;
@@ -170,7 +181,7 @@ final class Term implements Pipeline {
 
   @Override
   public void doubt(Optional<Problem> why) {
-    health.warn(Stream.concat(fit.warnings().stream(), why.stream()).toList());
+    doubt = why;
   }
 
   /** What was read before a failure is whole transactions, so it is still handed out. */
@@ -180,6 +191,7 @@ final class Term implements Pipeline {
       while (true) {
         boolean over = end.hasCome();
         ownership.check();
+        warn();
         Optional<SealedBatch> batch = outbox.take(POLL);
         if (batch.isPresent() || over) {
           return batch;
@@ -200,9 +212,17 @@ final class Term implements Pipeline {
     Objects.requireNonNull(committer).store(batch);
   }
 
+  private void warn() {
+    Stream<Problem> passing = Stream.concat(doubt.stream(), threads.watch().warning().stream());
+    health.warn(Stream.concat(fit.warnings().stream(), passing).toList());
+  }
+
   private ControlConnection connection(String role) {
     return new ControlConnection(
-        startUp.source(), fit.source().uuid(), lockPrefix + role, startUp.settings().lease());
+        startUp.source(),
+        fit.source().uuid(),
+        ControlConnection.lock(token, role),
+        startUp.settings().lease());
   }
 
   private void claim() {

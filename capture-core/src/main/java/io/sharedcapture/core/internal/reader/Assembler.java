@@ -5,7 +5,7 @@ import io.sharedcapture.core.internal.binlog.EventEnd;
 import io.sharedcapture.core.internal.binlog.EventHandler;
 import io.sharedcapture.core.internal.binlog.EventType;
 import io.sharedcapture.core.internal.binlog.GtidEvent;
-import io.sharedcapture.core.internal.marker.ControlTable;
+import io.sharedcapture.core.internal.load.Windows;
 import io.sharedcapture.core.internal.statement.Effect;
 import io.sharedcapture.core.internal.statement.QueryEvent;
 import io.sharedcapture.core.internal.statement.Statement;
@@ -45,6 +45,7 @@ public final class Assembler implements EventHandler {
   private final Parents parents;
   private final RowEvents rows;
   private final PreparedTransactions prepared;
+  private final Agenda agenda;
   private final Boundaries boundaries;
   private final StatementAnalyzer analyzer;
   private final Outcome out;
@@ -57,24 +58,35 @@ public final class Assembler implements EventHandler {
   private String gtidOrigin = "";
   private @Nullable Origin origin;
   private boolean explicit;
+  private boolean isDdl;
   private @Nullable String xid;
   private Ending ending = Ending.NOT_YET;
   private boolean fileBegan;
   private String passedFile = "";
   private long passedOffset;
 
-  public Assembler(LogState state, ControlTable control, ReaderContext context, Outbox outbox) {
+  public Assembler(LogState state, ReaderContext context, Outbox outbox) {
     this.context = context;
     this.outbox = outbox;
     this.streams = new Streams(state.streams(), context.fold(), context.loads());
     this.transaction = new OpenTransaction(outbox, context.limits());
     this.parents =
         new Parents(streams, transaction, context, () -> new BinlogPlace(passedFile, passedOffset));
-    this.rows = new RowEvents(streams, transaction, parents, control, context.fold());
+    this.rows = new RowEvents(streams, transaction, parents);
     this.prepared = new PreparedTransactions(state.prepared());
-    this.boundaries = new Boundaries(streams, parents, context.loads(), context.registry());
+
     this.analyzer = new StatementAnalyzer(streams, context.catalog());
     this.out = new Outcome(state.root().headPosition());
+    this.agenda = new Agenda(out, end -> publish(null, end));
+    this.boundaries = new Boundaries(agenda, streams, parents, context.registry());
+  }
+
+  public Boundaries boundaries() {
+    return boundaries;
+  }
+
+  public Windows windows() {
+    return new LoadWindows(agenda, streams, context.loads(), outbox);
   }
 
   /** Stops capturing for a subscription, from the next transaction on. Any thread may call this. */
@@ -88,15 +100,20 @@ public final class Assembler implements EventHandler {
   }
 
   @Override
-  public void resumed() {
+  public void resumed(EventEnd at) {
+    passedFile = at.file();
+    passedOffset = at.offset();
     context.resumed().run();
+    agenda.leave(at);
   }
 
   @Override
   public void idle() {
     if (origin == null) {
+      agenda.enter();
       forgetDropped();
       outbox.idle();
+      agenda.leave(agenda.at());
     }
   }
 
@@ -109,6 +126,7 @@ public final class Assembler implements EventHandler {
 
   @Override
   public void handle(Event event) {
+    agenda.enter();
     if (ending != Ending.NOT_YET) {
       throw new MalformedBytesException("a compressed transaction goes on after its end");
     } else if (isRows(event.type())) {
@@ -150,6 +168,7 @@ public final class Assembler implements EventHandler {
 
   @Override
   public void passed(EventEnd end) {
+    agenda.enter();
     passedFile = end.file();
     passedOffset = end.offset();
     if (origin == null && (gtid != null || ending != Ending.NOT_YET)) {
@@ -158,13 +177,22 @@ public final class Assembler implements EventHandler {
     }
     if (origin != null && ending != Ending.NOT_YET) {
       finish(origin, end);
-    } else if (fileBegan && origin == null) {
-      // A resume point in the new file lets the source purge the old ones.
+    } else if ((fileBegan || end.size() == 0) && origin == null) {
+      // A resume point in a new file lets the source purge the old ones, and one at the end of a
+      // new
+      // server's binlog holds by its place again.
       out.urgent = true;
-      outbox.add(out, null, end, prepared.count());
-      out.clear();
+      publish(null, end);
     }
     fileBegan = false;
+    if (origin == null) {
+      agenda.leave(end);
+    }
+  }
+
+  private void publish(@Nullable Origin of, EventEnd end) {
+    outbox.add(out, of, end, prepared.count());
+    out.clear();
   }
 
   private void begin(GtidEvent event) {
@@ -204,6 +232,7 @@ public final class Assembler implements EventHandler {
       if (!explicit) {
         definitions.accept(event.whole() ? QueryEvent.parse(event).databases() : Set.of());
       }
+      isDdl |= !explicit;
       explicit |= effects.opensTransaction();
       ending = explicit ? Ending.NOT_YET : Ending.COMMIT;
     } else if (statement instanceof Statement.Begin) {
@@ -270,24 +299,21 @@ public final class Assembler implements EventHandler {
       case XA_PREPARE -> transaction.prepare(id, streams, prepared, out);
       case XA_COMMIT -> prepared.commit(id, of, streams, out);
       case XA_ROLLBACK -> prepared.rollBack(id, out);
-      case COMMIT, NOT_YET -> {
-        transaction.commit(of, streams, out);
-        if (!rows.markers().isEmpty()) {
-          boundaries.apply(rows.markers(), of, out);
-        }
-      }
+      case COMMIT, NOT_YET -> transaction.commit(of, streams, out);
+    }
+    if (isDdl) {
+      boundaries.passedDdl(end.place());
     }
     schemaChanges.forEach(this::changeSchema);
     parents.endTransaction(out);
     out.quiet = rows.wroteOnlyAStore();
-    outbox.add(out, of, end, prepared.count());
-
-    out.clear();
+    publish(of, end);
     rows.endTransaction();
     schemaChanges.clear();
     gtid = null;
     origin = null;
     explicit = false;
+    isDdl = false;
     xid = null;
     ending = Ending.NOT_YET;
   }

@@ -4,10 +4,7 @@ import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.core.internal.load.Attempt;
 import io.sharedcapture.core.internal.load.Chunk;
 import io.sharedcapture.store.internal.frame.Commit;
-import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.GroupWriter;
-import io.sharedcapture.store.internal.frame.Piece;
-import io.sharedcapture.values.internal.RandomIds;
 import io.sharedcapture.values.internal.row.RowLayout;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
@@ -15,8 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys that have changed since a chunk's LOW marker. The chunk may hold those rows as they were
- * before or after; the changes themselves are in the log, so the chunk leaves them out.
+ * The keys that have changed since a chunk's window opened. The chunk may hold those rows as they
+ * were before or after; the changes themselves are in the log, so the chunk leaves them out.
  *
  * <p>If they are very many, only those in the chunk are kept, so a transaction of any size can
  * pass. A window that cannot know just which keys changed is taken off its stream, and the chunk is
@@ -64,8 +61,8 @@ final class LoadWindow {
     }
   }
 
-  /** Drafts the SNAPSHOT frame of the chunk's rows that have not changed. */
-  Draft close(Stream stream, Chunk chunk, Origin origin, Outcome out) {
+  /** Gives positions to the chunk's rows that have not changed. */
+  KeptRows close(Stream stream, Chunk chunk, Origin origin, Outcome out) {
     GroupWriter writer = new GroupWriter();
     int[] ends = chunk.ends();
     int kept = 0;
@@ -86,13 +83,8 @@ final class LoadWindow {
       }
     }
     Commit commit = out.commit(origin, Math.max(1, kept));
-    Piece piece = Piece.of(RandomIds.next(), writer.content());
-    return new Draft(
-        stream.id,
-        commit.firstPosition(),
-        out.headPosition(),
-        Draft.transactionOnly(commit),
-        new Draft.Chunk(subscription(), piece, kept, chunk.resumeToken()));
+    return new KeptRows(
+        stream.id, subscription(), commit, writer.content(), kept, chunk.resumeToken());
   }
 
   private boolean hasChanged(RowLayout layout, Chunk chunk, int row) {

@@ -5,7 +5,6 @@ import io.sharedcapture.core.internal.binlog.EventEnd;
 import io.sharedcapture.core.internal.binlog.GtidSet;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The resume point as it moves. It becomes text only when a commit needs it. */
@@ -14,13 +13,16 @@ final class MovingResumePoint {
   private final DumpStart start;
   private final GtidSet gtids;
   private boolean anonymous;
-  private @Nullable EventEnd end;
+  private EventEnd end;
 
   MovingResumePoint(ResumePoint from, String serverUuid, DumpStart start) {
     this.serverUuid = serverUuid;
     this.start = start;
     this.gtids = GtidSet.parse(from.gtids());
     this.anonymous = from.anonymous();
+    BinlogPlace place = from.place();
+    this.end =
+        new EventEnd(place.file(), place.offset(), from.lastEventSize(), from.fingerprint(), 0);
   }
 
   void pass(@Nullable Origin transaction, EventEnd at) {
@@ -33,16 +35,19 @@ final class MovingResumePoint {
     }
   }
 
+  BinlogPlace place() {
+    return end.place();
+  }
+
   ResumePoint now() {
-    EventEnd at = Objects.requireNonNull(end);
-    BinlogPlace place = new BinlogPlace(at.file(), at.offset());
+    BinlogPlace place = place();
     boolean placeHolds =
         !(start instanceof DumpStart.AfterGtids byGtids) || place.hasReached(byGtids.serverEnd());
     return new ResumePoint(
         placeHolds ? serverUuid : "",
         place,
-        at.size(),
-        at.fingerprint(),
+        end.size(),
+        end.fingerprint(),
         gtids.toString(),
         anonymous);
   }

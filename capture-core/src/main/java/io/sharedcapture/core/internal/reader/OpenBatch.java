@@ -45,6 +45,7 @@ final class OpenBatch {
   private final Map<Long, OpenFrame> open = new HashMap<>();
   private final List<OpenFrame> frames = new ArrayList<>();
   private final List<Draft> drafts = new ArrayList<>();
+  private final List<KeptRows> chunks = new ArrayList<>();
   private final List<Piece> staged = new ArrayList<>();
   private final List<Long> discarded = new ArrayList<>();
   private final List<String> decided = new ArrayList<>();
@@ -102,11 +103,18 @@ final class OpenBatch {
     pieces.forEach(piece -> bytes += piece.ref().size());
   }
 
-  void add(Outcome outcome, @Nullable Origin origin, long preparedNow) {
+  /** Has it stored now, even with nothing to publish. */
+  void hurry() {
+    urgent = true;
+    askedFor = true;
+  }
+
+  void add(Outcome outcome, long preparedNow) {
     for (Run run : outcome.runs) {
       append(Objects.requireNonNull(outcome.commit), run);
     }
     outcome.drafts.forEach(this::add);
+    outcome.chunks.forEach(this::add);
     if (!outcome.discarded.isEmpty()) {
       discarded.addAll(outcome.discarded);
     }
@@ -118,13 +126,13 @@ final class OpenBatch {
     if (outcome.prepared != null) {
       prepared.put(outcome.prepared.xid(), outcome.prepared);
     }
-    urgent |= outcome.urgent || !outcome.runs.isEmpty() || !outcome.drafts.isEmpty();
-    askedFor |= outcome.urgent || !outcome.drafts.isEmpty();
+    askedFor |= outcome.urgent || !outcome.drafts.isEmpty() || !outcome.chunks.isEmpty();
+    urgent |= askedFor || !outcome.runs.isEmpty();
     worthStoring |= !outcome.quiet;
     hasTransactions = true;
     headPosition = outcome.headPosition();
     preparedCount = preparedNow;
-    sourceMicros = origin == null ? sourceMicros : origin.micros();
+    sourceMicros = outcome.micros == 0 ? sourceMicros : outcome.micros;
   }
 
   /** Ends it at the place after its last transaction. */
@@ -137,6 +145,7 @@ final class OpenBatch {
     LogCommit.Advance advance = null;
     if (resumePoint != null) {
       frames.forEach(frame -> drafts.add(frame.toDraft()));
+      chunks.forEach(chunk -> drafts.add(chunk.toDraft()));
       drafts.sort(Comparator.comparingLong(Draft::firstPosition));
       advance =
           new LogCommit.Advance(
@@ -171,11 +180,15 @@ final class OpenBatch {
     open.remove(draft.stream());
     drafts.add(draft);
     bytes += draft.payload().length;
-    if (draft.content() instanceof Draft.Chunk chunk) {
-      changes += chunk.rows();
-      bytes += chunk.piece().ref().size();
-    } else if (draft.content() instanceof Draft.Groups groups) {
+    if (draft.content() instanceof Draft.Groups groups) {
       changes += groups.changes();
     }
+  }
+
+  private void add(KeptRows chunk) {
+    open.remove(chunk.stream());
+    chunks.add(chunk);
+    changes += chunk.rows();
+    bytes += chunk.content().size();
   }
 }

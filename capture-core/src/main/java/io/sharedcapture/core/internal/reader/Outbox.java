@@ -4,6 +4,7 @@ import io.sharedcapture.core.internal.binlog.DumpStart;
 import io.sharedcapture.core.internal.binlog.EventEnd;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.Freshness;
@@ -36,6 +37,9 @@ public final class Outbox {
 
   /** Whether the open batch holds part of a transaction, which is so if adding that one failed. */
   private boolean halfAdded;
+
+  /** A place at which someone wants the resume point stored. */
+  private @Nullable BinlogPlace wanted;
 
   private boolean sourceIsIdle;
   private long transactions;
@@ -95,10 +99,24 @@ public final class Outbox {
     return times.freshness();
   }
 
+  /**
+   * Has the resume point stored as soon as it has reached a place, whatever tables have changed.
+   * Only the earliest such place is remembered, so a caller asks again for as long as it waits.
+   */
+  public synchronized void storeAt(BinlogPlace place) {
+    wanted = wanted == null || wanted.hasReached(place) ? place : wanted;
+    hurryIfWanted();
+    notifyAll();
+  }
+
   /** Refuses further transactions. Those that it holds are whole, and can still be taken. */
   public synchronized void close() {
     closed = true;
     notifyAll();
+  }
+
+  synchronized ResumePoint readSoFar() {
+    return resumePoint.now();
   }
 
   synchronized void idle() {
@@ -117,15 +135,16 @@ public final class Outbox {
       checkOpen();
       boolean wasUrgent = open.isUrgent();
       halfAdded = true;
-      open.add(outcome, origin, prepared);
+      open.add(outcome, prepared);
       resumePoint.pass(origin, end);
       halfAdded = false;
       transactions++;
       pace.allowance.passed(end, outcome.quiet);
       if (origin != null) {
         times.end(origin, open.isUrgent());
+        sourceIsIdle = false;
       }
-      sourceIsIdle = false;
+      hurryIfWanted();
       if (open.changes() < limits.commitChanges() && open.bytes() < limits.commitBytes()) {
         if (open.isUrgent() && !wasUrgent) {
           notifyAll();
@@ -148,6 +167,15 @@ public final class Outbox {
       sealing = true;
     }
     enqueue(filled);
+  }
+
+  private void hurryIfWanted() {
+    if (wanted != null && resumePoint.place().hasReached(wanted)) {
+      wanted = null;
+      if (open.hasTransactions()) {
+        open.hurry();
+      }
+    }
   }
 
   private OpenBatch cut() {

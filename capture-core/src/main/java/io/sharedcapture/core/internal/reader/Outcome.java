@@ -7,10 +7,14 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the end of one source transaction adds to the log. It also hands out the positions. */
+/**
+ * What the end of one source transaction, or work between two, adds to the log. It also hands out
+ * the positions.
+ */
 final class Outcome {
   final List<Run> runs = new ArrayList<>();
   final List<Draft> drafts = new ArrayList<>();
+  final List<KeptRows> chunks = new ArrayList<>();
   final List<Long> discarded = new ArrayList<>();
 
   /** The transaction that the runs belong to. */
@@ -24,6 +28,9 @@ final class Outcome {
 
   /** Whether only a store's tables were written. Storing that would feed on itself. */
   boolean quiet;
+
+  /** Its time by the source's clock, or 0. */
+  long micros;
 
   private long headPosition;
 
@@ -40,6 +47,7 @@ final class Outcome {
    * that is restored from a backup does not hand out versions below those that sinks have seen.
    */
   void beginAt(long micros) {
+    this.micros = micros;
     headPosition = Math.max(headPosition, micros - 1);
   }
 
@@ -63,6 +71,8 @@ final class Outcome {
   void clear() {
     runs.clear();
     drafts.clear();
+    chunks.clear();
+    micros = 0;
     discarded.clear();
     commit = null;
     prepared = null;

@@ -14,7 +14,7 @@ import java.util.function.UnaryOperator;
  *
  * @param fold makes table names equal exactly if the source takes them for one
  * @param logsCascades whether the rows that a foreign key changes are in the binlog
- * @param registry reads subscriptions' rows by id, to check markers against their intents
+ * @param registry reads subscriptions' rows by id, to check boundaries against their intents
  * @param catalog answers the look-ups that a logged statement needs
  * @param resumed runs before the first event, once the binlog has proved to be the right one
  */

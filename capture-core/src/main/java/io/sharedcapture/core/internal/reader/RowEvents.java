@@ -3,8 +3,6 @@ package io.sharedcapture.core.internal.reader;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.core.internal.binlog.Event;
 import io.sharedcapture.core.internal.binlog.EventType;
-import io.sharedcapture.core.internal.marker.ControlTable;
-import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.state.StoreTables;
 import io.sharedcapture.values.internal.Heap;
@@ -15,7 +13,6 @@ import io.sharedcapture.values.internal.row.RowLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,35 +37,22 @@ final class RowEvents {
       TableName name,
       @Nullable SealedTable table,
       @Nullable String mismatch,
-      boolean isControl,
       boolean isStore) {}
 
   private final Streams streams;
   private final OpenTransaction transaction;
   private final Parents parents;
-  private final ControlTable control;
-  private final UnaryOperator<TableName> fold;
+
   private final @Nullable Mapped[] remembered = new Mapped[REMEMBERED_MAPS];
   private final List<Mapped> statement = new ArrayList<>();
-  private final List<Marker> markers = new ArrayList<>();
+
   private boolean storeWritten;
   private boolean othersWritten;
 
-  RowEvents(
-      Streams streams,
-      OpenTransaction transaction,
-      Parents parents,
-      ControlTable control,
-      UnaryOperator<TableName> fold) {
+  RowEvents(Streams streams, OpenTransaction transaction, Parents parents) {
     this.streams = streams;
     this.transaction = transaction;
     this.parents = parents;
-    this.control = control;
-    this.fold = fold;
-  }
-
-  List<Marker> markers() {
-    return markers;
   }
 
   boolean wroteOnlyAStore() {
@@ -77,7 +61,7 @@ final class RowEvents {
 
   void endTransaction() {
     statement.clear();
-    markers.clear();
+
     storeWritten = false;
     othersWritten = false;
   }
@@ -98,7 +82,7 @@ final class RowEvents {
 
   boolean isWanted(Event event) {
     Mapped mapped = mapped(event.reader());
-    return mapped.table() != null || mapped.isControl() || parents.includes(mapped.name());
+    return mapped.table() != null || parents.includes(mapped.name());
   }
 
   void rows(Event event, boolean inXa) {
@@ -119,16 +103,10 @@ final class RowEvents {
       if (obstacle != null) {
         transaction.markGap(table, obstacle);
       }
-    } else if (mapped.isControl()
-        && kind(event) == ChangeKind.INSERT
-        && event.whole()
-        && hasEveryColumn(event, in)) {
-      markers.addAll(control.read(in));
     }
     if ((flags & (NO_FOREIGN_KEY_CHECKS | CASCADES_ARE_LOGGED)) == 0
         && kind(event) != ChangeKind.INSERT
         && !mapped.isStore()
-        && !mapped.isControl()
         && parents.includes(mapped.name())) {
       parents.rows(mapped.name(), mapped.event(), event, kind(event));
     }
@@ -256,7 +234,7 @@ final class RowEvents {
                 .mismatch(in)
                 .map(how -> "Its rows do not fit the sealed schema: " + how + ".")
                 .orElse(null);
-    boolean isControl = fold.apply(name).equals(fold.apply(control.name()));
+
     return new Mapped(
         id,
         Arrays.copyOf(event.body(), event.length()),
@@ -264,7 +242,6 @@ final class RowEvents {
         name,
         table,
         mismatch,
-        isControl,
         StoreTables.include(name));
   }
 

@@ -20,7 +20,7 @@ final class Stream {
   /** The subscriptions that it captures for. */
   final List<Subscriber> subscribers = new ArrayList<>(1);
 
-  /** The chunks whose LOW marker has been read, and not yet their HIGH. */
+  /** The windows of the chunks that are being read. */
   final List<LoadWindow> windows = new ArrayList<>(0);
 
   /** What its last SCHEMA frame says of the tables that can cascade into it. */

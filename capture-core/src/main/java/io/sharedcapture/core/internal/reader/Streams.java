@@ -1,7 +1,6 @@
 package io.sharedcapture.core.internal.reader;
 
 import io.sharedcapture.core.internal.load.ActiveLoads;
-import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.core.internal.statement.Effect;
 import io.sharedcapture.core.internal.statement.SealedTables;
 import io.sharedcapture.error.CaptureException;
@@ -84,7 +83,7 @@ final class Streams implements SealedTables {
     return tables.values().stream().map(SealedTable::schema).toList();
   }
 
-  /** Starts or reloads a subscription with the definition that its marker carries. */
+  /** Starts or reloads a subscription with the definition that holds here. */
   void start(Registration intent, TableSchema schema, long estimatedRows, Outcome out) {
     SealedTable known = table(schema.name());
     if (known != null && !Schemas.haveSameRows(known.schema(), schema)) {
@@ -97,7 +96,7 @@ final class Streams implements SealedTables {
         subscribers.computeIfAbsent(
             intent.id(), id -> new Subscriber(intent, streamFor(table, intent, position), 0));
     Stream stream = subscriber.stream;
-    subscriber.operation = barrier.operation();
+
     subscriber.generation = barrier.generation();
     stream.attach(table);
     if (!stream.subscribers.contains(subscriber)) {
@@ -115,7 +114,7 @@ final class Streams implements SealedTables {
     }
   }
 
-  void stop(Subscriber subscriber, Marker.Stop stop, Outcome out) {
+  void stop(Subscriber subscriber, Boundary.Stop stop, Outcome out) {
     Barrier barrier =
         new Barrier(
             Barrier.Kind.STOP, stop.operation(), subscriber.generation, 0, stop.tableGone());

@@ -10,9 +10,6 @@ final class Subscriber {
   final Stream stream;
   int generation;
 
-  /** The last operation that was answered in this run, so that a repeated marker is ignored. */
-  long operation;
-
   Subscriber(Registration row, Stream stream, int generation) {
     this.id = row.id();
     this.request = row.request();

@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.server;
 
+import io.sharedcapture.core.internal.binlog.Present;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.DatabaseMetaData;
@@ -20,6 +21,12 @@ public record BinlogStatus(
                     names(row.getString(3)),
                     names(row.getString(4))))
         .orElseThrow(() -> new SQLException("The binary log is off"));
+  }
+
+  /** Returns where the binlog ends now, with the source's time. */
+  public static Present present(Sql sql) throws SQLException {
+    long micros = sql.number("SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))");
+    return new Present(read(sql).end(), micros);
   }
 
   static boolean isAtLeast(Sql sql, int major, int minor) throws SQLException {

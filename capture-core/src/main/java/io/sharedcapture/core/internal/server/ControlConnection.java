@@ -2,15 +2,18 @@ package io.sharedcapture.core.internal.server;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.threads.Worker;
 import io.sharedcapture.values.internal.sql.SessionSettings;
 import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's connection to the source for markers, opened when it is needed.
+ * One thread's connection to the source, opened when it is needed.
  *
  * <p>It holds a lock named for its role. So a successor does no work until the server shows a lost
  * connection to be gone, with its transaction ended, and connections cannot pile up.
@@ -22,6 +25,8 @@ public final class ControlConnection implements AutoCloseable {
   private final String serverUuid;
   private final String lock;
   private final Duration idleLimit;
+  private volatile boolean aborted;
+  private volatile @Nullable CompletableFuture<Connection> opening;
   private volatile @Nullable Sql open;
   private boolean locked;
   private long lastUsed;
@@ -32,6 +37,11 @@ public final class ControlConnection implements AutoCloseable {
     this.serverUuid = serverUuid;
     this.lock = lock;
     this.idleLimit = idleLimit;
+  }
+
+  /** Returns the name of the lock for a role in a capture. */
+  public static String lock(long captureToken, String role) {
+    return "shared_capture." + Long.toHexString(captureToken) + "." + role;
   }
 
   /** Returns whether work can begin, after waiting a second at most for a predecessor to go. */
@@ -48,7 +58,7 @@ public final class ControlConnection implements AutoCloseable {
   public <T> T use(Sql.Work<T> work) throws SQLException {
     Sql sql = open;
     if (sql == null || !locked) {
-      throw new SQLException("The control connection is closed");
+      throw closed();
     }
     try {
       return work.run(sql);
@@ -81,8 +91,13 @@ public final class ControlConnection implements AutoCloseable {
     }
   }
 
-  /** Ends whatever the connection is doing. May be called from any thread. */
+  /** Ends whatever the connection is doing, for good. May be called from any thread. */
   public void abort() {
+    aborted = true;
+    CompletableFuture<Connection> pending = opening;
+    if (pending != null) {
+      pending.completeExceptionally(closed());
+    }
     Sql sql = open;
     if (sql != null) {
       sql.abort();
@@ -103,11 +118,47 @@ public final class ControlConnection implements AutoCloseable {
     }
   }
 
+  /** Opening cannot be cut short, so a thread of its own does it, which an abort leaves behind. */
+  private Connection dial() throws SQLException {
+    CompletableFuture<Connection> pending = new CompletableFuture<>();
+    opening = pending;
+    if (aborted) {
+      throw closed();
+    }
+    Runnable connect =
+        () -> {
+          try {
+            Connection connection = source.connect();
+            if (!pending.complete(connection)) {
+              new Sql(connection).abort();
+            }
+          } catch (SQLException | RuntimeException | Error e) {
+            pending.completeExceptionally(e);
+          }
+        };
+    new Worker("connect", true, connect).start();
+    try {
+      return pending.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof SQLException failure) {
+        throw failure;
+      }
+      throw e.getCause() instanceof RuntimeException failure ? failure : e;
+    }
+  }
+
+  private static SQLException closed() {
+    return new SQLException("The control connection is closed");
+  }
+
   private Sql connect() throws SQLException {
-    Connection connection = source.connect();
+    Connection connection = dial();
     Sql sql = new Sql(connection);
     open = sql;
     try {
+      if (aborted) {
+        throw closed();
+      }
       SessionSettings.NONE
           .withIdleLimit(idleLimit)
           .with("lock_wait_timeout", "1")
@@ -120,14 +171,7 @@ public final class ControlConnection implements AutoCloseable {
             "The source's address now leads to another server.",
             "Nothing is needed if that server has all that was read: the reader checks it.");
       }
-      if (sql.number("SELECT @@session.binlog_format = 'ROW' AND @@session.sql_log_bin") != 1) {
-        throw new CaptureException(
-            Reason.SOURCE_UNFIT,
-            "The source no longer logs this account's writes as rows, so no marker would be seen.",
-            ServerProfile.read(sql, source.url().host())
-                .hosting()
-                .howToSet("binlog_format", "'ROW'"));
-      }
+
       return sql;
     } catch (SQLException | RuntimeException e) {
       close();

@@ -1,6 +1,5 @@
 package io.sharedcapture.core.internal.server;
 
-import com.mysql.cj.jdbc.JdbcConnection;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
@@ -61,11 +60,7 @@ public record DefaultStore(JdbcUrl source) {
 
   private static boolean isReplica(Sql sql) throws SQLException {
     try {
-      String status =
-          sql.connection().unwrap(JdbcConnection.class).getSession().versionMeetsMinimum(8, 0, 22)
-              ? "SHOW REPLICA STATUS"
-              : "SHOW SLAVE STATUS";
-      return !sql.list(status, row -> 1).isEmpty();
+      return Replication.read(sql).isReplica();
     } catch (SQLException e) {
       if (!SqlErrors.isDenied(e)) {
         throw e;

@@ -41,19 +41,15 @@ public final class SourceChecks {
     require("binlog_format", "ROW");
     require("binlog_row_image", "FULL");
     require("binlog_order_commits", "ON");
-    require("super_read_only", "OFF", "Capture from the primary, since markers must be written.");
+
     if (!value("log_bin").equals("ON")) {
       return Optional.empty();
     }
     Optional<BinlogStatus> status = granted("REPLICATION CLIENT", BinlogStatus::read);
     granted("REPLICATION SLAVE", SourceChecks::replicaIds)
         .ifPresent(ids -> checkServerId(ids, settings.serverId()));
-    if (status.isPresent()
-        && value("log_replica_updates").equals("OFF")
-        && !sql.list("SHOW REPLICA STATUS", row -> 1).isEmpty()) {
-      refuse(
-          "The source is a replica, and does not log what it replicates.",
-          "Restart it with log_replica_updates=ON.");
+    if (status.isPresent()) {
+      checkReplica(Replication.read(sql));
     }
     ServerProfile.refusalOfLocks(sql)
         .ifPresent(
@@ -62,14 +58,46 @@ public final class SourceChecks {
                     "The source refuses a named lock: " + said + ".", ServerProfile.LOCKS_REMEDY));
     status.ifPresent(this::checkFilters);
     checkRetention();
+    boolean hasGtids = sql.number("SELECT @@global.gtid_mode LIKE 'ON%'") == 1;
     return status.map(
         found ->
             new SourceFacts(
                 value("server_uuid"),
+                hasGtids,
                 !value("lower_case_table_names").equals("0"),
                 value("innodb_native_foreign_keys").equals("OFF"),
                 found.onlyDatabases(),
                 found.ignoredDatabases()));
+  }
+
+  private void checkReplica(Replication replication) {
+    if (!replication.isReplica()) {
+      return;
+    }
+    if (value(ofReplicas("log_replica_updates")).equals("OFF")) {
+      refuse(
+          "The source is a replica, and does not log what it replicates.",
+          "Restart it with " + ofReplicas("log_replica_updates") + "=ON.");
+    }
+    String keepsOrder = ofReplicas("replica_preserve_commit_order");
+    if (value(keepsOrder).equals("OFF")
+        && !value(ofReplicas("replica_parallel_workers")).matches("[01]")) {
+      // A server that takes writes of its own may replicate none of the captured tables.
+      (replication.readOnly() ? findings.refusals() : findings.warnings())
+          .add(
+              new Problem(
+                  Reason.SOURCE_UNFIT,
+                  "The source is a replica with "
+                      + keepsOrder
+                      + "=OFF, so it commits transactions in another order than its primary.",
+                  "Stop replication while you change it. "
+                      + server.hosting().howToSet(keepsOrder, "'ON'")));
+    }
+  }
+
+  /** Returns a variable's name, which was another before MySQL 8.0.26. */
+  private String ofReplicas(String variable) {
+    return value(variable).isEmpty() ? variable.replace("replica", "slave") : variable;
   }
 
   private static List<Long> replicaIds(Sql sql) throws SQLException {

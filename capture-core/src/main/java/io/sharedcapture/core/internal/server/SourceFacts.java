@@ -8,12 +8,14 @@ import java.util.function.Predicate;
 /**
  * What capture needs to know of a source that is fit.
  *
+ * @param hasGtids whether its transactions get GTIDs, so that capture writes nothing there
  * @param foldsNames whether table names are compared without regard to letter case
  * @param logsCascades whether rows that a foreign key changes are in the binlog
  * @param onlyDatabases the databases that alone are logged, if there is such a list
  */
 public record SourceFacts(
     String uuid,
+    boolean hasGtids,
     boolean foldsNames,
     boolean logsCascades,
     Set<String> onlyDatabases,

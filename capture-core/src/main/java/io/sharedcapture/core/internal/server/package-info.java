@@ -1,7 +1,4 @@
-/**
- * The source server over JDBC: its settings, its binlog files, and the connections that write
- * markers.
- */
+/** The source server over JDBC: its settings, its binlog files, and what it has committed. */
 @NullMarked
 package io.sharedcapture.core.internal.server;
 

@@ -7,14 +7,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sharedcapture.core.internal.binlog.Binlog.Body;
 import io.sharedcapture.core.internal.load.ActiveLoads;
-import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.reader.Assembler;
 import io.sharedcapture.core.internal.reader.Outbox;
 import io.sharedcapture.core.internal.reader.ReaderContext;
 import io.sharedcapture.core.internal.reader.ReaderLimits;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.LogState;
@@ -41,11 +39,13 @@ class DumpReaderTest {
     final List<Event> events = new ArrayList<>();
     final List<EventEnd> ends = new ArrayList<>();
     boolean wantsLargeEvents = true;
+    EventEnd resumedAt;
     int resumed;
     int idle;
 
     @Override
-    public void resumed() {
+    public void resumed(EventEnd at) {
+      resumedAt = at;
       resumed++;
     }
 
@@ -184,6 +184,31 @@ class DumpReaderTest {
   }
 
   @Test
+  void aDumpByGtidsThatLeavesOutTheLastEventsStillReachesTheEndAndNoPlaceBefore() {
+    List<byte[]> dump = dump(100, COMMIT);
+    dump.add(Binlog.event(body(EventType.HEARTBEAT, 8), 400, 0, true));
+    dump.add(Binlog.event(body(EventType.HEARTBEAT, 8), 500, 0, true));
+
+    read(new DumpStart.AfterGtids("", new BinlogPlace("binlog.1", 500)), dump);
+
+    assertThat(notes.offsets()).containsExactly(100L + SIZE, 500L);
+  }
+
+  @Test
+  void aPlaceThatWasReachedWithoutAnEventIsRefusedInAFileOfAnotherTime() {
+    read(at(100), dump(100));
+    EventEnd place = notes.resumedAt;
+
+    assertThat(read(after(place), dump(100, COMMIT))).isInstanceOf(EOFException.class);
+    assertThat(
+            read(
+                after(new EventEnd("binlog.1", 100, 0, place.fingerprint() - 1, 0)),
+                dump(100, COMMIT)))
+        .isInstanceOfSatisfying(
+            CaptureException.class, e -> assertThat(e.reason()).isEqualTo(Reason.BINLOG_LOST));
+  }
+
+  @Test
   void noEventWithAnAlteredBitIsHandedOn() {
     for (int bit = 0; bit < SIZE * 8; bit++) {
       List<byte[]> dump = dump(100, COMMIT, COMMIT);
@@ -260,7 +285,6 @@ class DumpReaderTest {
     Assembler assembler =
         new Assembler(
             new LogState(root, start.resumePoint(), List.of(), List.of()),
-            new ControlTable(new TableName("capture", "markers"), 1),
             new ReaderContext(
                 limits, name -> name, true, new ActiveLoads(), ids -> List.of(), null, () -> {}),
             new Outbox(limits, start.resumePoint(), "", start));

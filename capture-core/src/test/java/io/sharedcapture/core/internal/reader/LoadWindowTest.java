@@ -12,7 +12,6 @@ import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
-import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import java.time.Duration;
 import java.util.List;
@@ -57,8 +56,7 @@ class LoadWindowTest {
   void aCommitCostsTheChunkOnlyThoseRows() {
     transaction.commit(ORIGIN, streams, out);
 
-    Draft frame = stream.windows.get(0).close(stream, CHUNK, ORIGIN, out);
-    assertThat(((Draft.Chunk) frame.content()).rows()).isEqualTo(1);
+    assertThat(stream.windows.get(0).close(stream, CHUNK, ORIGIN, out).rows()).isEqualTo(1);
   }
 
   @Test

@@ -184,17 +184,19 @@ final class Audit {
     pass(seat, change.version());
     generationsByVersion(seat.account.id).put(change.version(), seat.cursor.generation());
     assertThat(change.duringLoad()).as("duringLoad").isEqualTo(seat.loading);
-    String id = change.transaction().id();
-    lastGtid = Long.parseLong(id.substring(id.lastIndexOf(':') + 1));
+
     Fact.Write write =
         new Fact.Write(
             change.table().table(), change.kind(), values(change.before()), values(change.after()));
     if (change.kind() == ChangeKind.LOAD) {
+      lastGtid = 0;
       assertThat(seat.loading).as("a loaded row comes within a load").isTrue();
       assertThat(write.after())
           .as("a loaded row")
           .isEqualTo(seat.rows.get(write.after().get("id")));
     } else {
+      String id = change.transaction().id();
+      lastGtid = Long.parseLong(id.substring(id.lastIndexOf(':') + 1));
       seat.expect(new Model.Owed.Written(lastGtid, write));
       write.applyTo(seat.rows);
       reached.addIf(change.keyChanged(), Branch.KEY_CHANGE_DELIVERED);

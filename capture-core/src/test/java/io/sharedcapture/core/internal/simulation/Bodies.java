@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.core.internal.binlog.Binlog;
 import io.sharedcapture.core.internal.binlog.EventType;
-import io.sharedcapture.core.internal.marker.Marker;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.bytes.ByteWriter;
@@ -18,7 +17,6 @@ import java.util.UUID;
 /** The events that the simulated source writes. Every column of its tables is an INT. */
 final class Bodies {
   static final UUID SERVER = UUID.fromString("3e11fa47-71ca-11e1-9e33-c80aa9429562");
-  static final TableName CONTROL = new TableName("capture", "markers");
 
   private static final int INT = 3;
   private static final int STATEMENT_END = 1;
@@ -81,26 +79,6 @@ final class Bodies {
           case DELETE -> EventType.DELETE_ROWS;
         };
     return List.of(tableMap(table.name(), columns), new Binlog.Body(type, out));
-  }
-
-  /** Returns a transaction that inserts markers and deletes them again. */
-  static List<Binlog.Body> markers(long captureToken, List<Marker> markers) {
-    ByteWriter rows = rowsOf(CONTROL, 3).u8(0xFF);
-    for (Marker marker : markers) {
-      byte[] bytes = marker.toBytes();
-      rows.u8(0)
-          .littleEndian(1, 8)
-          .littleEndian(captureToken, 8)
-          .littleEndian(bytes.length, 4)
-          .raw(bytes);
-    }
-    return List.of(
-        query("BEGIN"),
-        tableMap(CONTROL, 3),
-        new Binlog.Body(EventType.WRITE_ROWS, rows),
-        tableMap(CONTROL, 3),
-        new Binlog.Body(EventType.DELETE_ROWS, rows),
-        commit());
   }
 
   static void image(TableSchema table, Map<String, Integer> row, ByteWriter out) {

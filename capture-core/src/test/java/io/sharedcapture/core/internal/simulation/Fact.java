@@ -2,14 +2,19 @@ package io.sharedcapture.core.internal.simulation;
 
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
-import io.sharedcapture.store.internal.state.Registration;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 
 /** What a source transaction did, in the model's terms. A row maps names to its non-null values. */
 sealed interface Fact {
-  /** One transaction, or a rotation, and the place after it. */
-  record Entry(long gtid, BinlogPlace end, List<Fact> facts) {}
+  /** One transaction, or a rotation, with the place after it and every table's rows there. */
+  record Entry(
+      long gtid,
+      BinlogPlace end,
+      List<Fact> facts,
+      boolean isDdl,
+      Map<String, NavigableMap<Integer, Map<String, Integer>>> tables) {}
 
   record Write(
       String table, ChangeKind kind, Map<String, Integer> before, Map<String, Integer> after)
@@ -35,7 +40,4 @@ sealed interface Fact {
   record Truncate(String table) implements Fact {}
 
   record Drop(String table) implements Fact {}
-
-  /** A marker for an intent, and the rows that its table had then. */
-  record Marked(Registration intent, Map<Integer, Map<String, Integer>> rows) implements Fact {}
 }

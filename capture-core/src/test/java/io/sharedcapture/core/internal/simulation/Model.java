@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** What each subscription is owed for the source's history up to the stored resume point. */
 final class Model {
@@ -61,7 +62,11 @@ final class Model {
     }
   }
 
+  /** An intent that the reader is to answer after an entry of the history. */
+  private record Placed(Registration intent, int after) {}
+
   final Map<Long, Account> accounts = new LinkedHashMap<>();
+  private final Deque<Placed> placed = new ArrayDeque<>();
 
   private final List<Fact.Entry> history;
   private final MemoryStore store;
@@ -88,14 +93,42 @@ final class Model {
         && withdrawn.contains(boundary.barrier().operation());
   }
 
+  /**
+   * Notes intents that are handed to the reader, and returns whether their definitions still hold.
+   *
+   * @param taken the last entry before the place that was taken for them
+   * @param reader the last entry of which the reader has begun to read
+   */
+  boolean place(List<Registration> intents, int taken, int reader) {
+    int after = Math.max(taken, reader);
+    if (history.subList(taken + 1, after + 1).stream().anyMatch(Fact.Entry::isDdl)) {
+      reached.add(Branch.BOUNDARY_OUTDATED_BY_DDL);
+      return false;
+    }
+    reached.add(after == taken ? Branch.BOUNDARY_AT_ITS_PLACE : Branch.BOUNDARY_AFTER_ITS_PLACE);
+    intents.forEach(intent -> placed.add(new Placed(intent, after)));
+    return true;
+  }
+
+  void endTerm() {
+    reached.addIf(!placed.isEmpty(), Branch.BOUNDARY_LOST_WITH_ITS_TERM);
+    placed.clear();
+  }
+
   /** Moves on to the store's resume point, and checks that point and the registry. */
-  void follow() {
+  void follow(List<Draft> stored) {
     ResumePoint point = store.resumePoint();
     int from = covered;
     while (covered < history.size() && point.place().hasReached(history.get(covered).end())) {
+      answerUpTo(each -> each.after() < covered);
       Fact.Entry entry = history.get(covered++);
       entry.facts().forEach(fact -> apply(entry.gtid(), fact));
     }
+    // A boundary at the resume point itself may be left for the next commit.
+    answerUpTo(
+        each ->
+            each.after() < covered
+                && stored.stream().anyMatch(draft -> answers(draft, each.intent())));
     reached.addIf(covered - from > 1, Branch.TRANSACTIONS_SHARE_A_COMMIT);
     if (covered > 0) {
       Fact.Entry last = history.get(covered - 1);
@@ -106,6 +139,20 @@ final class Model {
           .isEqualTo(last.gtid() == 0 ? "" : Bodies.SERVER + ":1-" + last.gtid());
     }
     store.registry.values().forEach(this::check);
+  }
+
+  /** Answers intents in their order, up to the last one that is due. */
+  private void answerUpTo(Predicate<Placed> isDue) {
+    while (placed.stream().anyMatch(isDue)) {
+      Placed next = placed.remove();
+      String table = next.intent().request().table().table();
+      answer(next.intent(), history.get(next.after()).tables().get(table));
+    }
+  }
+
+  private static boolean answers(Draft draft, Registration intent) {
+    return draft.content() instanceof Draft.Boundary boundary
+        && intent.awaits(boundary.barrier().operation());
   }
 
   private void check(Registration row) {
@@ -128,8 +175,7 @@ final class Model {
   private void apply(long gtid, Fact fact) {
     if (fact instanceof Fact.Write write) {
       capturing(write.table()).forEach(account -> owe(account, gtid, write));
-    } else if (fact instanceof Fact.Marked marked) {
-      answer(marked);
+
     } else if (fact instanceof Fact.XaPrepare prepare) {
       capturingAtPrepare.put(
           prepare.xid(), accounts.values().stream().filter(account -> account.capturing).toList());
@@ -170,18 +216,14 @@ final class Model {
     }
   }
 
-  /** The first marker of an intent that stands is its boundary. */
-  private void answer(Fact.Marked marked) {
-    Registration intent = marked.intent();
+  private void answer(Registration intent, Map<Integer, Map<String, Integer>> tablesRows) {
     if (withdrawn.contains(intent.operation().id())) {
-      reached.add(Branch.MARKER_WITHDRAWN);
-      return;
-    } else if (!answered.add(intent.operation().id())) {
-      reached.add(Branch.MARKER_REPEATED);
+      reached.add(Branch.BOUNDARY_WITHDRAWN);
       return;
     } else if (store.registry.get(intent.id()).phase() == Registration.Phase.DROPPED) {
       return;
     }
+    assertThat(answered.add(intent.operation().id())).as("an intent is answered once").isTrue();
     Account account = accounts.computeIfAbsent(intent.id(), id -> new Account(intent));
     Registration.Operation.Kind kind = intent.operation().kind();
     boolean reload = kind == Registration.Operation.Kind.RELOAD;
@@ -189,7 +231,7 @@ final class Model {
     account.capturing = kind != Registration.Operation.Kind.STOP;
     if (account.capturing) {
       Map<Integer, Map<String, Integer>> rows = new TreeMap<>();
-      marked.rows().forEach((key, row) -> rows.put(key, account.chosen(row)));
+      tablesRows.forEach((key, row) -> rows.put(key, account.chosen(row)));
       account.owed.add(
           new Owed.Start(++account.generation, reload || account.request.existingRows(), rows));
     } else {

@@ -29,10 +29,15 @@ class SharedStreamTest {
     for (int i = 0; i < SUBSCRIPTIONS; i++) {
       store.save(Registration.pending(SubscriptionRequest.of("s" + i, "shop.t0").changesOnly(), 1));
     }
-    source.mark(MemoryStore.TOKEN, List.copyOf(store.registry.values()));
     SimulatedTerm term =
-        new SimulatedTerm(store, source.binlog, new ReaderLimits(1000, 1 << 20, 0));
-    term.read(source.binlog.events().size(), () -> {});
+        new SimulatedTerm(store, source.binlog, new ReaderLimits(1000, 1 << 20, 0), () -> {});
+    var unused =
+        term.assembler
+            .boundaries()
+            .post(
+                store.registry.values().stream().map(source::boundaryOf).toList(),
+                source.present());
+    term.read(0);
     store.commit(term.outbox.take(Duration.ZERO).orElseThrow().commit());
     LogScan scan =
         new LogScan(

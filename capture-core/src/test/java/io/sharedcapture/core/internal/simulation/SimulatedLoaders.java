@@ -1,11 +1,12 @@
 package io.sharedcapture.core.internal.simulation;
 
+import io.sharedcapture.core.internal.binlog.Present;
 import io.sharedcapture.core.internal.load.Attempt;
 import io.sharedcapture.core.internal.load.Chunk;
 import io.sharedcapture.core.internal.load.Load;
-import io.sharedcapture.core.internal.marker.Marker;
-import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.core.internal.load.Windows;
 import io.sharedcapture.store.internal.frame.Draft;
+import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.values.internal.bytes.ByteReader;
 import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.time.Duration;
@@ -14,19 +15,20 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 
-/** Chunks that go LOW, read and HIGH one step at a time, so that anything can come between. */
+/** Loaders that take the protocol's steps one at a time, so that anything can come between. */
 final class SimulatedLoaders {
   private static final int AT_ONCE = 3;
 
-  /** An attempt. It outlives its term, as a frozen process's would. */
+  /** An attempt, and how far it has come. */
   private static final class Turn {
-    final SimulatedTerm term;
     final Attempt attempt;
-    BinlogPlace high;
+    CompletableFuture<ResumePoint> opened;
+    Present afterReading;
+    CompletableFuture<Boolean> closed;
 
-    Turn(SimulatedTerm term, Attempt attempt) {
-      this.term = term;
+    Turn(Attempt attempt) {
       this.attempt = attempt;
     }
   }
@@ -44,21 +46,19 @@ final class SimulatedLoaders {
     this.reached = reached;
   }
 
+  void endTerm() {
+    turns.clear();
+  }
+
   void step(SimulatedTerm term) throws InterruptedException {
     int index = random.nextInt(AT_ONCE);
     if (index < turns.size()) {
       if (advance(turns.get(index), term)) {
-        turns.remove(index);
+        term.loads.end(turns.remove(index).attempt, Duration.ZERO);
       }
       return;
     }
-    term.loads
-        .begin(Duration.ZERO)
-        .ifPresent(
-            attempt -> {
-              turns.add(new Turn(term, attempt));
-              source.write(new Marker.Low(attempt.id()));
-            });
+    term.loads.begin(Duration.ZERO).map(Turn::new).ifPresent(turns::add);
   }
 
   /** Counts what became of a chunk that was stored. */
@@ -69,17 +69,29 @@ final class SimulatedLoaders {
 
   /** Takes a turn's next step, and returns whether it was the last. */
   private boolean advance(Turn turn, SimulatedTerm term) {
-    if (turn.attempt.chunk() == null) {
-      turn.attempt.setChunk(read(turn.attempt.load()));
-    } else if (turn.high == null) {
-      source.write(new Marker.High(turn.attempt.id()));
-      turn.high = source.binlog.end();
-      reached.addIf(!turn.term.equals(term), Branch.HIGH_OF_AN_EARLIER_TERM);
-      reached.addIf(!turn.term.loads.isCurrent(turn.attempt.load()), Branch.CHUNK_VOID);
-    } else if (!turn.term.equals(term) || term.hasRead(turn.high) || random.nextInt(30) == 0) {
-      // The last case is a loader that lost the reply to its HIGH, and has given the attempt up.
-      turn.term.loads.end(turn.attempt, Duration.ZERO);
+    Windows windows = term.assembler.windows();
+    if (turn.opened == null) {
+      term.run(() -> turn.opened = windows.open(turn.attempt));
+    } else if (!turn.opened.isDone()) {
+      return false;
+    } else if (turn.closed != null) {
+      reached.addIf(!turn.closed.getNow(true), Branch.CHUNK_VOID);
+      return turn.closed.isDone();
+    } else if (random.nextInt(40) == 0) {
+      reached.add(Branch.CHUNK_GIVEN_UP);
+      term.run(() -> windows.discard(turn.attempt));
       return true;
+    } else if (!source.visible().end().hasReached(turn.opened.join().place())) {
+      reached.add(Branch.CHUNK_WAITS_FOR_A_COMMIT);
+      source.commitSome();
+    } else if (turn.attempt.chunk() == null) {
+      turn.attempt.setChunk(read(turn.attempt.load()));
+      reached.addIf(
+          !source.visible().end().equals(source.binlog.end()), Branch.CHUNK_OLDER_THAN_THE_BINLOG);
+    } else if (turn.afterReading == null) {
+      turn.afterReading = source.present();
+    } else {
+      term.run(() -> turn.closed = windows.close(turn.attempt, turn.afterReading));
     }
     return false;
   }
@@ -88,7 +100,8 @@ final class SimulatedLoaders {
   private Chunk read(Load load) {
     int next = load.resumeToken().length == 0 ? 0 : load.resumeToken()[0];
     List<Map<String, Integer>> left =
-        List.copyOf(source.rows(load.schema().name().table()).tailMap(next).values());
+        List.copyOf(
+            source.visible().tables().get(load.schema().name().table()).tailMap(next).values());
     int[] ends = new int[Math.min(left.size(), 1 + random.nextInt(8))];
     ByteWriter images = new ByteWriter();
     for (int i = 0; i < ends.length; i++) {

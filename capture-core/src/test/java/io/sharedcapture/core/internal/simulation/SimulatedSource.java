@@ -2,12 +2,14 @@ package io.sharedcapture.core.internal.simulation;
 
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.core.internal.binlog.Binlog;
-import io.sharedcapture.core.internal.marker.Marker;
+import io.sharedcapture.core.internal.binlog.Present;
+import io.sharedcapture.core.internal.reader.Boundary;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.values.internal.catalog.Lineage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +21,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** A source that does random work, and keeps both its binlog and what that means. */
+/**
+ * A source that does random work, and keeps both its binlog and what that means. As MySQL does, it
+ * logs a transaction some time before queries see it.
+ */
 final class SimulatedSource {
   static final List<String> TABLES = List.of("t0", "t1", "t2");
 
@@ -34,6 +39,7 @@ final class SimulatedSource {
   private final Map<String, Integer> widths = new HashMap<>();
   private final Map<String, NavigableMap<Integer, Map<String, Integer>>> tables = new HashMap<>();
   private final Map<String, List<Fact.Write>> prepared = new TreeMap<>();
+  private int committed;
   private long gtid;
   private int value;
 
@@ -44,9 +50,24 @@ final class SimulatedSource {
       widths.put(table, 3);
       tables.put(table, new TreeMap<>());
     }
+    record(List.of(), false);
   }
 
-  NavigableMap<Integer, Map<String, Integer>> rows(String table) {
+  /** Returns the last entry that queries see. */
+  Fact.Entry visible() {
+    return history.get(committed);
+  }
+
+  /** Commits some of what it has logged. */
+  void commitSome() {
+    committed += random.nextInt(history.size() - committed);
+  }
+
+  Present present() {
+    return new Present(binlog.end(), Binlog.SECONDS * 1_000_000 + gtid);
+  }
+
+  private NavigableMap<Integer, Map<String, Integer>> rows(String table) {
     return tables.get(table);
   }
 
@@ -60,7 +81,7 @@ final class SimulatedSource {
       define(TABLES.get(random.nextInt(TABLES.size())));
     } else if (choice < 99) {
       binlog.rotate();
-      history.add(new Fact.Entry(gtid, binlog.end(), List.of()));
+      record(List.of(), false);
       reached.add(Branch.ROTATION);
     } else {
       boolean incident = random.nextBoolean();
@@ -71,26 +92,13 @@ final class SimulatedSource {
     }
   }
 
-  /** Writes the intents' markers in one transaction. Those of another capture mean nothing. */
-  void mark(long captureToken, List<Registration> intents) {
-    List<Marker> markers = new ArrayList<>();
-    List<Fact> facts = new ArrayList<>();
-    for (Registration intent : intents) {
-      String table = intent.request().table().table();
-      long operation = intent.operation().id();
-      markers.add(
-          intent.operation().kind() == Registration.Operation.Kind.STOP
-              ? new Marker.Stop(intent.id(), operation, false)
-              : new Marker.Start(intent.id(), operation, schema(table), 0));
-      facts.add(new Fact.Marked(intent, Map.copyOf(rows(table))));
-    }
-    log(
-        Bodies.markers(captureToken, markers),
-        captureToken == MemoryStore.TOKEN ? facts : List.of());
-  }
-
-  void write(Marker marker) {
-    log(Bodies.markers(MemoryStore.TOKEN, List.of(marker)), List.of());
+  /** Returns an intent's boundary, with the definition that its table has now. */
+  Boundary boundaryOf(Registration intent) {
+    long operation = intent.operation().id();
+    return intent.operation().kind() == Registration.Operation.Kind.STOP
+        ? new Boundary.Stop(intent.id(), operation, false)
+        : new Boundary.Start(
+            intent.id(), operation, schema(intent.request().table().table()), 0, Lineage.NONE);
   }
 
   private void transaction() {
@@ -159,20 +167,17 @@ final class SimulatedSource {
     int choice = random.nextInt(5);
     if (choice < 3 && width < MOST_COLUMNS) {
       widths.put(table, width + 1);
-      log(
-          List.of(Bodies.query("ALTER TABLE " + table + " ADD COLUMN c" + width + " INT")),
-          List.of(new Fact.ColumnAdded(table)));
+      logDdl(
+          "ALTER TABLE " + table + " ADD COLUMN c" + width + " INT", new Fact.ColumnAdded(table));
       return;
     }
     rows(table).clear();
     if (choice < 4) {
-      log(List.of(Bodies.query("TRUNCATE " + table)), List.of(new Fact.Truncate(table)));
+      logDdl("TRUNCATE " + table, new Fact.Truncate(table));
     } else {
       widths.put(table, 3);
-      log(List.of(Bodies.query("DROP TABLE " + table)), List.of(new Fact.Drop(table)));
-      log(
-          List.of(Bodies.query("CREATE TABLE " + table + " (id INT PRIMARY KEY, c1 INT, c2 INT)")),
-          List.of());
+      logDdl("DROP TABLE " + table, new Fact.Drop(table));
+      logDdl("CREATE TABLE " + table + " (id INT PRIMARY KEY, c1 INT, c2 INT)");
     }
   }
 
@@ -260,6 +265,20 @@ final class SimulatedSource {
     } else {
       events.forEach(binlog::append);
     }
-    history.add(new Fact.Entry(gtid, binlog.end(), List.copyOf(facts)));
+    record(facts, false);
+  }
+
+  /** No query sees a table until DDL has committed, and commits come in the binlog's order. */
+  private void logDdl(String statement, Fact... facts) {
+    binlog.append(Bodies.gtid(++gtid));
+    binlog.append(Bodies.query(statement));
+    record(List.of(facts), true);
+    committed = history.size() - 1;
+  }
+
+  private void record(List<? extends Fact> facts, boolean isDdl) {
+    Map<String, NavigableMap<Integer, Map<String, Integer>>> copies = new HashMap<>();
+    tables.forEach((table, rows) -> copies.put(table, new TreeMap<>(rows)));
+    history.add(new Fact.Entry(gtid, binlog.end(), List.copyOf(facts), isDdl, copies));
   }
 }

@@ -3,8 +3,9 @@ package io.sharedcapture.core.internal.simulation;
 import io.sharedcapture.core.internal.binlog.Binlog;
 import io.sharedcapture.core.internal.binlog.DumpReader;
 import io.sharedcapture.core.internal.binlog.DumpStart;
+import io.sharedcapture.core.internal.binlog.EventType;
+import io.sharedcapture.core.internal.binlog.Present;
 import io.sharedcapture.core.internal.load.ActiveLoads;
-import io.sharedcapture.core.internal.marker.ControlTable;
 import io.sharedcapture.core.internal.reader.Assembler;
 import io.sharedcapture.core.internal.reader.Outbox;
 import io.sharedcapture.core.internal.reader.ReaderContext;
@@ -48,9 +49,16 @@ final class SimulatedTerm {
   private final Binlog binlog;
   private final DumpReader reader;
   private final List<byte[]> opening = new ArrayList<>();
+  private final Runnable makeRoom;
   private int sent;
 
-  SimulatedTerm(MemoryStore store, Binlog binlog, ReaderLimits limits) {
+  /**
+   * Claims the log.
+   *
+   * @param makeRoom is run whenever the reader waits for the committer; it may close the outbox
+   */
+  SimulatedTerm(MemoryStore store, Binlog binlog, ReaderLimits limits, Runnable makeRoom) {
+    this.makeRoom = makeRoom;
     LogState state = store.claim();
     DumpStart.AtPlace start = new DumpStart.AtPlace(state.resumePoint());
     ReaderContext context =
@@ -64,32 +72,38 @@ final class SimulatedTerm {
             () -> {});
     this.binlog = binlog;
     this.outbox = new Outbox(limits, state.resumePoint(), Bodies.SERVER.toString(), start);
-    this.assembler =
-        new Assembler(state, new ControlTable(Bodies.CONTROL, MemoryStore.TOKEN), context, outbox);
+    this.assembler = new Assembler(state, context, outbox);
     this.reader = new DumpReader(start, assembler);
     this.sent = binlog.eventsBefore(start.place());
     opening.addAll(Binlog.opening(start.place(), true));
   }
 
-  boolean hasRead(BinlogPlace place) {
-    return sent >= binlog.eventsBefore(place);
+  /** Returns whether no event after a place has been read. */
+  boolean isWithin(BinlogPlace place) {
+    return sent <= binlog.eventsBefore(place);
   }
 
-  /**
-   * Reads up to a number of events.
-   *
-   * @param makeRoom is run whenever the reader waits for the committer; it may close the outbox
-   */
-  void read(int most, Runnable makeRoom) throws InterruptedException, ExecutionException {
+  /** Returns whether a place is the start of a file, and the reader is still on its way there. */
+  boolean isRotatingTo(BinlogPlace place) {
+    int before = binlog.eventsBefore(place);
+    return sent < before && binlog.events().get(before - 1)[4] == EventType.PREVIOUS_GTIDS;
+  }
+
+  /** Reads up to a number of events. */
+  void read(int most) {
     int end = Math.min(binlog.events().size(), sent + most);
     List<byte[]> events = new ArrayList<>(opening);
     events.addAll(binlog.events().subList(sent, end));
     opening.clear();
     sent = end;
-    if (events.isEmpty()) {
-      return;
+    if (!events.isEmpty()) {
+      run(() -> readAll(events));
     }
-    FutureTask<Void> reading = new FutureTask<>(() -> readAll(events), null);
+  }
+
+  /** Runs work that may add to the outbox. */
+  void run(Runnable work) {
+    FutureTask<Void> reading = new FutureTask<>(work, null);
     Thread thread = new Thread(reading, "simulated-binlog");
     thread.setDaemon(true);
     thread.start();
@@ -121,13 +135,14 @@ final class SimulatedTerm {
         .anyMatch(call -> call.getMethodName().equals("awaitRoom"));
   }
 
-  private static boolean isDone(FutureTask<Void> reading)
-      throws InterruptedException, ExecutionException {
+  private static boolean isDone(FutureTask<Void> reading) {
     try {
       reading.get(200, TimeUnit.MICROSECONDS);
       return true;
     } catch (TimeoutException stillReading) {
       return false;
+    } catch (InterruptedException | ExecutionException e) {
+      throw new AssertionError(e);
     }
   }
 

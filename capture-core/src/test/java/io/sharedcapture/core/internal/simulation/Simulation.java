@@ -2,7 +2,9 @@ package io.sharedcapture.core.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sharedcapture.core.internal.marker.Marker;
+import io.sharedcapture.core.internal.binlog.Present;
+import io.sharedcapture.core.internal.reader.Boundaries;
+import io.sharedcapture.core.internal.reader.Boundary;
 import io.sharedcapture.core.internal.reader.ReaderLimits;
 import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.schema.TableName;
@@ -20,17 +22,25 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 
 /**
- * One run: source, callers, markers, loaders, reader, committer, pruner and consumers take random
- * turns.
+ * One run: source, callers, boundaries, loaders, reader, committer, pruner and consumers take
+ * random turns.
  */
 final class Simulation {
   private static final int MOST_LIVE = 6;
   private static final int ROUNDS_TO_SETTLE = 1000;
   private static final List<List<String>> CHOICES =
       List.of(List.of(), List.of(), List.of("c1"), List.of("c2", "c1"));
+
+  /** Boundaries with their place, which is after an entry of the history. */
+  private record Found(
+      List<Registration> intents, List<Boundary> boundaries, Present present, int entry) {}
+
+  /** What the reader is to say of boundaries, by the model. */
+  private record Verdict(Found of, CompletableFuture<Boolean> given, boolean expected) {}
 
   private final Random random;
   private final Branch.Counts reached;
@@ -39,9 +49,11 @@ final class Simulation {
   private final MemoryStore store;
   private final Model model;
   private final Audit audit;
-  private final Set<Long> marked = new HashSet<>();
+  private final Set<Long> placed = new HashSet<>();
+  private final List<Verdict> verdicts = new ArrayList<>();
   private final Deliveries deliveries;
   private final SimulatedConsumers consumers;
+  private Found found;
   private long seenVersion;
   private SimulatedTerm term;
   private boolean termIsOver;
@@ -80,14 +92,16 @@ final class Simulation {
     int choice = random.nextInt(200);
     if (choice < 40) {
       source.work();
-    } else if (choice < 50) {
+    } else if (choice < 46) {
       call();
     } else if (choice < 62) {
-      mark();
+      findPlaces();
     } else if (choice < 105) {
-      loaders.step(term);
+      for (int left = random.nextInt(4); left >= 0 && !termIsOver; left--) {
+        loaders.step(term);
+      }
     } else if (choice < 130) {
-      read(1 + random.nextInt(70));
+      term.read(1 + random.nextInt(70));
     } else if (choice < 150) {
       commitNext();
     } else if (choice < 198) {
@@ -117,12 +131,12 @@ final class Simulation {
     faults = false;
     for (int round = 0; round == 0 || !isSettled(); round++) {
       assertThat(round).as("rounds to settle").isLessThan(ROUNDS_TO_SETTLE);
-      mark();
-      for (int turn = 0; turn < 10; turn++) {
+      findPlaces();
+      for (int turn = 0; turn < 20 && !termIsOver; turn++) {
         loaders.step(term);
       }
-      source.write(new Marker.Sync());
-      read(source.binlog.events().size());
+      term.outbox.storeAt(source.binlog.end());
+      term.read(source.binlog.events().size());
       commitAll();
       if (termIsOver) {
         beginTerm();
@@ -151,9 +165,13 @@ final class Simulation {
             random.nextBoolean() ? 1 + random.nextInt(12) : 1000,
             random.nextInt(3) == 0 ? 60 + random.nextInt(400) : 1 << 20,
             Long.MAX_VALUE);
-    term = new SimulatedTerm(store, source.binlog, limits);
+    term = new SimulatedTerm(store, source.binlog, limits, this::makeRoom);
     termIsOver = false;
-    marked.clear();
+    found = null;
+    placed.clear();
+    verdicts.clear();
+    model.endTerm();
+    loaders.endTerm();
   }
 
   /** Subscribes, or changes a subscription as the public calls do. */
@@ -199,36 +217,54 @@ final class Simulation {
     store.save(changed);
   }
 
-  /** A round of the marker writer, whose commit is sometimes in doubt and made again. */
-  private void mark() {
+  /** Half a round of the boundary finder: taking a place, or handing it over however late. */
+  private void findPlaces() {
+    for (Verdict verdict : List.copyOf(verdicts)) {
+      if (verdict.given().isDone()) {
+        assertThat(verdict.given().join())
+            .as("whether definitions hold")
+            .isEqualTo(verdict.expected());
+        verdicts.remove(verdict);
+        if (!verdict.expected()) {
+          verdict.of().intents().forEach(intent -> placed.remove(intent.operation().id()));
+        }
+      }
+    }
+    if (found != null) {
+      handOver(found);
+      found = null;
+      return;
+    }
     List<Registration> intents = new ArrayList<>();
     for (Registration row : store.registry.values()) {
       if (row.phase() == Phase.DROPPED) {
         term.assembler.dropped(row.id());
       } else if (row.operation().kind() != Operation.Kind.NONE
-          && !marked.contains(row.operation().id())) {
+          && placed.add(row.operation().id())) {
         intents.add(row);
       }
     }
     seenVersion = store.rows.root.registryVersion;
-    if (intents.isEmpty()) {
-      return;
-    }
-    int choice = random.nextInt(8);
-    source.mark(choice == 0 ? MemoryStore.TOKEN + 1 : MemoryStore.TOKEN, intents);
-    reached.addIf(choice == 0, Branch.MARKER_OF_ANOTHER_CAPTURE);
-    if (choice > 2) {
-      intents.forEach(row -> marked.add(row.operation().id()));
+    if (!intents.isEmpty()) {
+      List<Boundary> boundaries = intents.stream().map(source::boundaryOf).toList();
+      found = new Found(intents, boundaries, source.present(), source.history.size() - 1);
     }
   }
 
-  private void read(int events) throws InterruptedException, ExecutionException {
-    term.read(
-        events,
-        () -> {
-          reached.add(Branch.READER_WAITS_FOR_THE_COMMITTER);
-          assertThat(commitNext()).as("a reader that waits has left a batch to take").isTrue();
-        });
+  private void handOver(Found place) {
+    int reader = (int) source.history.stream().filter(entry -> !term.isWithin(entry.end())).count();
+    if (reader > 0 && term.isRotatingTo(source.history.get(reader).end())) {
+      reader--;
+    }
+    boolean holds = model.place(place.intents(), place.entry(), reader);
+    Boundaries boundaries = term.assembler.boundaries();
+    verdicts.add(new Verdict(place, boundaries.post(place.boundaries(), place.present()), holds));
+    term.run(boundaries::serve);
+  }
+
+  private void makeRoom() {
+    reached.add(Branch.READER_WAITS_FOR_THE_COMMITTER);
+    assertThat(commitNext()).as("a reader that waits has left a batch to take").isTrue();
   }
 
   private void commitAll() {
@@ -273,7 +309,7 @@ final class Simulation {
     }
     reached.addIf(unknown, Branch.UNKNOWN_COMMIT_STORED);
     term.outbox.stored(batch);
-    model.follow();
+    model.follow(batch.commit().advance() == null ? List.of() : batch.commit().advance().drafts());
     if (batch.commit().advance() != null && !batch.commit().advance().drafts().isEmpty()) {
       for (Draft draft : batch.commit().advance().drafts()) {
         if (draft.content() instanceof Draft.Chunk chunk) {

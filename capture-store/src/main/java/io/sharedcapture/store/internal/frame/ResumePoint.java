@@ -9,9 +9,10 @@ import io.sharedcapture.values.internal.bytes.ByteWriter;
  * @param serverUuid whose binlog {@code place} is in; empty for a while after a failover, when the
  *     GTIDs alone say what has been read
  * @param place the end of the last event that was read
- * @param lastEventSize that event's size, or 0 if none has been read yet
+ * @param lastEventSize that event's size, or 0 if the place was reached without reading it
  * @param fingerprint that event's time and checksum. The reader reads it again before it goes on,
- *     which tells this binlog from one that was reset and has grown past the place again
+ *     which tells this binlog from one that was reset and has grown past the place again. Without
+ *     that event it is the time at which the file was begun, or 0
  * @param gtids every GTID that has been read
  * @param anonymous whether the last transaction had no GTID, so that no other server can be shown
  *     to have it

@@ -24,6 +24,9 @@ public final class LogWriter {
   private final long budgetBytes;
   private volatile long logBytes;
 
+  /** The problem that was last reported, if it is one that a commit does not end. */
+  private volatile @Nullable Problem lasting;
+
   LogWriter(Storage store, Lease lease, Root claimed) {
     this.store = store;
     this.lease = lease;
@@ -48,11 +51,12 @@ public final class LogWriter {
               }
               tables.staging().stage(commit.staged());
               LogCommit.Advance advance = commit.advance();
-              return new Outcome(
-                  true,
-                  advance == null
-                      ? Optional.empty()
-                      : Optional.of(Publication.write(tables, root, advance)));
+              Optional<Publication> publication =
+                  Optional.ofNullable(advance).map(step -> Publication.write(tables, root, step));
+              if (lasting != null) {
+                tables.root().report(epoch, lasting);
+              }
+              return new Outcome(true, publication);
             });
     outcome.publication().ifPresent(this::announce);
     return outcome.stored();
@@ -60,6 +64,7 @@ public final class LogWriter {
 
   /** Records or clears the owner's problem, unless another has taken over. */
   public void report(@Nullable Problem problem) {
+    lasting = problem != null && problem.reason() == Reason.REPLICA_BEHIND ? problem : null;
     store.write(tables -> tables.root().report(epoch, problem));
   }
 

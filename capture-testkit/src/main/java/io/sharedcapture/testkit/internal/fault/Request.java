@@ -43,11 +43,23 @@ public final class Request {
    * statement in autocommit mode has no COMMIT: match the statement itself.
    */
   public static Request commitAfter(Request earlier) {
+    return new Request("the COMMIT after " + earlier, commit().after(earlier).test);
+  }
+
+  /** Narrows this to statements in a transaction that has run a matching one. */
+  public Request after(Request earlier) {
     return new Request(
-        "the COMMIT after " + earlier,
-        (statement, transaction) ->
-            statement.commits()
-                && transaction.get().stream().anyMatch(ran -> earlier.matches(ran, List::of)));
+        description + " after " + earlier,
+        test.and(
+            (statement, transaction) ->
+                transaction.get().stream().anyMatch(ran -> earlier.matches(ran, List::of))));
+  }
+
+  /** Narrows this to statements outside a transaction. */
+  public Request alone() {
+    return new Request(
+        description + " outside a transaction",
+        test.and((statement, transaction) -> transaction.get().size() == 1));
   }
 
   /**

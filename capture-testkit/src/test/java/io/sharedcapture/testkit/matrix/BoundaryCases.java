@@ -13,27 +13,28 @@ import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.internal.fault.BinlogEvent;
 import io.sharedcapture.testkit.internal.fault.Fault;
 import io.sharedcapture.testkit.internal.fault.FaultProxy;
-import io.sharedcapture.testkit.internal.fault.Peer;
 import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.matrix.ChildMain.Command;
 import java.util.List;
 
-/** Faults between saving an intent and reading its marker. Each strikes the subscription to t7. */
-final class MarkerCases {
-  private static final Request MARKER_COMMIT = Request.commitAfter(Requests.START_MARKER);
-  private static final Request ASKS_FOR_THE_LOCK = Request.matching("GET_LOCK.*\\.markers");
+/**
+ * Faults between saving an intent and setting its boundary. Each strikes the subscription to t7.
+ */
+final class BoundaryCases {
+  private static final Request UNLOCKING = Request.commitAfter(Requests.START_PLACE);
+  private static final Request ASKS_FOR_THE_LOCK = Request.matching("GET_LOCK.*\\.boundaries");
 
-  private MarkerCases() {}
+  private BoundaryCases() {}
 
   static List<Case> all() {
     return List.of(
-        converges("R01", MarkerCases::twoTablesJoinFive),
-        converges("R02", MarkerCases::killedBeforeTheMarker),
-        converges("R03", MarkerCases::theMarkersReplyIsLost),
-        converges("R03-late-commit", MarkerCases::theMarkerCommitsLate),
-        converges("R03-late-rollback", MarkerCases::theMarkerRollsBackLate),
-        converges("R07", MarkerCases::killedBeforeTheMarkersCommitEvent),
-        converges("close-unknown", MarkerCases::aControlConnectionLingers));
+        converges("R01", BoundaryCases::twoTablesJoinFive),
+        converges("R02", BoundaryCases::killedBeforeThePlaceIsTaken),
+        converges("R03", BoundaryCases::repliesAreLost),
+        converges("R03-late-commit", BoundaryCases::thePlaceComesAfterTheReaderHasPassedIt),
+        converges("R03-late-rollback", BoundaryCases::theLockIsLostAndTheTableAltered),
+        converges("R07", BoundaryCases::killedOneEventBeforeThePlace),
+        converges("close-unknown", BoundaryCases::aControlConnectionLingers));
   }
 
   static App beginWithoutT7(Trial trial) {
@@ -78,106 +79,101 @@ final class MarkerCases {
     trial.note("one binlog connection");
   }
 
-  private static void killedBeforeTheMarker(Trial trial) throws Exception {
+  private static void killedBeforeThePlaceIsTaken(Trial trial) throws Exception {
     App app = beginWithoutT7(trial);
-    Fault marker = trial.stage().sourceProxy().hold(Requests.START_MARKER);
+    Fault place = trial.stage().sourceProxy().hold(Requests.START_PLACE);
     app.call(Command.SUBSCRIBE, "t7");
-    marker.awaitFired();
+    place.awaitFired();
     app.kill();
-    marker.drop();
-    requirePending(trial);
+    place.drop();
 
+    requirePending(trial);
     finishT7(trial, trial.restart());
   }
 
-  private static void theMarkersReplyIsLost(Trial trial) throws Exception {
-    App app = beginWithoutT7(trial);
-    Fault stream = holdStreamBeforeTheMarker(trial);
-    Fault reply = trial.stage().sourceProxy().loseReply(MARKER_COMMIT);
-    Fault repeat = trial.stage().sourceProxy().holdReply(MARKER_COMMIT);
-    app.call(Command.SUBSCRIBE, "t7");
-    assertThat(reply.awaitServerReply()).isTrue();
-    assertThat(repeat.awaitServerReply()).isTrue();
-    repeat.release();
-    stream.release();
-
-    finishT7(trial, app);
-  }
-
-  /** A change between the two markers arrives only if the first of them is the boundary. */
-  private static void theMarkerCommitsLate(Trial trial) throws Exception {
+  /**
+   * First the reply with the place, and then that to the COMMIT which frees the table. The reader
+   * is held back, and the change after the second place arrives only if that is the boundary.
+   */
+  private static void repliesAreLost(Trial trial) throws Exception {
     App app = beginWithoutT7(trial);
     FaultProxy source = trial.stage().sourceProxy();
-    Fault stream = holdStreamBeforeTheMarker(trial);
-    Fault late = source.cutClient(MARKER_COMMIT);
+    Fault stream = source.holdBefore(BinlogEvent.rowsContaining("between"));
+    trial.workload().flicker("t7");
+    stream.awaitFired();
+    Fault place = source.loseReply(Requests.START_PLACE);
+    Fault unlocking = source.loseReply(UNLOCKING);
     app.call(Command.SUBSCRIBE, "t7");
-    late.awaitFired();
-    awaitAttemptsAtTheLock(source, 1);
-    requirePending(trial);
-
-    Fault repeat = source.hold(MARKER_COMMIT);
-    late.release();
-    assertThat(late.awaitServerReply()).isTrue();
-    repeat.awaitFired();
+    assertThat(place.awaitServerReply()).isTrue();
+    assertThat(unlocking.awaitServerReply()).isTrue();
     trial.workload().mix("t7");
-    repeat.release();
-    assertThat(repeat.awaitServerReply()).isTrue();
+    requirePending(trial);
     stream.release();
-
     finishT7(trial, app);
   }
 
-  private static void theMarkerRollsBackLate(Trial trial) throws Exception {
+  /** The reader does not wait for a place, so the boundary is where it stands by then. */
+  private static void thePlaceComesAfterTheReaderHasPassedIt(Trial trial) throws Exception {
+    App app = beginWithoutT7(trial);
+    Fault place = trial.stage().sourceProxy().holdReply(Requests.START_PLACE);
+    app.call(Command.SUBSCRIBE, "t7");
+    place.awaitFired();
+    trial.workload().flicker("t7");
+    trial.workload().mix("t1");
+    trial.converges();
+    requirePending(trial);
+    place.release();
+    finishT7(trial, app);
+  }
+
+  /** The definition that comes late is outdated, and would make the table's first change a gap. */
+  private static void theLockIsLostAndTheTableAltered(Trial trial) throws Exception {
     App app = beginWithoutT7(trial);
     FaultProxy source = trial.stage().sourceProxy();
-    Fault first = source.hold(Requests.START_MARKER);
-    Fault late = source.cutClient(MARKER_COMMIT);
-    Fault second = source.hold(Requests.START_MARKER);
+    Fault first = source.holdReply(Requests.START_PLACE);
     app.call(Command.SUBSCRIBE, "t7");
-    String marker = markerIn(first.awaitFired());
+    trial.stage().captured().execute("KILL " + first.awaitFired().connectionId());
     long operation = trial.probe().subscription("t7", "operation_id");
-    first.release();
-    late.awaitFired();
-    awaitAttemptsAtTheLock(source, 1);
-    late.drop();
+    String alter = "ALTER TABLE t7 ADD COLUMN extra INT NOT NULL DEFAULT 7 AFTER id";
+    trial.stage().source().execute(alter);
+    trial.stage().target().execute(alter);
+    trial.awaitStored();
 
-    assertThat(markerIn(second.awaitFired())).isEqualTo(marker);
+    Fault second = source.hold(Requests.START_PLACE);
+    first.release();
+    second.awaitFired();
     assertThat(trial.probe().subscription("t7", "operation_id")).isEqualTo(operation);
     requirePending(trial);
     second.release();
     finishT7(trial, app);
   }
 
-  private static void killedBeforeTheMarkersCommitEvent(Trial trial) throws Exception {
+  private static void killedOneEventBeforeThePlace(Trial trial) throws Exception {
     App app = beginWithoutT7(trial);
     FaultProxy source = trial.stage().sourceProxy();
-    // Held at first, so that a change reaches the reader together with the marker's row.
-    Fault change = source.holdBefore(BinlogEvent.rowsContaining("mixed"));
-    Fault commitEvent = source.holdBefore(BinlogEvent.xid().after(markerRow(trial)));
-    Fault written = source.holdReply(MARKER_COMMIT);
+    BinlogEvent lastRows = BinlogEvent.rowsContaining("the last");
+    Fault commitEvent = source.holdBefore(BinlogEvent.xid().after(lastRows));
     trial.workload().mix("t1");
-    app.call(Command.SUBSCRIBE, "t7");
-    written.awaitFired();
-    written.release();
-    trial.workload().mix("t7");
-    change.awaitFired();
-    change.release();
+    trial.workload().commit(transaction -> transaction.insert("t2", 1, "'the last'"));
     commitEvent.awaitFired();
+    Fault handedOver = source.holdReply(UNLOCKING);
+    app.call(Command.SUBSCRIBE, "t7");
+    handedOver.awaitFired();
+    handedOver.release();
+
     Await.until(
-        "the change before the marker is stored",
-        () -> !trial.probe().frames("t1", "GROUP").isEmpty());
+        "the earlier change is stored", () -> !trial.probe().frames("t1", "GROUP").isEmpty());
     requirePending(trial);
     app.kill();
     commitEvent.drop();
     requirePending(trial);
-
     finishT7(trial, trial.restart());
   }
 
   private static void aControlConnectionLingers(Trial trial) throws Exception {
     App app = beginWithoutT7(trial);
     FaultProxy source = trial.stage().sourceProxy();
-    Fault lingering = source.cutClient(Requests.START_MARKER);
+    Fault lingering = source.cutClient(Requests.START_PLACE);
     App.Call call = app.call(Command.SUBSCRIBE, "t7");
     lingering.awaitFired();
     long successor = awaitAttemptsAtTheLock(source, 1);
@@ -189,25 +185,11 @@ final class MarkerCases {
     finishT7(trial, app);
   }
 
-  /** The writer has given up on its connection once a successor asks for that one's lock. */
+  /** The owner has given up on its connection once a successor asks for that one's lock. */
   private static long awaitAttemptsAtTheLock(FaultProxy source, int count) {
     Fault last = Requests.awaitLast(Requests.inTurn(count, () -> source.hold(ASKS_FOR_THE_LOCK)));
     last.release();
     return last.awaitFired().connectionId();
-  }
-
-  /** Keeps the reader from answering the intent, so that the writer has to repeat its marker. */
-  private static Fault holdStreamBeforeTheMarker(Trial trial) {
-    return trial.stage().sourceProxy().holdBefore(markerRow(trial));
-  }
-
-  private static BinlogEvent markerRow(Trial trial) {
-    return BinlogEvent.rowsContaining(trial.stage().source().name());
-  }
-
-  /** Returns the marker's bytes, which hold the subscription's and the operation's ids. */
-  private static String markerIn(Peer writer) {
-    return writer.lastStatement().substring(writer.lastStatement().indexOf("x'"));
   }
 
   private static long startBoundaries(Trial trial) {

@@ -1,4 +1,4 @@
-package io.sharedcapture.core.internal.marker;
+package io.sharedcapture.core.internal.boundary;
 
 import static java.util.stream.Collectors.joining;
 

@@ -1,5 +1,7 @@
-package io.sharedcapture.core.internal.marker;
+package io.sharedcapture.core.internal.boundary;
 
+import io.sharedcapture.core.internal.reader.Boundary;
+import io.sharedcapture.core.internal.server.Replication;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.error.CaptureException;
@@ -16,7 +18,6 @@ import io.sharedcapture.values.internal.catalog.Lineage;
 import io.sharedcapture.values.internal.row.Schemas;
 import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,36 +25,33 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * One source transaction that answers pending intents. It holds each table's metadata lock from
- * before it reads the definition until the marker commits, so no DDL can come between them.
+ * Reads what pending intents need of the source's catalog, in the caller's transaction. That holds
+ * each table's metadata lock until it ends, so the definitions hold for any place taken before
+ * then.
  */
 final class Sealing {
   /**
    * What the transaction came to. The first intent that is in neither part found its table locked.
    */
-  record Result(List<Registration> marked, Map<Registration, Problem> refused) {}
+  record Result(Map<Registration, Boundary> boundaries, Map<Registration, Problem> refused) {}
 
   private final Sql sql;
-  private final ControlTable control;
+  private final TableName controlTable;
   private final SourceFacts source;
+  private final Replication replication;
   private final TableLocks locks;
   private final Ancestry ancestry;
 
-  private Sealing(Sql sql, ControlTable control, SourceFacts source) {
+  Sealing(Sql sql, TableName controlTable, SourceFacts source) throws SQLException {
     this.sql = sql;
-    this.control = control;
+    this.controlTable = controlTable;
     this.source = source;
+    this.replication = Replication.read(sql);
     this.locks = new TableLocks(sql);
     this.ancestry = new Ancestry(sql, source, locks, this::lockAndRead);
   }
 
-  static Result run(Sql sql, ControlTable control, SourceFacts source, List<Registration> intents)
-      throws SQLException {
-    return sql.transaction(
-        "START TRANSACTION", same -> new Sealing(sql, control, source).mark(intents));
-  }
-
-  private Result mark(List<Registration> intents) throws SQLException {
+  Result read(List<Registration> intents) throws SQLException {
     List<TableName> tables =
         intents.stream()
             .filter(intent -> !isStop(intent))
@@ -61,15 +59,14 @@ final class Sealing {
             .distinct()
             .toList();
     Map<TableName, Definition> definitions = lockAndRead(tables);
-    Result result = new Result(new ArrayList<>(), new LinkedHashMap<>());
-    List<Marker> markers = new ArrayList<>();
+    Result result = new Result(new LinkedHashMap<>(), new LinkedHashMap<>());
     for (Registration intent : intents) {
       Definition definition = definitions.get(intent.request().table());
       if (isStop(intent)) {
-        markers.add(
-            new Marker.Stop(
-                intent.id(), intent.operation().id(), isGone(intent.request().table())));
-        result.marked().add(intent);
+        boolean gone = isGone(intent.request().table());
+        result
+            .boundaries()
+            .put(intent, new Boundary.Stop(intent.id(), intent.operation().id(), gone));
       } else if (definition instanceof Definition.Refused refused) {
         result.refused().put(intent, refused.problem());
       } else if (definition instanceof Definition.Found found) {
@@ -83,21 +80,24 @@ final class Sealing {
               break; // A parent is busy, and DDL on the tables that are locked is waiting
               // meanwhile.
             }
-            markers.add(
-                new Marker.Start(
-                    intent.id(),
-                    intent.operation().id(),
-                    found.schema(),
-                    estimate(intent, found.schema()),
-                    lineage.get()));
-            result.marked().add(intent);
+            result
+                .boundaries()
+                .put(
+                    intent,
+                    new Boundary.Start(
+                        intent.id(),
+                        intent.operation().id(),
+                        found.schema(),
+                        estimate(intent, found.schema()),
+                        lineage.get()));
+
           } catch (CaptureException unwatchable) {
             result.refused().put(intent, unwatchable.problem());
           }
         }
       }
     }
-    control.insertAndDelete(sql, markers);
+
     return result;
   }
 
@@ -144,7 +144,7 @@ final class Sealing {
 
   private Optional<Problem> objection(Registration intent, Definition.Found found) {
     TableName table = found.schema().name();
-    if (!source.logs(table) || source.fold(table).equals(source.fold(control.name()))) {
+    if (!source.logs(table) || source.fold(table).equals(source.fold(controlTable))) {
       return Optional.of(
           new Problem(
               Reason.TABLE_UNSUPPORTED,
@@ -152,6 +152,13 @@ final class Sealing {
                   + table
                   + " is the control table, or the source filters its database out of the binlog.",
               "Choose another table, or restart the source without that binlog-do-db or binlog-ignore-db."));
+    }
+    if (replication.hides(table, source.foldsNames())) {
+      return Optional.of(
+          new Problem(
+              Reason.TABLE_UNSUPPORTED,
+              "The source is a replica whose replication filters keep changes from " + table + ".",
+              "Capture from the primary, or from a replica that has this table."));
     }
     if (StoreTables.include(table)) {
       return Optional.of(

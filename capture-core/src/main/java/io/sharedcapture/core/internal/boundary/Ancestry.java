@@ -1,4 +1,4 @@
-package io.sharedcapture.core.internal.marker;
+package io.sharedcapture.core.internal.boundary;
 
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
