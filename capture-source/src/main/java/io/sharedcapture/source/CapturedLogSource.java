@@ -6,13 +6,16 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.internal.CallbackDelivery;
 import io.sharedcapture.source.internal.ConsumerThread;
+import io.sharedcapture.source.internal.EachChange;
 import io.sharedcapture.source.internal.JdbcDelivery;
+import io.sharedcapture.source.internal.ListenerThread;
 import io.sharedcapture.source.internal.PageReader;
 import io.sharedcapture.source.internal.PollingReader;
 import io.sharedcapture.source.internal.ReadSettings;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.TablePattern;
 import io.sharedcapture.store.internal.Doors;
 import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.registry.Intents;
@@ -69,6 +72,35 @@ public final class CapturedLogSource {
             .toList());
   }
 
+  /**
+   * Starts a listener, as for a cache in every instance of an application. It gets every change
+   * that commits after this returns, on a thread of its own. It has no name and no saved cursor,
+   * holds back no log, and leaves nothing behind when it is closed or killed. All listeners of a
+   * table share its stored changes.
+   *
+   * <p>This waits up to a minute for the reader, and throws if a table that is named without a
+   * wildcard cannot be captured.
+   *
+   * @param tables a table, such as {@code shop.products}, or a {@link TablePattern pattern}
+   * @param reset is called whenever rows may have changed without a call of the handler: the
+   *     listener fell behind the replay window, the handler threw, or a table was altered,
+   *     truncated or replaced. Every change that is stored after that call comes to the handler
+   */
+  public static LogListener listen(
+      CaptureStore store, String tables, ChangeHandler handler, Runnable reset) {
+    return listen(store, TablePattern.of(tables), handler, reset);
+  }
+
+  /** Starts a listener as {@link #listen(CaptureStore, String, ChangeHandler, Runnable)} does. */
+  public static LogListener listen(
+      CaptureStore store, TablePattern tables, ChangeHandler handler, Runnable reset) {
+    return ListenerThread.start(
+        Doors.of(required(store, "store")).reading(),
+        required(tables, "pattern"),
+        required(handler, "handler"),
+        required(reset, "reset"));
+  }
+
   /** Bounds batches and pages, by default to 10,000 changes and 4 MiB of rows. */
   public CapturedLogSource withBatchLimit(int changes, long bytes) {
     if (changes < 1 || bytes < 1) {
@@ -85,6 +117,14 @@ public final class CapturedLogSource {
   /** Says which schema changes a consumer passes, in place of its sink's own policy. */
   public CapturedLogSource withSchemaPolicy(SchemaPolicy policy) {
     return with(settings.with(required(policy, "schema policy")));
+  }
+
+  /**
+   * Has a consumer give up a change that its sink keeps failing on; by default none ever is. To
+   * find the change, it writes a batch that has failed once more, one change at a time.
+   */
+  public CapturedLogSource withDeadLetters(DeadLetters policy) {
+    return with(settings.with(required(policy, "dead-letter policy")));
   }
 
   /** Has the host keep the cursors. A {@link JdbcSink} still starts from its own. */
@@ -124,6 +164,15 @@ public final class CapturedLogSource {
         subscriptions,
         settings,
         new CallbackDelivery(required(sink, "sink"), settings.checkpoint()));
+  }
+
+  /**
+   * Starts a consumer as {@link #consume(Sink)} does, for work that only {@linkplain Sink#appending
+   * appends} and takes one change at a time. A retry begins at the change that failed; only a crash
+   * or a takeover repeats earlier ones.
+   */
+  public LogConsumer consumeEach(ChangeHandler handler) {
+    return consume(new EachChange(required(handler, "handler")));
   }
 
   /** Starts a consumer as {@link #consume(Sink)} does, which delivers exactly once. */

@@ -43,10 +43,25 @@ public record CallbackDelivery(Sink sink, @Nullable Checkpoint checkpoint) imple
 
   @Override
   public boolean deliver(Batch batch, List<Move> moves) throws Exception {
+    write(batch, moves);
+    return true;
+  }
+
+  @Override
+  public void write(Batch batch, List<Move> moves) throws Exception {
     if (!batch.changes().isEmpty()) {
       sink.write(batch);
     }
-    return true;
+  }
+
+  @Override
+  public boolean undoes() {
+    return false;
+  }
+
+  @Override
+  public boolean takesOneAtATime() {
+    return sink instanceof EachChange;
   }
 
   @Override

@@ -46,6 +46,16 @@ public interface Delivery {
   /** Delivers a cascade, as a batch is delivered. */
   boolean deliver(Cascades cascades, List<Move> moves) throws Exception;
 
+  /** Has the sink write a batch as {@link #deliver(Batch, List)} does, and never commits. */
+  void write(Batch batch, List<Move> moves) throws Exception;
+
+  /** Returns whether {@link #abandon} takes back what was written. */
+  boolean undoes();
+
+  default boolean takesOneAtATime() {
+    return false;
+  }
+
   /** Delivers an event durably. */
   void deliver(TableEvent event, Move move) throws Exception;
 

@@ -135,7 +135,7 @@ final class Failures {
         + "]";
   }
 
-  private static String describe(Throwable cause) {
+  static String describe(Throwable cause) {
     if (Heap.ranOut(cause)) {
       return "an OutOfMemoryError in " + Heap.name() + ".";
     }

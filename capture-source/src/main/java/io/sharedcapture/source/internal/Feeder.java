@@ -45,6 +45,7 @@ public final class Feeder {
   private final MergingReader reader;
   private final Roster roster;
   private final HostCalls host;
+  private final Sifter sifter;
   private final Backoff storeBackoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2));
 
   /** Places that are durable in the sink, and how many of them the checkpoint has. */
@@ -67,6 +68,7 @@ public final class Feeder {
     this.reader = new MergingReader(store, settings, this::sinkCursors, policy.mending(), clock);
     this.roster = reader.roster();
     this.host = new HostCalls(reader, settings.stallLimit());
+    this.sifter = new Sifter(delivery, store, settings, () -> failures = 0);
   }
 
   MergingReader reader() {
@@ -109,6 +111,7 @@ public final class Feeder {
     if (failure instanceof Failures.SinkException ofSink) {
       return afterSinkFailure(ofSink);
     } else if (failure instanceof StaleScanException
+        || failure instanceof Sifter.AgainException
         || problem.reason() == Reason.OWNED_ELSEWHERE) {
       return Duration.ZERO;
     }
@@ -148,7 +151,7 @@ public final class Feeder {
           && callSink(
               () -> Failures.writing(batch.changes()),
               membersAt(changes.moved()),
-              () -> delivery.deliver(batch, moves))) {
+              () -> sifter.deliver(batch, moves, membersAt(changes.moved())))) {
         took(changes.moved(), !batch.changes().isEmpty());
       }
       return !changes.exhausted();
@@ -230,6 +233,8 @@ public final class Feeder {
   private <T> T callSink(Supplier<String> work, List<Member> members, Callable<T> call) {
     try {
       return host.call(() -> "The sink's call " + work.get(), call);
+    } catch (Failures.SinkException | Sifter.AgainException e) {
+      throw e;
     } catch (Exception | Error e) {
       if (e instanceof CaptureException own && own.reason() == Reason.CHECKPOINT_REFUSED) {
         throw own;

@@ -103,9 +103,7 @@ final class Following {
       keepOnly(pattern, news.tables().stream().map(Registration::name).collect(Collectors.toSet()));
     }
     for (Registration table : news.tables()) {
-      if (table.phase() == Registration.Phase.DROPPED) {
-        letGo(pattern, table.name());
-      } else if (table.hasStarted()
+      if (table.hasStarted()
           && !Objects.equals(pattern.added.put(table.name(), table.id()), table.id())) {
         reader.succeed(table.toSubscription());
       }

@@ -64,14 +64,24 @@ public final class JdbcDelivery implements Delivery {
 
   @Override
   public boolean deliver(Batch batch, List<Move> moves) throws Exception {
-    TargetTransaction transaction = lock(moves);
-    if (!batch.changes().isEmpty()) {
-      sink.write(transaction.guarded(context), batch);
-    }
+    write(batch, moves);
     if (batch.endsTransaction()) {
       commit(moves);
     }
     return batch.endsTransaction();
+  }
+
+  @Override
+  public void write(Batch batch, List<Move> moves) throws Exception {
+    TargetTransaction transaction = lock(moves);
+    if (!batch.changes().isEmpty()) {
+      sink.write(transaction.guarded(context), batch);
+    }
+  }
+
+  @Override
+  public boolean undoes() {
+    return true;
   }
 
   @Override

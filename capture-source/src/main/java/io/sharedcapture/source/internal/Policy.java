@@ -39,7 +39,10 @@ record Policy(SchemaPolicy schemaPolicy, boolean keepsRows) {
     } else if (event instanceof TableEvent.Stale stale) {
       return schemaPolicy == SchemaPolicy.HOLD || (keepsRows && !stale.onlyNewColumns());
     }
-    return event instanceof TableEvent.Truncated || event instanceof TableEvent.Dropped;
+    // A dropped table leaves nothing behind in a sink that keeps no rows.
+    return event instanceof TableEvent.Truncated
+        || (event instanceof TableEvent.Dropped
+            && (keepsRows || schemaPolicy == SchemaPolicy.HOLD));
   }
 
   private static Problem holdingAt(TableEvent event) {

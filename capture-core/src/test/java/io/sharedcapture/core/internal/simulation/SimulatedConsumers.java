@@ -198,6 +198,7 @@ final class SimulatedConsumers {
             checkpoint,
             this::see,
             Duration.ofDays(1),
+            null,
             null);
     return new Running(
         storage,

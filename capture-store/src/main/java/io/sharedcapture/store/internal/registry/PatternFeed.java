@@ -47,13 +47,20 @@ public final class PatternFeed {
     version = Long.MAX_VALUE;
   }
 
+  private News whole(Tables tables, @Nullable PatternRow found, long now) {
+    return new News(found, PatternEdit.subscriptionsOf(tables, id), true, now);
+  }
+
   private News read(Tables tables) {
     long now = tables.root().read().registryVersion();
     PatternRow found = tables.patterns().find(id).orElse(null);
     if (now < version || found == null || !found.equals(pattern)) {
-      return new News(found, PatternEdit.subscriptionsOf(tables, id), true, now);
+      return whole(tables, found, now);
     }
     List<Registration> changed = tables.subscriptions().changedAfter(version);
+    if (changed.stream().anyMatch(row -> row.phase() == Registration.Phase.DROPPED)) {
+      return whole(tables, found, now); // Nothing says any more whose that was.
+    }
     Set<Long> own = new HashSet<>();
     tables.patterns().matchesOf(changed.stream().map(Registration::id).toList()).stream()
         .filter(match -> match.pattern() == id)

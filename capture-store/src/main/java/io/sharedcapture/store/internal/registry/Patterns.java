@@ -207,6 +207,21 @@ public record Patterns(Storage store) {
     return store.snapshot(tables -> PatternEdit.subscriptionsOf(tables, pattern.id()));
   }
 
+  /** Returns what keeps the source's changes from the log, if anything does. */
+  public Optional<Problem> readerProblem() {
+    return store.use(
+        tables -> {
+          Optional<Problem> shown = Optional.ofNullable(tables.root().read().readerProblem());
+          return shown.isPresent() || tables.root().isOwned()
+              ? shown
+              : Optional.of(
+                  new Problem(
+                      Reason.SOURCE_UNAVAILABLE,
+                      "No process runs the reader now.",
+                      "Start the capture."));
+        });
+  }
+
   public PatternFeed feed(long pattern) {
     return new PatternFeed(store, pattern);
   }

@@ -6,6 +6,7 @@ import io.sharedcapture.testkit.internal.fault.Rules.Action;
 import io.sharedcapture.testkit.internal.fault.Rules.EventRule;
 import io.sharedcapture.testkit.internal.fault.Rules.RequestRule;
 import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.PostgresServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
@@ -19,12 +20,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A loopback proxy in front of a MySQL server, which disturbs the requests and binlog events that a
- * test chooses and passes all else through.
+ * A loopback proxy in front of a MySQL or PostgreSQL server, which disturbs the requests and binlog
+ * events that a test chooses and passes all else through.
  *
  * <pre>{@code
  * Fault late = proxy.cutClient(Request.commitAfter(Request.containing("INSERT INTO orders")));
@@ -49,15 +52,38 @@ public final class FaultProxy implements AutoCloseable {
   private final List<Fault> blackouts = new ArrayList<>();
   private final AtomicInteger connections = new AtomicInteger();
   private final AtomicInteger dumps = new AtomicInteger();
-  private volatile MySqlServer target;
+  private volatile Destination target;
 
-  private FaultProxy(ServerSocket listener, MySqlServer target) {
+  /** A server: its port, a database's URL without TLS, and its protocol. */
+  private record Destination(int port, UnaryOperator<String> url, Supplier<Conversation> protocol) {
+    static Destination of(MySqlServer server) {
+      return new Destination(
+          server.port(),
+          database -> server.url(database) + "&sslMode=DISABLED&allowPublicKeyRetrieval=true",
+          MySqlConversation::new);
+    }
+  }
+
+  private FaultProxy(ServerSocket listener, Destination target) {
     this.listener = listener;
     this.target = target;
   }
 
   /** Starts a proxy on a free port. */
   public static FaultProxy to(MySqlServer server) {
+    return to(Destination.of(server));
+  }
+
+  /** Starts a proxy on a free port. */
+  public static FaultProxy to(PostgresServer server) {
+    return to(
+        new Destination(
+            server.port(),
+            database -> server.url(database) + "&sslmode=disable&gssEncMode=disable",
+            PostgresConversation::new));
+  }
+
+  private static FaultProxy to(Destination server) {
     try {
       var listener = new ServerSocket(0, 200, Loopback.port(0).getAddress());
       var proxy = new FaultProxy(listener, server);
@@ -81,14 +107,13 @@ public final class FaultProxy implements AutoCloseable {
 
   /** Returns a JDBC URL through the proxy, for root. Append further properties with {@code &}. */
   public String url(String database) {
-    MySqlServer server = target;
-    return server.url(database).replace(":" + server.port() + "/", ":" + port() + "/")
-        + "&sslMode=DISABLED&allowPublicKeyRetrieval=true";
+    Destination server = target;
+    return server.url().apply(database).replace(":" + server.port() + "/", ":" + port() + "/");
   }
 
   /** Sends new connections to another server. Open ones stay where they are until cut. */
   public void pointAt(MySqlServer server) {
-    target = server;
+    target = Destination.of(server);
   }
 
   /**
@@ -233,7 +258,8 @@ public final class FaultProxy implements AutoCloseable {
   }
 
   private synchronized void admit(Socket client) {
-    var link = new Link(client, rules, dumps::incrementAndGet, open::remove);
+    var link =
+        new Link(client, target.protocol().get(), rules, dumps::incrementAndGet, open::remove);
     connections.incrementAndGet();
     open.add(link);
     running.removeIf(Link::hasStopped);

@@ -21,19 +21,24 @@ import org.jspecify.annotations.Nullable;
  */
 final class Link {
   private static final int CONNECT_MILLIS = 10_000;
-  private static final int STATUS_MORE_RESULTS = 8;
 
   private final Socket client;
   private final Socket server = new Socket();
   private final Rules rules;
   private final Runnable onDump;
   private final Consumer<Link> onClose;
-  private final Conversation conversation = new Conversation();
+  private final Conversation conversation;
   private final List<Fault> silences = new CopyOnWriteArrayList<>();
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private volatile @Nullable RequestRule awaitingReply;
 
-  Link(Socket client, Rules rules, Runnable onDump, Consumer<Link> onClose) {
+  Link(
+      Socket client,
+      Conversation conversation,
+      Rules rules,
+      Runnable onDump,
+      Consumer<Link> onClose) {
+    this.conversation = conversation;
     this.client = client;
     this.rules = rules;
     this.onDump = onDump;
@@ -83,12 +88,12 @@ final class Link {
       DataInputStream in = input(client);
       OutputStream out = new BufferedOutputStream(server.getOutputStream());
       while (true) {
-        Packet packet = Packet.read(in);
+        Packet packet = conversation.readRequest(in);
         if (!awaitSilences() || !admitRequest(packet)) {
           close();
           return;
         }
-        packet.write(out);
+        conversation.write(packet, out);
       }
     } catch (IOException clientGone) {
       passOnClose();
@@ -136,13 +141,13 @@ final class Link {
     DataInputStream in = input(server);
     OutputStream out = new BufferedOutputStream(client.getOutputStream());
     while (true) {
-      Packet packet = Packet.read(in);
+      Packet packet = conversation.readReply(in);
       conversation.fromServer(packet);
       if (!awaitSilences() || !(conversation.isDump() ? admitEvent(packet) : admitReply(packet))) {
         return;
       }
       try {
-        packet.write(out);
+        conversation.write(packet, out);
       } catch (IOException clientGone) {
         // Keep reading, so that the server can finish. The other thread passes the close on.
         out = OutputStream.nullOutputStream();
@@ -152,12 +157,11 @@ final class Link {
 
   private boolean admitReply(Packet packet) {
     RequestRule rule = awaitingReply;
-    if (rule == null
-        || (packet.kind() == Packet.OK && (packet.status() & STATUS_MORE_RESULTS) != 0)) {
+    if (rule == null || !conversation.isAnswer(packet)) {
       return true;
     }
     awaitingReply = null;
-    rule.fault().serverReplied(packet.kind() != Packet.ERROR);
+    rule.fault().serverReplied(!conversation.isError(packet));
     return switch (rule.action()) {
       case HOLD_REPLY -> hold(rule.fault());
       case LOSE_REPLY -> {
