@@ -7,11 +7,13 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.sink.internal.BatchWriter;
+import io.sharedcapture.sink.internal.CascadeWriter;
 import io.sharedcapture.sink.internal.Dialect;
 import io.sharedcapture.sink.internal.Events;
 import io.sharedcapture.sink.internal.SinkSettings;
 import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.StopSubscriptionException;
@@ -105,6 +107,16 @@ public abstract sealed class TableSink<S extends TableSink<S>> implements JdbcSi
   public void onEvent(Connection connection, TableEvent event) throws SQLException {
     try (Target open = open(connection, event.subscription())) {
       Events.apply(open, event);
+    } catch (SQLException e) {
+      throw withoutValues(e);
+    }
+  }
+
+  /** Repeats a cascade. The connection must be the one that a consumer has handed over. */
+  @Override
+  public void onCascade(Connection connection, Cascades cascades) throws SQLException {
+    try (Target open = open(connection, cascades.events().get(0).subscription())) {
+      new CascadeWriter(open, cascades.events()).write();
     } catch (SQLException e) {
       throw withoutValues(e);
     }

@@ -21,12 +21,13 @@ public interface SinkContext {
   String sourceServer();
 
   /**
-   * Keeps a value until the subscription is next started, resumed, retried or taken over: for as
-   * long as nothing but this sink's calls can have changed the target.
+   * Keeps a value, in place of any of its class, until the subscription is next started, resumed,
+   * retried or taken over: for as long as nothing but this sink's calls can have changed the
+   * target.
    */
   void remember(String subscription, Object value);
 
-  /** Returns the value that is kept for a subscription, or null. */
+  /** Returns the value of a type that is kept for a subscription, or null. */
   <T> @Nullable T recall(String subscription, Class<T> type);
 
   /**
@@ -36,6 +37,6 @@ public interface SinkContext {
    */
   void refresh(String subscription);
 
-  /** Drops the value that is kept for a subscription. */
+  /** Drops the values that are kept for a subscription. */
   void forget(String subscription);
 }

@@ -44,7 +44,7 @@ final class Mirror implements AutoCloseable {
 
   Mirror(ServerPair servers, UnaryOperator<CaptureBuilder> settings) {
     this.servers = servers;
-    db = servers.source().createDatabase("sink");
+    db = servers.source().createDatabase("sink" + servers.source().port());
     servers.state().execute("CREATE DATABASE " + db, "CREATE DATABASE " + db + "_state");
     store = CaptureStore.open(servers.state().url(db + "_state"), "shop");
     this.settings = settings;
@@ -152,6 +152,18 @@ final class Mirror implements AutoCloseable {
       assertThat(columns(servers.state(), table)).isEqualTo(columns(servers.source(), table));
       assertSameRows(table);
     }
+  }
+
+  /** Asserts that the tables are equal, and that none was loaded a second time. */
+  void assertEqualWithoutReload(String... tables) {
+    assertEqual(tables);
+    for (String table : tables) {
+      assertThat(loadsOf(table)).as("loads of " + table).isOne();
+    }
+  }
+
+  int loadsOf(String subscription) {
+    return store.subscription(subscription).orElseThrow().generation();
   }
 
   /** Asserts that the source's columns have the same bytes in the target. */

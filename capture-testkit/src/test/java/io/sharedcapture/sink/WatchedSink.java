@@ -2,6 +2,7 @@ package io.sharedcapture.sink;
 
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import java.sql.Connection;
@@ -36,6 +37,12 @@ record WatchedSink(JdbcSink sink, Consumer<Object> after) implements JdbcSink {
       }
 
       @Override
+      public void onCascade(Connection connection, Cascades cascades) throws Exception {
+        sink.onCascade(connection, cascades);
+        dieOnce(connection, cascades.events().get(0).version());
+      }
+
+      @Override
       public SchemaPolicy schemaPolicy() {
         return sink.schemaPolicy();
       }
@@ -63,6 +70,12 @@ record WatchedSink(JdbcSink sink, Consumer<Object> after) implements JdbcSink {
   public void onEvent(Connection connection, TableEvent event) throws Exception {
     sink.onEvent(connection, event);
     after.accept(event);
+  }
+
+  @Override
+  public void onCascade(Connection connection, Cascades cascades) throws Exception {
+    sink.onCascade(connection, cascades);
+    after.accept(cascades);
   }
 
   @Override

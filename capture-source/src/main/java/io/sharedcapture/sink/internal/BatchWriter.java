@@ -22,7 +22,8 @@ public record BatchWriter(Target target) {
     }
   }
 
-  public void write(List<Change> changes) throws SQLException {
+  public void write(List<Change> batch) throws SQLException {
+    List<Change> changes = batch.stream().map(this::asUpsertIfStale).toList();
     Map<String, Part> parts = new LinkedHashMap<>();
     for (Change change : changes) {
       Part part = parts.get(change.subscription());
@@ -52,6 +53,19 @@ public record BatchWriter(Target target) {
         }
       }
     }
+  }
+
+  private Change asUpsertIfStale(Change change) {
+    return change.duringLoad() || !Completeness.hasMissed(target, change.subscription())
+        ? change
+        : new Change(
+            change.subscription(),
+            change.kind(),
+            change.before(),
+            change.after(),
+            change.transaction(),
+            change.version(),
+            true);
   }
 
   /** Writes all of the parts in bulk, or none. */

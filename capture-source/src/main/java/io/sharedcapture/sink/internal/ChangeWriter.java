@@ -44,7 +44,8 @@ record ChangeWriter(Target target, Feed feed, Rows rows) {
     }
     Row before = change.before();
     Row keyed = before != null && change.keyChanged() ? before : after;
-    if (!feed.sweeping()) {
+    boolean ownConstraints = feed.table().hasUniqueKeysBeyond(after.schema());
+    if (ownConstraints && !feed.sweeping()) {
       upsert(keyed, after);
       return;
     }
@@ -54,13 +55,18 @@ record ChangeWriter(Target target, Feed feed, Rows rows) {
       if (!isDuplicate(e)) {
         throw e;
       }
-      // A row that the reload has written stays: a clash with one means a constraint that the
-      // source lacks.
+      // Under the source's own constraints, a rival is out of date. Under others, only a row that
+      // the reload has not written surely is.
       rows.evictRivals(
-          target, keyed, after, new WrittenKeys(target, feed.route()).isStale(feed.table()));
+          target,
+          keyed,
+          after,
+          ownConstraints ? new WrittenKeys(target, feed.route()).isStale(feed.table()) : "TRUE");
       upsert(keyed, after);
     }
-    rows.noteKeys(target, List.of(after));
+    if (feed.sweeping()) {
+      rows.noteKeys(target, List.of(after));
+    }
   }
 
   private void upsert(Row keyed, Row after) throws SQLException {

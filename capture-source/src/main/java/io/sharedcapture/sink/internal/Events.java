@@ -23,7 +23,13 @@ public final class Events {
   }
 
   public static void apply(Target target, TableEvent event) throws SQLException {
+    Completeness known =
+        Completeness.after(
+            target.context().recall(event.subscription(), Completeness.class), event);
     target.context().forget(event.subscription());
+    if (known != null) {
+      target.context().remember(event.subscription(), known);
+    }
     if (event instanceof TableEvent.Stale stale && !stale.loadFollows()) {
       throw new StopSubscriptionException(
           event.subscription(),

@@ -8,6 +8,7 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.values.internal.bytes.Digest;
+import io.sharedcapture.values.internal.catalog.Definitions;
 import java.sql.SQLException;
 import java.util.Locale;
 
@@ -19,6 +20,13 @@ import java.util.Locale;
 public record Route(String subscription, TableSchema schema, TableName table) {
 
   static Route of(Target target, String subscription, TableSchema schema) throws SQLException {
+    if (!schema.hasKey()) {
+      throw new StopSubscriptionException(
+          subscription,
+          Definitions.keyless(
+              schema.name(),
+              "The table sink cannot copy it. Reload the subscription once you have added a key"));
+    }
     return new Route(subscription, schema, target.nameFor(schema.name()));
   }
 

@@ -16,6 +16,9 @@ public interface TargetTable {
   /** Returns whether it has stored columns that the source does not have. */
   boolean hasColumnsBeyond(TableSchema source);
 
+  /** Returns whether it may take two rows for duplicates that the source does not. */
+  boolean hasUniqueKeysBeyond(TableSchema source);
+
   /** Returns whether it has a foreign key, or one refers to it. */
   boolean hasForeignKeys(Target target) throws SQLException;
 
@@ -30,6 +33,9 @@ public interface TargetTable {
 
   /** Returns the statements on its rows, for a source that fits. It may mend the table first. */
   Rows rows(Target target, Route route) throws SQLException;
+
+  /** Returns how a cascade finds its rows, for a source that fits. */
+  RowFinder finder(TableSchema source);
 
   /** Returns the table's name for each column of a new definition that it can keep, by name. */
   Map<String, String> origins(Target target, TableSchema after) throws SQLException;

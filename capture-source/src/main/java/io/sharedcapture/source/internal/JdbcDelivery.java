@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -142,7 +143,7 @@ public final class JdbcDelivery implements Delivery {
 
   private final class Context implements SinkContext {
     private final Set<String> stale = new HashSet<>();
-    private final Map<String, Object> memory = new HashMap<>();
+    private final Map<String, Map<Class<?>, Object>> memory = new HashMap<>();
     private String sourceServer = "";
 
     @Override
@@ -157,12 +158,19 @@ public final class JdbcDelivery implements Delivery {
 
     @Override
     public void remember(String subscription, Object value) {
-      memory.put(subscription, value);
+      memory
+          .computeIfAbsent(subscription, name -> new LinkedHashMap<>(4))
+          .put(value.getClass(), value);
     }
 
     @Override
     public <T> @Nullable T recall(String subscription, Class<T> type) {
-      return type.cast(memory.get(subscription));
+      for (Object value : memory.getOrDefault(subscription, Map.of()).values()) {
+        if (type.isInstance(value)) {
+          return type.cast(value);
+        }
+      }
+      return null;
     }
 
     @Override

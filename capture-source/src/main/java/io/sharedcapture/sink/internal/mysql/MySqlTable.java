@@ -6,6 +6,7 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.sink.internal.Alteration;
 import io.sharedcapture.sink.internal.Route;
+import io.sharedcapture.sink.internal.RowFinder;
 import io.sharedcapture.sink.internal.Rows;
 import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.sink.internal.TargetTable;
@@ -90,6 +91,30 @@ record MySqlTable(
   @Override
   public boolean hasColumnsBeyond(TableSchema source) {
     return !ownColumns(source).isEmpty();
+  }
+
+  @Override
+  public boolean hasUniqueKeysBeyond(TableSchema source) {
+    return uniqueIndexes
+        > Schemas.indexes(schema).stream()
+            .filter(
+                index ->
+                    Schemas.indexes(source).stream()
+                        .anyMatch(other -> Fit.isSameConstraint(index, other)))
+            .filter(
+                index ->
+                    index.columnNames().stream()
+                        .allMatch(
+                            name ->
+                                Objects.equals(
+                                    schema.column(name).collation(),
+                                    source.column(name).collation())))
+            .count();
+  }
+
+  @Override
+  public RowFinder finder(TableSchema source) {
+    return new MySqlFinder(source, this);
   }
 
   @Override

@@ -239,7 +239,7 @@ final class RowSql {
   }
 
   /** For the other types, IN does not convert a literal as = does. */
-  private static boolean isListable(ColumnType type) {
+  static boolean isListable(ColumnType type) {
     return type.isInteger() || type.isText() || type.isBinary();
   }
 }
