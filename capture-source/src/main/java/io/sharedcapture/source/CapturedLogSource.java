@@ -193,6 +193,23 @@ public final class CapturedLogSource {
     return PollingReader.open(access(), subscriptions, settings);
   }
 
+  /**
+   * Opens a reader as {@link #openReader()} does, for a task that a framework may start again while
+   * its last attempt still runs. It takes its subscriptions from any earlier reader of the same
+   * identity, whose releases then change nothing. For any other reader it stands by.
+   */
+  public LogReader openReader(String identity) {
+    return PollingReader.open(
+        Doors.of(store).reading(required(identity, "identity")), subscriptions, settings);
+  }
+
+  /**
+   * Returns the one subscription's cursor that was released last, where a new reader would begin.
+   */
+  public Cursor releasedCursor() {
+    return pages().released();
+  }
+
   /** Returns the cursor at which the one subscription's present generation begins. */
   public Cursor startCursor() {
     return pages().start();

@@ -5,6 +5,7 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,6 +74,26 @@ public interface LogReader extends AutoCloseable {
    * cursor that a later release or a rewind has overtaken is ignored.
    */
   void release(Cursor cursor);
+
+  /**
+   * Has the log keep what follows these cursors for a time, even once later ones are released, so
+   * that any reader can be {@linkplain #add(Subscription, Cursor) started} at them. Call it before
+   * releasing a later cursor. The hold is durable on return, and outlives this reader.
+   *
+   * <p>A hold never stops capture. It gives way when the log's budget is spent, and gives up loaded
+   * rows when two thirds are used. Reading from its cursors then fails with {@code CURSOR_PRUNED}.
+   *
+   * @param name any text of up to 191 characters, to end the hold by
+   */
+  void hold(String name, Collection<Cursor> cursors, Duration time);
+
+  /** Ends any reader's hold before its time. An unknown name is ignored. */
+  void endHold(String name);
+
+  /**
+   * Asks the store how many changes it has that polls have yet to return, not counting loaded rows.
+   */
+  long backlog();
 
   /** Makes the poll that is waiting return, or else the next one that would wait. */
   void wakeUp();

@@ -7,6 +7,7 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.Page;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.reading.Seat;
 import io.sharedcapture.store.internal.registry.Intents;
@@ -46,6 +47,18 @@ public final class PageReader {
     Seat seat = started();
     return Optional.ofNullable(seat.start())
         .orElseThrow(() -> refusal(CursorCheck.noStart(seat.subscription())))
+        .toCursor();
+  }
+
+  public Cursor released() {
+    return Optional.ofNullable(started().released())
+        .orElseThrow(
+            () ->
+                refusal(
+                    Problems.damage(
+                        "The cursor of subscription "
+                            + subscription.name()
+                            + " is missing or altered.")))
         .toCursor();
   }
 

@@ -1,5 +1,7 @@
 package io.sharedcapture.source.internal;
 
+import static io.sharedcapture.values.internal.Arguments.required;
+
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
@@ -15,6 +17,7 @@ import io.sharedcapture.store.internal.scan.Step;
 import io.sharedcapture.store.internal.state.Bookmark;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -32,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class PollingReader implements LogReader {
   private static final Polled NOTHING = new Polled(List.of(), Optional.empty(), Map.of(), true);
 
+  private final ReadAccess store;
   private final MergingReader reader;
   private final Bookkeeper bookkeeper;
 
@@ -47,6 +51,7 @@ public final class PollingReader implements LogReader {
   private boolean closed;
 
   private PollingReader(ReadAccess store, ReadSettings settings) {
+    this.store = store;
     ReadSettings watched =
         settings.withListener(((Consumer<ConsumerStatus>) this::note).andThen(settings.listener()));
     reader =
@@ -111,6 +116,28 @@ public final class PollingReader implements LogReader {
         && reader.roster().get(place.subscription()).canRelease(place)) {
       reader.release(reader.roster().get(place.subscription()), place);
     }
+  }
+
+  @Override
+  public void hold(String name, Collection<Cursor> cursors, Duration time) {
+    store.hold(
+        required(name, "hold's name"),
+        cursors.stream().map(Bookmark::of).toList(),
+        required(time, "hold's time"));
+  }
+
+  @Override
+  public void endHold(String name) {
+    store.endHold(required(name, "hold's name"));
+  }
+
+  @Override
+  public synchronized long backlog() {
+    requireOpen();
+    return store.changesAfter(
+        reader.roster().where(member -> member.standing() == Member.Standing.READING).stream()
+            .map(Member::scanStart)
+            .toList());
   }
 
   @Override

@@ -29,7 +29,12 @@ public final class Doors implements AutoCloseable {
 
   /** Returns the access of one more reader of the log. */
   public ReadAccess reading() {
-    return new ReadAccess(storage, presence);
+    return new ReadAccess(storage, presence, null);
+  }
+
+  /** Returns the access of a reader that displaces earlier ones of the same identity. */
+  public ReadAccess reading(String identity) {
+    return new ReadAccess(storage, presence, identity);
   }
 
   public WriteAccess writing() {

@@ -54,6 +54,7 @@ final class Simulation {
   private final Deliveries deliveries;
   private final SimulatedConsumers consumers;
   private Found found;
+  private final SimulatedSavepoints savepoints;
   private long seenVersion;
   private SimulatedTerm term;
   private boolean termIsOver;
@@ -75,6 +76,7 @@ final class Simulation {
     audit = new Audit(store, model, reading, reached);
     deliveries = new Deliveries(store, audit, reached);
     consumers = new SimulatedConsumers(store, deliveries, reading, reached);
+    savepoints = new SimulatedSavepoints(store, new Random(seed), reached);
     beginTerm();
   }
 
@@ -112,6 +114,7 @@ final class Simulation {
       }
       if (random.nextInt(4) == 0) {
         store.prune(random.nextInt(8), seenVersion);
+        savepoints.step();
       }
     } else if (choice < 199) {
       termIsOver = true;

@@ -10,13 +10,14 @@ import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.Ends;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.CursorRow;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.Storage;
 import io.sharedcapture.store.internal.storage.Tables;
 import io.sharedcapture.store.internal.threads.Signals;
-import io.sharedcapture.values.internal.RandomIds;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -30,10 +31,14 @@ import org.jspecify.annotations.Nullable;
 public final class ReadAccess {
   private final Storage store;
   private final Presence presence;
-  private final long reader = RandomIds.next();
+  private final Succession succession;
+  private final long reader;
   private @Nullable RegistryFeed feed;
 
-  public ReadAccess(Storage store, Presence presence) {
+  /** With an identity, its claims displace those of earlier readers that had the same. */
+  public ReadAccess(Storage store, Presence presence, @Nullable String identity) {
+    this.succession = new Succession(identity);
+    this.reader = succession.runner();
     this.presence = presence;
     this.store = store;
   }
@@ -96,7 +101,7 @@ public final class ReadAccess {
 
   /** Claims those of these subscriptions that no live process has, and returns all their seats. */
   public Map<Long, Seat> claim(Collection<Long> ids, String lock) {
-    store.use(tables -> tables.cursors().claim(ids, lock, reader));
+    store.use(tables -> succession.claim(tables.cursors(), ids, lock));
     return seats(ids);
   }
 
@@ -168,6 +173,28 @@ public final class ReadAccess {
   /** Stores the cursor of a subscription that nobody has claimed, unless a later one is there. */
   public void releaseUnclaimed(Bookmark place) {
     store.use(tables -> tables.cursors().releaseUnclaimed(place));
+  }
+
+  /** Keeps what follows these places for a time, whatever is released. It needs no claim. */
+  public void hold(String name, Collection<Bookmark> places, Duration time) {
+    new NamedHolds(store).hold(name, places, time);
+  }
+
+  public void endHold(String name) {
+    new NamedHolds(store).end(name);
+  }
+
+  /** Counts the live changes that the log has after these places. */
+  public long changesAfter(Collection<LogScan.Start> places) {
+    List<Long> streams =
+        places.stream().map(place -> place.subscription().range().stream()).toList();
+    Map<Long, Chain> chains = store.use(tables -> tables.streams().find(streams));
+    long changes = 0;
+    for (LogScan.Start place : places) {
+      Chain chain = chains.get(place.subscription().range().stream());
+      changes += chain == null ? 0 : Math.max(0, chain.changes() - place.cursor().changes());
+    }
+    return changes;
   }
 
   /** Shows operators in any process what keeps these subscriptions back; null for nothing. */
