@@ -6,6 +6,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.source.Page;
@@ -151,6 +152,16 @@ final class Tail {
     public void onEvent(TableEvent event) throws IOException {
       print(format.lines(event, console), null);
       flush();
+    }
+
+    @Override
+    public void onCascade(Cascades cascades) throws IOException {
+      try {
+        onEvent(cascades.events().get(0));
+      } catch (CaptureException e) {
+        refusal = e;
+        throw e;
+      }
     }
 
     private void flush() throws IOException {

@@ -27,7 +27,10 @@ public final class ChangeJson {
     return JsonText.of(JsonText.object(json -> change(json, change)));
   }
 
-  /** Returns an event's kind, table and version, and the table's columns. */
+  /**
+   * Returns an event's kind, table and version, and the table's columns. A cascade has what it
+   * tells, too.
+   */
   public static String of(TableEvent event) {
     return JsonText.of(JsonText.object(json -> event(json, event)));
   }
@@ -58,6 +61,28 @@ public final class ChangeJson {
     json.writeNumberField("version", event.version());
     json.writeFieldName("columns");
     JsonText.strings(json, event.schema().columnNames());
+    if (event instanceof TableEvent.Cascaded cascade) {
+      cascade(json, cascade);
+    }
+  }
+
+  private static void cascade(JsonGenerator json, TableEvent.Cascaded event) throws IOException {
+    json.writeStringField("transaction", event.transaction().id());
+    json.writeStringField("parent", event.parent().toString());
+    json.writeBooleanField("direct", event.isDirect());
+    json.writeStringField("doubt", event.doubt().orElse(null));
+    json.writeArrayFieldStart("firstSteps");
+    for (TableEvent.Cascaded.Match step : event.firstSteps()) {
+      Row set = step.set();
+      json.writeStartObject();
+      json.writeStringField("table", step.key().table().toString());
+      json.writeFieldName("where");
+      row(json, step.where(), step.where().schema().columns());
+      json.writeFieldName("set");
+      row(json, set, set == null ? List.of() : set.schema().columns());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
   }
 
   private static void row(JsonGenerator json, @Nullable Row row, List<Column> columns)

@@ -111,9 +111,20 @@ public final class DebeziumJson {
   /**
    * Returns the message for a truncate, which Debezium sends only if {@code skipped.operations}
    * allows it. Other events have none.
+   *
+   * @throws CaptureException with {@code UNLOGGED_CASCADE} for a cascade, which would be lost
    */
   public List<Message> messages(TableEvent event) {
-    if (!(event instanceof TableEvent.Truncated)) {
+    if (event instanceof TableEvent.Cascaded cascade) {
+      throw new CaptureException(
+          Reason.UNLOGGED_CASCADE,
+          "A change to "
+              + cascade.parent()
+              + " can have cascaded into "
+              + event.schema().name()
+              + ", and Debezium's JSON has no form for that.",
+          "To do without such changes, as Debezium does, subscribe with acceptingUnloggedCascades().");
+    } else if (!(event instanceof TableEvent.Truncated)) {
       return List.of();
     }
     var now = new SourceTransaction("", Instant.now());

@@ -125,7 +125,7 @@ class CascadeCopyIT {
   @Test
   void onlyWhatCommitsCascadesAlsoInLargeAndPreparedTransactions() {
     Invoices.create(mirror, 300);
-    mirror.source("CREATE TABLE scratch (id INT) ENGINE = MyISAM");
+
     mirror.follow(mirror.sink(), Invoices.CHAIN);
 
     mirror.source(

@@ -33,13 +33,15 @@ class RandomCascadesIT {
     try (Mirror mirror = new Mirror(servers);
         Connection connection = servers.source().connect(mirror.db);
         Statement source = connection.createStatement()) {
-      source.execute("SET foreign_key_checks = 0");
+      for (String table : tables) {
+        source.execute("CREATE TABLE " + table + " (id INT PRIMARY KEY, a INT UNIQUE, b INT)");
+      }
       for (String table : tables) {
         source.execute(
-            "CREATE TABLE %s (id INT PRIMARY KEY, a INT UNIQUE, b INT, FOREIGN KEY (a) %s, FOREIGN KEY (b) %s)"
-                .formatted(table, references(random), references(random)));
+            "ALTER TABLE %s ADD FOREIGN KEY (a) %s".formatted(table, references(random, table)));
+        source.execute(
+            "ALTER TABLE %s ADD FOREIGN KEY (b) %s".formatted(table, references(random, "")));
       }
-      source.execute("SET foreign_key_checks = 1");
       mirror.follow(mirror.sink(), tables);
       connection.setAutoCommit(false);
       for (int round = 0; round < 4; round++) {
@@ -52,13 +54,12 @@ class RandomCascadesIT {
     }
   }
 
-  private static String references(Random random) {
-    return "REFERENCES t%d (%s) ON DELETE %s ON UPDATE %s"
-        .formatted(
-            random.nextInt(TABLES),
-            random.nextInt(4) == 0 ? "a" : "id",
-            ACTIONS.get(random.nextInt(4)),
-            ACTIONS.get(random.nextInt(4)));
+  /** No column may refer to itself. */
+  private static String references(Random random, String onlyToItsId) {
+    String parent = "t" + random.nextInt(TABLES);
+    String column = random.nextInt(6) == 0 && !parent.equals(onlyToItsId) ? "a" : "id";
+    return "REFERENCES %s (%s) ON DELETE %s ON UPDATE %s"
+        .formatted(parent, column, ACTIONS.get(random.nextInt(4)), ACTIONS.get(random.nextInt(4)));
   }
 
   private static void tryToWrite(Statement source, Random random) throws SQLException {

@@ -9,6 +9,8 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.catalog.Definitions;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Reads a table in chunks along its key. Only the server ever orders two keys.
@@ -19,6 +21,9 @@ import java.sql.SQLException;
  * the table as it is at that time: all after the call began, and before it returned.
  */
 public final class ChunkReader {
+  private static final int SPARE_ROWS = 1000;
+  private static final int SPARE_BYTES = 1 << 20;
+
   private final TableSchema schema;
   private final ChunkQueries queries;
 
@@ -59,6 +64,30 @@ public final class ChunkReader {
     Scan scan = new Scan(connection, rows, token);
     scan.fill();
     return rows.toChunk(scan.token.encode(queries.keyLayout()), scan.token.isFinished());
+  }
+
+  /**
+   * Reads all rows in the range of keys that a chunk has covered, unless there are many more now.
+   *
+   * @param resumeToken the one with which that chunk was read. It must have a row
+   */
+  public Optional<Chunk> readAgain(Connection connection, byte[] resumeToken, Chunk first)
+      throws SQLException {
+    ResumeToken start = ResumeToken.decode(resumeToken, queries.keyLayout());
+    ResumeToken end =
+        Objects.requireNonNull(ResumeToken.decode(first.resumeToken(), queries.keyLayout()));
+    Row bound = end.isFinished() ? end.bound() : Objects.requireNonNull(end.done());
+    ResumeToken range =
+        start == null
+            ? new ResumeToken(bound, null, 0)
+            : new ResumeToken(bound, start.done(), start.part());
+    Chunk again =
+        read(
+            connection,
+            range.encode(queries.keyLayout()),
+            2 * first.ends().length + SPARE_ROWS,
+            2 * first.images().length + SPARE_BYTES);
+    return Optional.of(again).filter(Chunk::last);
   }
 
   /** The reading of one chunk. */

@@ -16,6 +16,7 @@ import io.sharedcapture.values.internal.sql.Sql;
 import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -152,6 +153,7 @@ final class Loader {
       }
     }
     lastError = 0;
+    attempt.setRereading(point -> readAgain(attempt, point));
     if (!await(windows.close(attempt, afterReading.get())).orElse(true)
         && loads.isCurrent(load)
         && load.countVoidChunk() >= VOID_CHUNKS_BEFORE_HELD) {
@@ -160,7 +162,7 @@ final class Loader {
           Reason.LOAD_DELAYED,
           "The load of "
               + load.schema().name()
-              + " keeps reading one chunk again, because very large transactions on that table end while it is read.",
+              + " keeps reading one chunk again, because very large transactions, or cascades that update its rows, end while it is read.",
           "It goes on between two of them. Space them out, or make loadChunk smaller.");
     }
     return Duration.ZERO;
@@ -177,7 +179,9 @@ final class Loader {
       try {
         return Optional.of(result.get(POLL.toNanos(), TimeUnit.NANOSECONDS));
       } catch (TimeoutException notYet) {
-        connection.closeIfIdle();
+        synchronized (this) {
+          connection.closeIfIdle();
+        }
       } catch (ExecutionException e) {
         throw new IllegalStateException(e);
       }
@@ -194,6 +198,24 @@ final class Loader {
     }
     store.intents().holdLoad(load.subscription(), Visibility.UNCOMMITTED);
     return false;
+  }
+
+  /** The thread that closes the window calls this, while the loader's waits for that. */
+  private synchronized Optional<Chunk> readAgain(Attempt attempt, ResumePoint point) {
+    Load load = attempt.load();
+    Chunk first = Objects.requireNonNull(attempt.chunk());
+    try {
+      return connection.isReady() && connection.use(sql -> visibility.await(sql, point))
+          ? connection.useTables(
+              load.failures(),
+              sql ->
+                  new ChunkReader(load.schema())
+                      .readAgain(sql.connection(), load.resumeToken(), first))
+          : Optional.empty();
+    } catch (SQLException | CaptureException e) {
+      connection.close();
+      return Optional.empty(); // The next attempt meets the cause, if it lasts.
+    }
   }
 
   private Present read(Sql sql, Attempt attempt) throws SQLException {

@@ -3,11 +3,19 @@ package io.sharedcapture.core.internal.reader;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.core.internal.load.Attempt;
 import io.sharedcapture.core.internal.load.Chunk;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.frame.Commit;
 import io.sharedcapture.store.internal.frame.GroupWriter;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import io.sharedcapture.values.internal.row.Projection;
 import io.sharedcapture.values.internal.row.RowLayout;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +35,7 @@ final class LoadWindow {
   private final Set<ByteBuffer> changed = new HashSet<>();
   private @Nullable Set<ByteBuffer> chunkKeys;
   private long keyBytes;
+  private boolean sawCascade;
 
   LoadWindow(Attempt attempt) {
     this.attempt = attempt;
@@ -49,7 +58,7 @@ final class LoadWindow {
       return;
     }
     if (run.kind() == null) {
-      run.stream().windows.clear();
+      run.stream().windows.forEach(window -> window.sawCascade = true);
       return;
     }
     RowLayout layout = run.stream().layout();
@@ -59,6 +68,50 @@ final class LoadWindow {
       run.stream().windows.removeIf(window -> !window.add(key));
       at = end;
     }
+  }
+
+  /** Returns whether a cascade, which names no keys, can have changed rows after they were read. */
+  boolean needsSecondReading(Chunk chunk) {
+    return sawCascade && chunk.ends().length > 0;
+  }
+
+  /**
+   * Holds the chunk against a reading from after the window's end. A row that has gone counts as
+   * changed, since whatever removed it comes in the log too.
+   *
+   * @return false if a row has other values in a cascading key, so that its true ones are unknown
+   */
+  boolean confirm(Stream stream, Chunk chunk, Chunk again) {
+    RowLayout layout = stream.layout();
+    List<Column> written =
+        stream.lineage.tables().stream()
+            .flatMap(table -> table.cascades().stream())
+            .filter(key -> key.table().quoted().equalsIgnoreCase(layout.schema().name().quoted()))
+            .flatMap(key -> key.columns().stream())
+            .flatMap(name -> layout.schema().findColumn(name).stream())
+            .toList();
+    Projection keys = layout.onto(TableSchema.of(layout.schema().name(), written));
+    Map<ByteBuffer, Integer> present = new HashMap<>();
+    for (int row = 0; row < again.ends().length; row++) {
+      present.put(key(layout, again, row), row);
+    }
+    for (int row = 0; row < chunk.ends().length; row++) {
+      ByteBuffer key = key(layout, chunk, row);
+      Integer now = present.get(key);
+      if (now == null) {
+        changed.add(key);
+      } else if (!changed.contains(key)
+          && !Arrays.equals(part(keys, chunk, row), part(keys, again, now))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static byte[] part(Projection columns, Chunk chunk, int row) {
+    ByteWriter image = new ByteWriter(16);
+    columns.copy(chunk.images(), start(chunk.ends(), row), chunk.ends()[row], image);
+    return image.toByteArray();
   }
 
   /** Gives positions to the chunk's rows that have not changed. */

@@ -41,7 +41,7 @@ record LoadWindows(Agenda agenda, Streams streams, ActiveLoads loads, Outbox out
         afterReading.place(),
         out -> {
           Optional<LoadWindow> window =
-              remove(attempt).filter(open -> loads.isCurrent(attempt.load()));
+              remove(attempt).filter(open -> loads.isCurrent(attempt.load())).filter(this::holdsUp);
           window.ifPresent(open -> log(open, afterReading, out));
           return window.isPresent();
         });
@@ -70,6 +70,18 @@ record LoadWindows(Agenda agenda, Streams streams, ActiveLoads loads, Outbox out
     return window;
   }
 
+  /** The reader stands still meanwhile, or another cascade could come after the second reading. */
+  private boolean holdsUp(LoadWindow window) {
+    Chunk chunk = Objects.requireNonNull(window.attempt().chunk());
+    Stream stream = Objects.requireNonNull(streams.subscriber(window.subscription())).stream;
+    return !window.needsSecondReading(chunk)
+        || window
+            .attempt()
+            .readAgain(outbox.readSoFar())
+            .filter(again -> window.confirm(stream, chunk, again))
+            .isPresent();
+  }
+
   private void log(LoadWindow window, Present afterReading, Outcome out) {
     Subscriber subscriber = Objects.requireNonNull(streams.subscriber(window.subscription()));
     Chunk chunk = Objects.requireNonNull(window.attempt().chunk());
@@ -77,7 +89,8 @@ record LoadWindows(Agenda agenda, Streams streams, ActiveLoads loads, Outbox out
     out.beginAt(afterReading.micros());
     Origin origin = new Origin(here.file(), here.offset(), afterReading.micros(), false);
     out.chunks.add(window.close(subscriber.stream, chunk, origin, out));
-    if (chunk.last()) {
+    // A second reading has seen later changes, so an empty chunk ends the load after those.
+    if (chunk.last() && !window.needsSecondReading(chunk)) {
       loads.remove(subscriber.id);
       Barrier loaded = new Barrier(Barrier.Kind.LOADED, 0, subscriber.generation, 0, false);
       out.add(Draft.boundary(subscriber.stream.id, out.nextPosition(), subscriber.id, loaded));
