@@ -13,8 +13,7 @@ final class RequestOptions {
   @Option(
       names = "--accept-unlogged-cascades",
       description =
-          "Take a table even though a foreign key can change it and the source does not log that."
-              + " Those changes are then missed.")
+          "Do without the changes that a foreign key makes where the source does not log them, as on MySQL 8.")
   boolean acceptUnloggedCascades;
 
   SubscriptionRequest request(String name, TableName table) {

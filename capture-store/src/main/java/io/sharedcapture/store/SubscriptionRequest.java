@@ -17,8 +17,8 @@ import java.util.stream.Stream;
  * @param table the source table; for a pattern, its two parts as text
  * @param columns the chosen columns, or none for all. Key columns are always included
  * @param existingRows whether an initial load delivers the rows that the table already has
- * @param acceptsUnloggedCascades whether to subscribe even though a foreign key can change the
- *     table and the source does not log that
+ * @param acceptsUnloggedCascades whether to do without the changes that a foreign key makes to the
+ *     table where the source does not log them
  * @param pattern the tables, if the request is for a pattern
  */
 public record SubscriptionRequest(
@@ -116,7 +116,9 @@ public record SubscriptionRequest(
     return new SubscriptionRequest(name, table, columns, false, acceptsUnloggedCascades, pattern);
   }
 
-  /** Accepts that rows changed by a foreign key's cascade are not delivered. */
+  /**
+   * Does without cascades that the source does not log: no event tells of them, and no sink stops.
+   */
   public SubscriptionRequest acceptingUnloggedCascades() {
     return new SubscriptionRequest(name, table, columns, existingRows, true, pattern);
   }

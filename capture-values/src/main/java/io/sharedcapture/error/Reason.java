@@ -53,7 +53,9 @@ public enum Reason {
   TABLE_NOT_FOUND,
   /** The table cannot be captured: a view, no usable key, an unknown column and the like. */
   TABLE_UNSUPPORTED,
-  /** A foreign key can change the table, and the source does not log such changes. */
+  /**
+   * The source does not log cascades, and a parent cannot be watched or a sink does not handle one.
+   */
   UNLOGGED_CASCADE,
   /** An initial load waits for room, or large transactions set it back. It goes on by itself. */
   LOAD_DELAYED,
