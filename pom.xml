@@ -26,6 +26,7 @@
     <module>capture-core</module>
     <module>capture-testkit</module>
     <module>capture-cli</module>
+    <module>capture-spring-boot-starter</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

@@ -40,6 +40,15 @@
     <!-- Builds projects outside this build, as a user would. OutsideProjectsIT then runs them. -->
     <profile>
       <id>full</id>
+      <dependencies>
+        <!-- So that it is installed for them. -->
+        <dependency>
+          <groupId>io.sharedcapture</groupId>
+          <artifactId>capture-spring-boot-starter</artifactId>
+          <version>${project.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>

@@ -17,7 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>io.sharedcapture</groupId>
-      <artifactId>capture-core</artifactId>
+      <artifactId>capture-spring-boot-starter</artifactId>
       <version>0.1.0-SNAPSHOT</version>
     </dependency>
     <dependency>

@@ -13,38 +13,28 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 
 /**
  * What a log on the source's server adds to its binlog under one-row commits, once all is consumed
  * and pruned.
  *
  * @param times the binlog's growth against that of the same commits without a capture
+ * @param perSecond the commits that the server took in a second
  * @param slowest the 99th percentile of the time from a commit to the sink
  */
-record BinlogGrowth(double times, Duration slowest) {
+record BinlogGrowth(double times, long perSecond, Duration slowest) {
+  private static final int WRITERS = 5;
   private static final int ALONE = 50;
 
-  /**
-   * Prints the figures for each argument, which is tables, commits and commits a second, as in
-   * 1,3000,600.
-   */
-  public static void main(String[] arguments) throws SQLException {
-    try (MySqlServer server = MySqlServer.start()) {
-      for (String each : arguments) {
-        int[] load = Arrays.stream(each.split(",", 3)).mapToInt(Integer::parseInt).toArray();
-        System.out.println(each + " " + measure(server, load[0], load[1], load[2]));
-      }
-    }
-  }
-
-  static BinlogGrowth measure(MySqlServer server, int tables, int commits, int perSecond)
-      throws SQLException {
+  static BinlogGrowth measure(MySqlServer server, int tables, int commits, int perSecond) {
     String db = server.createDatabase("growth");
     List<SubscriptionRequest> requests = new ArrayList<>();
     for (int i = 0; i < tables; i++) {
@@ -75,11 +65,21 @@ record BinlogGrowth(double times, Duration slowest) {
       consumer.awaitCaughtUp(Await.PATIENCE);
       awaitPruned(capture);
       start = size(server);
-      write(server, db, tables, commits, perSecond);
+      long began = System.nanoTime();
+      IntStream.range(0, WRITERS)
+          .mapToObj(
+              each ->
+                  CompletableFuture.runAsync(
+                      () -> write(server, db, tables, commits / WRITERS, perSecond / WRITERS),
+                      work -> new Thread(work).start()))
+          .toList()
+          .forEach(CompletableFuture::join);
+      long reached = TimeUnit.SECONDS.toNanos(commits) / (System.nanoTime() - began);
       Await.until("all has arrived", () -> delays.size() == commits);
       awaitPruned(capture);
       return new BinlogGrowth(
           (size(server) - start) / alone,
+          reached,
           delays.stream().sorted().toList().get(commits * 99 / 100));
     }
   }
@@ -98,9 +98,8 @@ record BinlogGrowth(double times, Duration slowest) {
                 .allMatch(each -> each.heldBytes() == 0));
   }
 
-  private static void write(MySqlServer server, String db, int tables, int commits, int perSecond)
-      throws SQLException {
-    Random random = new Random(1);
+  private static void write(MySqlServer server, String db, int tables, int commits, int perSecond) {
+    Random random = ThreadLocalRandom.current();
     try (Connection connection = server.connect(db);
         Statement statement = connection.createStatement()) {
       long began = System.nanoTime();
@@ -110,6 +109,8 @@ record BinlogGrowth(double times, Duration slowest) {
             "INSERT INTO t%d VALUES (NULL, RAND() * 1e6, RAND() * 1e4, NOW(3), HEX(RANDOM_BYTES(45)))"
                 .formatted(random.nextInt(tables)));
       }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
     }
   }
 }

@@ -18,9 +18,9 @@ import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.Replica;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -89,8 +89,13 @@ class OneServerIT {
   }
 
   @Test
-  void oneRowCommitsGrowTheBinlogByAtMostTwoAndAHalfTimes() throws SQLException {
-    assertThat(BinlogGrowth.measure(server, 1, 3000, 600).times()).isLessThanOrEqualTo(2.5);
+  void oneRowCommitsGrowTheBinlogByAtMostTwoAndAHalfTimes() {
+    for (String load : System.getProperty("sharedcapture.growth", "1,3000,1000").split(";", -1)) {
+      int[] given = Stream.of(load.split(",", 3)).mapToInt(Integer::parseInt).toArray();
+      BinlogGrowth growth = BinlogGrowth.measure(server, given[0], given[1], given[2]);
+      System.out.println(load + " " + growth);
+      assertThat(growth.times()).isLessThanOrEqualTo(2.5);
+    }
   }
 
   @Test

@@ -15,11 +15,13 @@ class DocsTest {
   private static final Pattern JAVA_BLOCK = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
 
   @ParameterizedTest(name = "every Java example in {0} is code that this module compiles")
-  @ValueSource(strings = {"README.md", "docs/guide.md"})
+  @ValueSource(strings = {"README.md", "docs/guide.md", "docs/json.md"})
   void everyJavaExampleIsCodeThatThisModuleCompiles(String page) throws IOException {
     StringBuilder sources = new StringBuilder();
-    try (Stream<Path> files = Files.walk(Path.of("src"))) {
-      for (Path file : files.filter(path -> path.toString().endsWith(".java")).toList()) {
+    try (Stream<Path> own = Files.walk(Path.of("src"));
+        Stream<Path> outside = Files.walk(Path.of("outside"))) {
+      for (Path file :
+          Stream.concat(own, outside).filter(path -> path.toString().endsWith(".java")).toList()) {
         sources.append(withoutSpace(Files.readString(file)));
       }
     }

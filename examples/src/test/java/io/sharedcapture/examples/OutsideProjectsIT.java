@@ -1,5 +1,6 @@
 package io.sharedcapture.examples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.core.SharedCapture;
@@ -111,23 +112,27 @@ class OutsideProjectsIT {
     }
   }
 
-  @Test
-  void underSpringBootItCopiesReportsHealthAndMetricsAndShutsDownCleanly(ServerPair servers)
-      throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"spring-boot", "spring-boot-3"})
+  void underSpringBootOneMethodGetsChangesAcrossAKillWithHealthMetersAndACleanShutdown(
+      String project, ServerPair servers) throws Exception {
     Shop.create(servers);
-    String own = servers.state().createDatabase("application");
-    try (Program application =
-        Program.start(
-            folder,
-            JAVA,
-            "-XX:TieredStopAtLevel=1",
-            "-jar",
-            built("spring-boot").resolve("spring-boot-1.jar").toString(),
-            "--server.address=127.0.0.1",
-            "--server.port=0",
-            "--spring.datasource.url=" + servers.state().url(own),
-            "--shop.source-url=" + servers.source().url(),
-            "--shop.table=shop.orders")) {
+    String[] command = {
+      JAVA,
+      "-XX:TieredStopAtLevel=1",
+      "-jar",
+      built(project).resolve(project + "-1.jar").toString(),
+      "--server.address=127.0.0.1",
+      "--server.port=0",
+      "--spring.datasource.url=" + servers.source().url("shop")
+    };
+    try (Program killed = Program.start(folder, command)) {
+      killed.awaitOutput("LOAD Order[id=1, customer=7, amount=9.50]");
+    }
+    servers.source().execute("INSERT INTO shop.orders VALUES (2, 7, 1)");
+
+    try (Program application = Program.start(folder, command)) {
+      application.awaitOutput("INSERT Order[id=2, customer=7, amount=1.00]");
       application.awaitOutput("Started ShopApplication");
       String port =
           Pattern.compile("started on port (\\d+)")
@@ -136,21 +141,36 @@ class OutsideProjectsIT {
               .findFirst()
               .orElseThrow()
               .group(1);
-      Await.until("the load has ended", () -> get(port, "health").contains("STREAMING"));
-      servers.source().execute("INSERT INTO shop.orders VALUES (2, 7, 1)");
       Await.until(
-          "the change is copied",
-          () -> servers.state().value("SELECT COUNT(*) FROM " + own + ".orders").equals("2"));
-
+          "the load has ended",
+          () -> get(port, "health/sharedCapture").contains("\"STREAMING\":1"));
       assertThat(get(port, "health")).contains("\"reader\":\"READING\"").doesNotContain("DOWN");
-      Await.until(
-          "it is counted",
-          () -> get(port, "metrics/shared.capture.reader.changes").contains("\"value\":2.0"));
+      assertThat(get(port, "metrics/shared.capture.subscriptions"))
+          .contains("\"value\":1.0", "\"shop\"");
+
       application.process().destroy();
+
       application.awaitExit(EXIT_ON_SIGTERM);
       assertThat(application.output())
-          .contains("Capture shop is CLOSED")
+          .containsSubsequence("Graceful shutdown complete", "Capture shop is CLOSED")
           .doesNotContain(" ERROR ", " WARN ");
+    }
+  }
+
+  @Test
+  void theStartersJarDescribesItsProperties() throws IOException {
+    String name =
+        jarsOf("spring-boot").stream()
+            .filter(jar -> jar.startsWith("capture-spring"))
+            .findFirst()
+            .orElseThrow();
+    try (JarFile jar = new JarFile(built("spring-boot").resolve("dependency/" + name).toFile())) {
+      assertThat(jar.getInputStream(jar.getEntry("META-INF/spring-configuration-metadata.json")))
+          .asString(UTF_8)
+          .contains(
+              "\"sharedcapture.source.url\"",
+              "\"sharedcapture.log-budget\"",
+              "Most that the log may hold");
     }
   }
 

@@ -73,6 +73,12 @@ final class PoolFeed extends MysqlDataSource {
     }
   }
 
+  /** The pool's close waits this many seconds for a connection that is being opened. */
+  @Override
+  public int getLoginTimeout() {
+    return 1;
+  }
+
   private synchronized void admit(Connection fresh, String itsServer) throws SQLException {
     for (Iterator<Connection> older = open.iterator(); older.hasNext(); ) {
       Connection each = older.next();
