@@ -68,6 +68,15 @@ class WithoutGtidsIT {
   }
 
   @Test
+  void aLoadAndAStartWaitForCommitsThatAreOnlyLogged() {
+    rig.start(builder -> builder.loadChunk(10, 1 << 20)).fill("orders", 0, 40);
+    try (DelayedCommits delayed = new DelayedCommits(rig, source)) {
+      delayed.checkThatALoadEndsEqual();
+      delayed.checkThatAStartWaitsForWhatItLeavesOut();
+    }
+  }
+
+  @Test
   void aReadOnlySourceIsToldToTurnGtidsOn() {
     source.execute("SET GLOBAL super_read_only = ON");
     try {
@@ -98,7 +107,7 @@ class WithoutGtidsIT {
   @Test
   void aControlTableThatIsDroppedUnderARunningCaptureIsMadeAgainWhenItIsNeeded() {
     rig.start(builder -> builder.controlTable(rig.db + ".markers")).sql("DROP TABLE markers");
-    try (DelayedCommits delayed = new DelayedCommits(rig)) {
+    try (DelayedCommits delayed = new DelayedCommits(rig, source)) {
       delayed.log("INSERT INTO other VALUES (1, '')");
 
       assertThat(rig.changesOf("orders").state()).isEqualTo(Subscription.State.STREAMING);

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  *
  * @param outcome what its script must have shown by the time it ends
  */
-record Case(String name, Outcome outcome, Servers servers, Script script) {
+record Case(String name, Outcome outcome, Servers servers, Arrangement arrangement, Script script) {
   static final String SELECTION = "sharedcapture.matrix.cases";
 
   enum Outcome {
@@ -24,9 +24,9 @@ record Case(String name, Outcome outcome, Servers servers, Script script) {
   }
 
   enum Servers {
-    /** The run's two servers. */
+    /** The run's servers. */
     PAIR,
-    /** The run's source, for the store and the target too. */
+    /** The run's source, for the store and the target too, in any arrangement. */
     ONE,
     /** A source of its own, with GTIDs on and no history. */
     FRESH_SOURCE
@@ -37,15 +37,24 @@ record Case(String name, Outcome outcome, Servers servers, Script script) {
   }
 
   static Case converges(String name, Script script) {
-    return new Case(name, Outcome.CONVERGES, Servers.PAIR, script);
+    return new Case(name, Outcome.CONVERGES, Servers.PAIR, Arrangement.TWO_SERVERS, script);
   }
 
   static Case holds(String name, Script script) {
-    return new Case(name, Outcome.HOLDS, Servers.PAIR, script);
+    return new Case(name, Outcome.HOLDS, Servers.PAIR, Arrangement.TWO_SERVERS, script);
   }
 
   Case on(Servers other) {
-    return new Case(name, outcome, other, script);
+    return new Case(name, outcome, other, arrangement, script);
+  }
+
+  Case in(Arrangement other) {
+    return new Case(name, outcome, servers, other, script);
+  }
+
+  /** Returns its name, with its arrangement unless that is the usual one. */
+  String title() {
+    return arrangement == Arrangement.TWO_SERVERS ? name : name + "@" + arrangement;
   }
 
   /** Picks cases by names with commas between them, in which a star stands for any text. */

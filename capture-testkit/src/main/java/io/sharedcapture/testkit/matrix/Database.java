@@ -20,12 +20,17 @@ final class Database implements AutoCloseable {
   private static final int PING_SECONDS = 30;
 
   private final String name;
-  private MySqlServer server;
+  private SourceServers servers;
   private @Nullable Connection open;
 
   Database(MySqlServer server, String prefix) {
-    this.server = server;
-    this.name = server.createDatabase(prefix);
+    this(SourceServers.of(server), prefix);
+  }
+
+  /** Creates a database whose statements return only once any replica has applied them. */
+  Database(SourceServers servers, String prefix) {
+    this.servers = servers;
+    this.name = servers.primary().createDatabase(prefix);
   }
 
   static DataSource dataSource(String url) {
@@ -59,8 +64,12 @@ final class Database implements AutoCloseable {
     return name;
   }
 
-  synchronized MySqlServer server() {
-    return server;
+  synchronized SourceServers servers() {
+    return servers;
+  }
+
+  MySqlServer server() {
+    return servers().primary();
   }
 
   String url() {
@@ -70,7 +79,7 @@ final class Database implements AutoCloseable {
   /** Goes on with a replica's copy of the database. */
   synchronized void moveTo(MySqlServer replica) {
     close();
-    server = replica;
+    servers = SourceServers.of(replica);
   }
 
   void execute(String... statements) {
@@ -82,6 +91,7 @@ final class Database implements AutoCloseable {
       for (String sql : statements) {
         statement.execute(sql);
       }
+      servers.awaitApplied();
     } catch (SQLException e) {
       throw new IllegalStateException(e.getMessage(), e);
     }
@@ -134,7 +144,7 @@ final class Database implements AutoCloseable {
   private Connection connection() throws SQLException {
     if (open == null || !open.isValid(PING_SECONDS)) {
       close();
-      open = server.connect(name);
+      open = server().connect(name);
     }
     return open;
   }

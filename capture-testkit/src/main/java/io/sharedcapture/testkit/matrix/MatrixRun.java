@@ -14,6 +14,7 @@ final class MatrixRun implements AutoCloseable {
   private final Path folder;
   private final Report report;
   private @Nullable ServerPair servers;
+  private @Nullable SourceServers replicated;
 
   MatrixRun(SinkMatrix matrix) {
     this(matrix, Path.of(System.getProperty(FOLDER, "target/fault-matrix")));
@@ -31,7 +32,7 @@ final class MatrixRun implements AutoCloseable {
 
   void run(Case each) throws Exception {
     long began = System.nanoTime();
-    Evidence evidence = Evidence.emptied(folder.resolve(each.name()));
+    Evidence evidence = Evidence.emptied(folder.resolve(each.title()));
     try {
       play(each, evidence);
     } catch (Exception | AssertionError failure) {
@@ -39,7 +40,7 @@ final class MatrixRun implements AutoCloseable {
       report.failed(each, failure, Duration.ofNanos(System.nanoTime() - began));
       close();
       throw new AssertionError(
-          each.name() + ": " + failure.getMessage() + "\nThe evidence is in " + evidence.folder(),
+          each.title() + ": " + failure.getMessage() + "\nThe evidence is in " + evidence.folder(),
           failure);
     }
     report.passed(each, evidence.notes(), Duration.ofNanos(System.nanoTime() - began));
@@ -48,6 +49,10 @@ final class MatrixRun implements AutoCloseable {
 
   @Override
   public void close() {
+    if (replicated != null) {
+      replicated.close();
+      replicated = null;
+    }
     if (servers != null) {
       servers.close();
       servers = null;
@@ -60,20 +65,31 @@ final class MatrixRun implements AutoCloseable {
     }
     ServerPair pair = servers;
     switch (each.servers()) {
-      case PAIR -> play(each, pair.source(), pair.state(), evidence);
-      case ONE -> play(each, pair.source(), pair.source(), evidence);
+      case PAIR -> play(each, usualSource(each.arrangement(), pair), pair.state(), evidence);
+      case ONE -> play(each, SourceServers.of(pair.source()), pair.source(), evidence);
       case FRESH_SOURCE -> {
-        try (MySqlServer fresh = MySqlServer.start()) {
+        try (SourceServers fresh = SourceServers.start(each.arrangement())) {
           play(each, fresh, pair.state(), evidence);
         }
       }
     }
   }
 
-  private void play(Case each, MySqlServer source, MySqlServer state, Evidence evidence)
+  private SourceServers usualSource(Arrangement arrangement, ServerPair pair) {
+    if (arrangement != Arrangement.REPLICA) {
+      return SourceServers.of(pair.source());
+    } else if (replicated == null) {
+      replicated = SourceServers.start(arrangement);
+    }
+    return replicated;
+  }
+
+  private void play(Case each, SourceServers source, MySqlServer state, Evidence evidence)
       throws Exception {
-    try (Stage stage = new Stage(source, state)) {
+    boolean oneServer = each.arrangement() == Arrangement.ONE_SERVER;
+    try (Stage stage = new Stage(source, oneServer ? source.primary() : state, state)) {
       Trial trial = new Trial(matrix, stage, evidence);
+      trial.set(Setting.ALLOW_SAME_SERVER, oneServer ? 1 : 0);
       try {
         each.script().run(trial);
         trial.conclude(each.outcome());

@@ -41,7 +41,7 @@ final class Report {
   private void add(List<String> section, Case each, Duration time, String text) throws IOException {
     total = total.plus(time);
     section.add(
-        "| " + each.name() + " | " + seconds(time) + " | " + text.replace("|", "\\|") + " |");
+        "| " + each.title() + " | " + seconds(time) + " | " + text.replace("|", "\\|") + " |");
     List<String> lines = new ArrayList<>(List.of("# Fault matrix", ""));
     lines.add(
         "%s converge, %s hold and %s failed, in %s s."

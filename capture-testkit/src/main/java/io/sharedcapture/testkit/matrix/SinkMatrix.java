@@ -53,15 +53,18 @@ public abstract sealed class SinkMatrix permits CallbackSinkMatrix, JdbcSinkMatr
     return true;
   }
 
-  /** Gives JUnit the selected cases, which run one after another on two servers of their own. */
+  /** Gives JUnit the selected cases, which run one after another on servers of their own. */
   @TestFactory
   public final Stream<DynamicTest> faultMatrix() {
-    List<Case> selected = Case.select(cases(), System.getProperty(Case.SELECTION, "*"));
+    List<Case> selected =
+        Arrangement.arrange(
+            Case.select(cases(), System.getProperty(Case.SELECTION, "*")),
+            System.getProperty(Arrangement.SELECTION, usualArrangement()));
     MatrixRun run = new MatrixRun(this);
     // Surefire names a test for its source if that is a method, and for itself if it is a file.
     URI report = run.reportFile().toUri();
     return selected.stream()
-        .map(each -> DynamicTest.dynamicTest(each.name(), report, () -> run.run(each)))
+        .map(each -> DynamicTest.dynamicTest(each.title(), report, () -> run.run(each)))
         .onClose(run::close);
   }
 
@@ -69,6 +72,10 @@ public abstract sealed class SinkMatrix permits CallbackSinkMatrix, JdbcSinkMatr
     return Stream.concat(
             SinkCases.all().stream(), keepsRows() ? RemovalCases.all().stream() : Stream.empty())
         .toList();
+  }
+
+  String usualArrangement() {
+    return Arrangement.TWO_SERVERS.toString();
   }
 
   /** Whether the target's first rows are copied to it in SQL, rather than by an initial load. */

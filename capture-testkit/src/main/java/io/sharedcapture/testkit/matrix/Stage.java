@@ -30,12 +30,12 @@ final class Stage implements AutoCloseable {
   private final List<MySqlServer> extraServers = new ArrayList<>();
   private @Nullable CaptureStore captureStore;
 
-  Stage(MySqlServer sourceServer, MySqlServer stateServer) {
-    source = new Database(sourceServer, "source");
-    store = new Database(stateServer, "store");
+  Stage(SourceServers sourceServers, MySqlServer storeServer, MySqlServer stateServer) {
+    source = new Database(sourceServers, "source");
+    store = new Database(storeServer, "store");
     target = new Database(stateServer, "target");
-    sourceProxy = FaultProxy.to(sourceServer);
-    storeProxy = FaultProxy.to(stateServer);
+    sourceProxy = FaultProxy.to(sourceServers.captured());
+    storeProxy = FaultProxy.to(storeServer);
     targetProxy = FaultProxy.to(stateServer);
   }
 
@@ -45,7 +45,22 @@ final class Stage implements AutoCloseable {
 
   /** Returns the server whose binlog is read. */
   MySqlServer captured() {
-    return source.server();
+    return source.servers().captured();
+  }
+
+  boolean hasStoreOnSource() {
+    return store.server().equals(source.server());
+  }
+
+  /** Moves the application and the addresses to a replica. A store on the source moves with it. */
+  void promote(MySqlServer replica) {
+    if (hasStoreOnSource()) {
+      store.moveTo(replica);
+      storeProxy.pointAt(replica);
+      closeOperator();
+    }
+    source.moveTo(replica);
+    sourceProxy.pointAt(replica);
   }
 
   Database store() {
@@ -104,7 +119,11 @@ final class Stage implements AutoCloseable {
       database.execute("DROP DATABASE " + database.name(), "DROP DATABASE IF EXISTS nothing");
       database.close();
     }
-    for (MySqlServer server : List.of(source.server(), store.server())) {
+    if (source.servers().isReplica()) {
+      String own = "SELECT LOCATE(@@server_uuid, @@global.gtid_executed)";
+      assertEquals("0", captured().value(own), "The replica has a GTID of its own");
+    }
+    for (MySqlServer server : List.of(captured(), store.server(), target.server())) {
       Await.until(
           server + " has no connection left", () -> server.query(OTHER_CONNECTIONS).isEmpty());
       assertEquals(
@@ -125,6 +144,10 @@ final class Stage implements AutoCloseable {
   private void disconnect() {
     apps.forEach(App::close);
     proxies().forEach(FaultProxy::close);
+    closeOperator();
+  }
+
+  private void closeOperator() {
     if (captureStore != null) {
       captureStore.close();
       captureStore = null;

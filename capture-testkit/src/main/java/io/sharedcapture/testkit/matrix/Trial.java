@@ -3,6 +3,8 @@ package io.sharedcapture.testkit.matrix;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.sharedcapture.core.ReaderStatus.Health;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Verification;
@@ -158,6 +160,15 @@ final class Trial {
   void killAndWait(App app) {
     app.kill();
     Await.until("the store has no connection", () -> stage.storeProxy().openConnections() == 0);
+  }
+
+  /** Waits until a reader has lost a server. With the store on the source, it has lost both. */
+  void awaitLoss(App app, Reason reason) {
+    if (stage.hasStoreOnSource()) {
+      app.awaitReader(Health.RECONNECTING);
+    } else {
+      app.awaitReader(Health.RECONNECTING, reason);
+    }
   }
 
   /** Resumes a stopped consumer, once its stop is on record in the store. */

@@ -106,7 +106,9 @@ final class Workload {
   /** Deletes a table's first row behind the binlog's back, so that only a reload can tell. */
   synchronized void deleteUnlogged(String table) {
     Integer id = Objects.requireNonNull(revisions.get(table)).pollFirstEntry().getKey();
-    source.execute("SET sql_log_bin = 0", "DELETE FROM " + table + " WHERE id = " + id);
+    source
+        .servers()
+        .executeUnlogged("DELETE FROM " + source.name() + "." + table + " WHERE id = " + id);
   }
 
   synchronized void truncate(String table) {

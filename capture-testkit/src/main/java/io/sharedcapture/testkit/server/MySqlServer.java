@@ -4,6 +4,7 @@ import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.MysqlDataSource;
 import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.internal.Loopback;
+import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -179,6 +180,21 @@ public final class MySqlServer implements AutoCloseable {
     String name = prefix + "_" + databases.incrementAndGet();
     execute("CREATE DATABASE `" + name.replace("`", "``") + "`");
     return name;
+  }
+
+  /**
+   * Makes this server a replica of another, starting with whatever it lacks. Both need GTIDs on. It
+   * stays writable until you set {@code super_read_only}.
+   */
+  public void replicate(MySqlServer primary) {
+    InetSocketAddress address = primary.instance.addressForPeers();
+    execute(
+        """
+        CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %s, SOURCE_USER = 'root',
+          SOURCE_AUTO_POSITION = 1, SOURCE_CONNECT_RETRY = 1, GET_SOURCE_PUBLIC_KEY = 1
+        """
+            .formatted(address.getHostString(), address.getPort()),
+        "START REPLICA");
   }
 
   /** Returns whether the server has this version or a later one. */

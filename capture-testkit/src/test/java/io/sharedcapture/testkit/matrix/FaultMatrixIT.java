@@ -21,6 +21,11 @@ class FaultMatrixIT extends JdbcSinkMatrix {
   }
 
   @Override
+  String usualArrangement() {
+    return "turn-0";
+  }
+
+  @Override
   boolean copiesBaseline() {
     return true;
   }

@@ -104,15 +104,16 @@ final class OwnerCases {
     Fault stream = trial.stage().sourceProxy().holdBefore(BinlogEvent.rowsContaining("mixed"));
     trial.workload().mixAll();
     stream.awaitFired();
-    trial.stage().source().server().kill();
+    trial.stage().captured().kill();
     stream.drop();
-    app.awaitReader(Health.RECONNECTING, Reason.SOURCE_UNAVAILABLE);
-    trial.stage().source().server().restart();
+    trial.awaitLoss(app, Reason.SOURCE_UNAVAILABLE);
+
+    trial.stage().captured().restart();
     trial.workload().mixAll();
     trial.converges();
   }
 
-  /** The target is on the same server, and goes down too. */
+  /** The target or the source is on the same server, and goes down too. */
   private static void theStoreIsKilled(Trial trial) throws Exception {
     App app = trial.begin();
     trial.workload().mixAll();
@@ -121,9 +122,13 @@ final class OwnerCases {
     commit.awaitFired();
     trial.stage().store().server().kill();
     commit.release();
-    app.awaitReader(Health.RECONNECTING, Reason.STORE_UNAVAILABLE);
-    trial.workload().mixAll();
+    trial.awaitLoss(app, Reason.STORE_UNAVAILABLE);
+
+    if (!trial.stage().hasStoreOnSource()) {
+      trial.workload().mixAll();
+    }
     trial.stage().store().server().restart();
+    trial.workload().mixAll();
     trial.converges();
   }
 }

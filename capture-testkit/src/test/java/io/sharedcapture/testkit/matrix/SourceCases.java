@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.source.ConsumerStatus.State;
+import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.internal.fault.BinlogEvent;
 import io.sharedcapture.testkit.internal.fault.Fault;
@@ -19,7 +21,6 @@ import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.Replica;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -58,32 +59,38 @@ final class SourceCases {
 
   private static void theBinlogIsPurged(Trial trial) throws Exception {
     DamageCases.runAndKill(trial);
-    Database source = trial.stage().source();
+    MySqlServer source = trial.stage().captured();
     trial.workload().mixAll();
     source.execute("FLUSH BINARY LOGS");
-    String newest = binlogEnd(source).get("Log_name");
+    String newest = binlogEnd(source).file();
     Await.until(
         "the old files are purged",
         () -> {
           source.execute("PURGE BINARY LOGS TO '" + newest + "'");
-          return source.column("SHOW BINARY LOGS").equals(List.of(newest));
+          return source.query("SHOW BINARY LOGS").size() == 1;
         });
     DamageCases.refusesToStart(trial, Reason.BINLOG_LOST);
   }
 
   private static void theBinlogIsResetAndGrowsAgain(Trial trial) throws Exception {
     DamageCases.runAndKill(trial);
-    Database source = trial.stage().source();
-    Map<String, String> end = binlogEnd(source);
-    int file = Integer.parseInt(end.get("Log_name").substring("binlog.".length()));
-    source.execute(
-        (source.server().isAtLeast(8, 4) ? "RESET BINARY LOGS AND GTIDS" : "RESET MASTER")
+    MySqlServer source = trial.stage().captured();
+    BinlogPlace end = binlogEnd(source);
+    String reset =
+        (source.isAtLeast(8, 4) ? "RESET BINARY LOGS AND GTIDS" : "RESET MASTER")
             + " TO "
-            + file);
-    while (size(binlogEnd(source)) < 2 * size(end)) {
+            + Integer.parseInt(end.file().substring("binlog.".length()));
+    if (trial.stage().source().servers().isReplica()) {
+      String applied = source.value("SELECT @@global.gtid_executed");
+      source.execute(
+          "STOP REPLICA", reset, "SET GLOBAL gtid_purged = '" + applied + "'", "START REPLICA");
+    } else {
+      source.execute(reset);
+    }
+    while (binlogEnd(source).offset() < 2 * end.offset()) {
       trial.workload().mixAll();
     }
-    assertThat(binlogEnd(source).get("Log_name")).isEqualTo(end.get("Log_name"));
+    assertThat(binlogEnd(source).file()).isEqualTo(end.file());
     DamageCases.refusesToStart(trial, Reason.BINLOG_LOST);
   }
 
@@ -104,7 +111,7 @@ final class SourceCases {
     assertThat(trial.probe().root("head_position")).isEqualTo(position);
 
     Fault third = source.holdBefore(lastRows);
-    trial.stage().source().execute("KILL " + dump.connectionId());
+    trial.stage().captured().execute("KILL " + dump.connectionId());
     again.drop();
     app.awaitReader(Health.RECONNECTING, Reason.SOURCE_UNAVAILABLE);
     third.awaitFired();
@@ -116,6 +123,7 @@ final class SourceCases {
   }
 
   private static void storeAndSourceShareAServer(Trial trial) throws Exception {
+    trial.set(Setting.ALLOW_SAME_SERVER, 0);
     trial.stage().operator();
     App refused = trial.launch();
     Snapshot before = trial.snapshot();
@@ -133,7 +141,7 @@ final class SourceCases {
     Await.until(
         "the binlog stops growing",
         () -> {
-          long now = size(binlogEnd(trial.stage().source()));
+          long now = binlogEnd(trial.stage().captured()).offset();
           if (size.getAndSet(now) != now) {
             grewAt.set(System.nanoTime());
           }
@@ -152,8 +160,7 @@ final class SourceCases {
     trial.workload().mixAll();
     stream.awaitFired();
     replica.catchUpAndDetach();
-
-    trial.stage().source().server().kill();
+    trial.stage().source().servers().kill();
     promote(trial, replica.server());
     stream.drop();
     trial.workload().mixAll();
@@ -191,20 +198,28 @@ final class SourceCases {
     replica.catchUpAndDetach();
     trial.workload().mixAll();
     trial.converges();
-    trial.stage().source().server().kill();
-    app.awaitReader(Health.RECONNECTING, Reason.SOURCE_UNAVAILABLE);
-    Snapshot before = trial.snapshot();
+    Snapshot target = Snapshot.of(() -> trial.comparison().targetRows("t1"));
+    trial.stage().source().servers().kill();
+    trial.awaitLoss(app, Reason.SOURCE_UNAVAILABLE);
 
+    // A store on the source goes back with the data, so it is the consumers that are ahead.
+    boolean storeGoesBack = trial.stage().hasStoreOnSource();
+    Snapshot before = storeGoesBack ? target : trial.snapshot();
     promote(trial, replica.server());
     trial.workload().commit(transaction -> transaction.insert("t1", 1, "'diverged'"));
-    app.awaitReader(Health.REFUSED, Reason.SOURCE_CHANGED);
+    if (storeGoesBack) {
+      app.awaitConsumer("t1", State.STOPPED, Reason.CURSOR_MISMATCH);
+      trial.expectDamage();
+    } else {
+      app.awaitReader(Health.REFUSED, Reason.SOURCE_CHANGED);
+    }
     trial.holds(before);
   }
 
   private static void aCommitThatNoReplicaHasIsLostInAFailover(Trial trial) throws Exception {
     Replica replica = replicate(trial);
     Database source = trial.stage().source();
-    MySqlServer first = source.server();
+    MySqlServer first = trial.stage().captured();
     App app = trial.begin();
     first.execute("INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'");
     // The reader has found the plugin once a second look begins.
@@ -218,12 +233,14 @@ final class SourceCases {
     first.execute(
         "SET GLOBAL rpl_semi_sync_source_timeout = 3600000",
         "SET GLOBAL rpl_semi_sync_source_enabled = ON");
-    CompletableFuture<Void> commit =
-        CompletableFuture.runAsync(() -> first.execute("DELETE FROM " + source.name() + ".t1"));
+    String t1 = source.name() + ".t1";
+    MySqlServer primary = source.server();
+    var unused = CompletableFuture.runAsync(() -> primary.execute("DELETE FROM " + t1));
     app.awaitReader(Health.READING, Reason.SOURCE_BUSY);
     trial.requireUnchanged(before);
-    assertThat(commit).isNotDone();
-    first.kill();
+    assertThat(first.query("SELECT id FROM " + t1)).as("what is committed").isNotEmpty();
+
+    source.servers().kill();
 
     promote(trial, replica.server());
     trial.workload().mixAll();
@@ -236,16 +253,12 @@ final class SourceCases {
 
   private static void promote(Trial trial, MySqlServer replica) {
     trial.note("replica promoted");
-    trial.stage().source().moveTo(replica);
-    trial.stage().sourceProxy().pointAt(replica);
+    trial.stage().promote(replica);
   }
 
-  private static Map<String, String> binlogEnd(Database source) {
-    List<Map<String, String>> files = source.rows("SHOW BINARY LOGS");
-    return files.get(files.size() - 1);
-  }
-
-  private static long size(Map<String, String> file) {
-    return Long.parseLong(file.get("File_size"));
+  private static BinlogPlace binlogEnd(MySqlServer source) {
+    List<List<String>> files = source.query("SHOW BINARY LOGS");
+    List<String> last = files.get(files.size() - 1);
+    return new BinlogPlace(last.get(0), Long.parseLong(last.get(1)));
   }
 }

@@ -2,20 +2,11 @@ package io.sharedcapture.testkit.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.net.InetSocketAddress;
-
 /** A GTID replica, for the tests of failover. */
 public record Replica(MySqlServer server, MySqlServer source) {
   /** Makes one server a replica of another, starting with whatever it lacks. */
   public static Replica start(MySqlServer server, MySqlServer source) {
-    InetSocketAddress address = source.instance().addressForPeers();
-    server.execute(
-        """
-        CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %s, SOURCE_USER = 'root',
-          SOURCE_AUTO_POSITION = 1, SOURCE_CONNECT_RETRY = 1, GET_SOURCE_PUBLIC_KEY = 1
-        """
-            .formatted(address.getHostString(), address.getPort()),
-        "START REPLICA");
+    server.replicate(source);
     return new Replica(server, source);
   }
 

@@ -52,7 +52,7 @@ public final class Request {
         description + " after " + earlier,
         test.and(
             (statement, transaction) ->
-                transaction.get().stream().anyMatch(ran -> earlier.matches(ran, List::of))));
+                transaction.get().stream().anyMatch(ran -> earlier.matches(ran, transaction))));
   }
 
   /** Narrows this to statements outside a transaction. */
