@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PostgresRevenue {
   public static final String TABLE =
-      "CREATE TABLE revenue (customer BIGINT PRIMARY KEY, total NUMERIC NOT NULL)";
+      "CREATE TABLE IF NOT EXISTS revenue (customer BIGINT PRIMARY KEY, total NUMERIC NOT NULL)";
 
   private static final String ADD =
       """

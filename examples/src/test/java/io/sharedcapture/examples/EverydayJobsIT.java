@@ -26,7 +26,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 @ExtendWith(TestServers.class)
 class EverydayJobsIT {
-  private static final int TENANTS = 2000;
+  /** Creating them takes most of the time, so the full 2,000 are asked for with this property. */
+  private static final int TENANTS = Integer.getInteger("sharedcapture.tenants", 200);
 
   @Test
   void aTenantThatCameWhileTheProcessWasDeadJoinsWithItsRows(ServerPair servers) {
@@ -109,7 +110,7 @@ class EverydayJobsIT {
 
   @Test
   @Tag("external")
-  void amongTwoThousandTenantsANewOneStreamsWithinFiveSecondsOnNoMoreThreadsOrConnections(
+  void amongManyTenantsANewOneStreamsWithinFiveSecondsOnNoMoreThreadsOrConnections(
       @TempDir Path folder) {
     try (MySqlServer source =
             MySqlServer.start(

@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A table in the target with a line for each change that the sink has taken. It only grows. */
@@ -18,12 +19,12 @@ final class Audit {
   static final String CREATE =
       "CREATE TABLE "
           + TABLE
-          + " (line SERIAL, id VARCHAR(64) NOT NULL, what VARCHAR(100) NOT NULL)";
+          + " (line SERIAL, id VARCHAR(64) NOT NULL, what VARCHAR(200) NOT NULL)";
 
   /** A change's id, and the words in which the workload records it too. */
   record Line(String id, String what) {
     boolean isLoad() {
-      return what.contains(ChangeKind.LOAD.name());
+      return what.contains(" " + ChangeKind.LOAD + " ");
     }
   }
 
@@ -36,6 +37,11 @@ final class Audit {
   static String describe(Change change) {
     return describe(
         change.table().table(), change.kind(), row(change.before()), row(change.after()));
+  }
+
+  /** Describes a change of any table. Nothing but its id tells it from every other. */
+  static String identify(Change change) {
+    return change.table().table() + " " + change.kind() + " " + change.id();
   }
 
   static boolean concerns(String what, String table) {
@@ -54,14 +60,15 @@ final class Audit {
             Objects.requireNonNull(row.getInt("revision")));
   }
 
-  static void append(Connection connection, List<Change> changes) throws SQLException {
+  static void append(Connection connection, List<Change> changes, Function<Change, String> words)
+      throws SQLException {
     String rows = String.join(", ", Collections.nCopies(changes.size(), "(?, ?)"));
     try (PreparedStatement insert =
         connection.prepareStatement("INSERT INTO " + TABLE + " (id, what) VALUES " + rows)) {
       int place = 0;
       for (Change change : changes) {
         insert.setString(++place, change.id());
-        insert.setString(++place, describe(change));
+        insert.setString(++place, words.apply(change));
       }
       insert.executeUpdate();
     }

@@ -189,7 +189,8 @@ final class ChildMain {
             arguments.targetName(),
             Path.of(arguments.targetFolder()),
             Database.dataSource(arguments.targetUrl()));
-    Watcher watcher = new Watcher(hooks);
+    Watcher watcher =
+        new Watcher(hooks, matrix.scenario().isPresent() ? Audit::identify : Audit::describe);
     CapturedLogSource source =
         CapturedLogSource.named(Objects.requireNonNull(store), tables.toArray(String[]::new))
             .withBatchLimit(Setting.BATCH_LIMIT.value(), 4 << 20)

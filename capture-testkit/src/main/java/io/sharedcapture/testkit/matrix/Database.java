@@ -1,6 +1,7 @@
 package io.sharedcapture.testkit.matrix;
 
 import com.mysql.cj.jdbc.MysqlDataSource;
+import io.sharedcapture.schema.TableName;
 import io.sharedcapture.testkit.server.MySqlServer;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** A case's own way into one of its databases, past every proxy. Thread-safe. */
 final class Database implements AutoCloseable {
@@ -33,7 +35,19 @@ final class Database implements AutoCloseable {
     this.name = servers.primary().createDatabase(prefix);
   }
 
+  /** Creates the database that an application's tables are in. */
+  Database(SourceServers servers, Scenario scenario) {
+    this.servers = servers;
+    this.name = scenario.database;
+    servers.primary().execute("CREATE DATABASE " + TableName.quote(name));
+  }
+
   static DataSource dataSource(String url) {
+    if (url.startsWith("jdbc:postgresql:")) {
+      var postgres = new PGSimpleDataSource();
+      postgres.setUrl(url);
+      return postgres;
+    }
     var dataSource = new MysqlDataSource();
     dataSource.setUrl(url);
     return dataSource;

@@ -43,11 +43,13 @@ final class Evidence {
     return List.copyOf(notes);
   }
 
-  void collect(Stage stage, Workload workload) throws IOException {
-    Files.write(folder.resolve("committed.txt"), workload.committed());
+  void collect(Stage stage, Writes writes) throws IOException {
+    if (writes instanceof Workload workload) {
+      Files.write(folder.resolve("committed.txt"), workload.committed());
+    }
     save("source.txt", stage.source()::dump);
     save("store.txt", stage.store()::dump);
-    save("target.txt", stage.target()::dump);
+    save("target.txt", stage::dumpTarget);
   }
 
   void keep(Throwable failure) throws IOException {

@@ -1,6 +1,7 @@
 package io.sharedcapture.testkit.matrix;
 
 import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.PostgresServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +15,7 @@ final class MatrixRun implements AutoCloseable {
   private final Path folder;
   private final Report report;
   private @Nullable ServerPair servers;
+  private @Nullable PostgresServer postgres;
   private @Nullable SourceServers replicated;
 
   MatrixRun(SinkMatrix matrix) {
@@ -49,6 +51,10 @@ final class MatrixRun implements AutoCloseable {
 
   @Override
   public void close() {
+    if (postgres != null) {
+      postgres.close();
+      postgres = null;
+    }
     if (replicated != null) {
       replicated.close();
       replicated = null;
@@ -62,6 +68,9 @@ final class MatrixRun implements AutoCloseable {
   private void play(Case each, Evidence evidence) throws Exception {
     if (servers == null) {
       servers = ServerPair.start();
+    }
+    if (postgres == null && matrix.writesToPostgres()) {
+      postgres = PostgresServer.start();
     }
     ServerPair pair = servers;
     switch (each.servers()) {
@@ -87,14 +96,20 @@ final class MatrixRun implements AutoCloseable {
   private void play(Case each, SourceServers source, MySqlServer state, Evidence evidence)
       throws Exception {
     boolean oneServer = each.arrangement() == Arrangement.ONE_SERVER;
-    try (Stage stage = new Stage(source, oneServer ? source.primary() : state, state)) {
+    Database application =
+        matrix
+            .scenario()
+            .map(own -> new Database(source, own))
+            .orElseGet(() -> new Database(source, "source"));
+    try (Stage stage =
+        new Stage(application, oneServer ? source.primary() : state, state, postgres)) {
       Trial trial = new Trial(matrix, stage, evidence);
       trial.set(Setting.ALLOW_SAME_SERVER, oneServer ? 1 : 0);
       try {
         each.script().run(trial);
         trial.conclude(each.outcome());
       } catch (Exception | AssertionError failure) {
-        evidence.collect(stage, trial.workload());
+        evidence.collect(stage, trial.writes());
         throw failure;
       }
       stage.requireNothingLeft();

@@ -22,13 +22,16 @@ final class RemovalCases {
 
   /** The kill finds a sink that remembers a load's beginning in memory alone. */
   private static void aReloadLacksARow(Trial trial) throws Exception {
-    App app = trial.begin("t1");
-    trial.workload().deleteUnlogged("t1");
+    App app = beginWithRows(trial);
+    trial.writes().deleteUnlogged(table(trial));
     app.arm(Hook.WRITE, Hook.Action.PAUSE);
-    trial.stage().operator().reload("t1", Await.PATIENCE);
+    trial.stage().operator().reload(table(trial), Await.PATIENCE);
     Await.until(
         "the reload reaches the sink",
-        () -> app.strikes(Hook.WRITE) > 0 || stop(trial).isPresent());
+        () ->
+            app.strikes(Hook.WRITE) > 0
+                || stop(trial).isPresent()
+                || trial.probe().isDrained(table(trial)));
     app.kill();
     requireNoStop(trial);
     trial.restart();
@@ -39,31 +42,48 @@ final class RemovalCases {
    * A sink may ask for a person at a truncate, even again after a resume; a reload then mends it.
    */
   private static void theTableIsTruncated(Trial trial) throws Exception {
-    App app = trial.begin("t1");
-    trial.workload().truncate("t1");
+    String table = table(trial);
+    App app = beginWithRows(trial);
+    trial.writes().truncate(table);
     if (stopsAtSchemaChange(trial)) {
       app.kill();
-      trial.resume("t1");
+      trial.resume(table);
       App next = trial.restart();
       Await.until(
           "the sink is given the event",
           () ->
-              trial.probe().isDrained("t1")
-                  || next.hasReported("t1", ConsumerStatus.State.STOPPED));
-      if (!trial.probe().isDrained("t1") && stopsAtSchemaChange(trial)) {
-        trial.stage().operator().reload("t1", Await.PATIENCE);
+              trial.probe().isDrained(table)
+                  || next.hasReported(table, ConsumerStatus.State.STOPPED));
+      if (!trial.probe().isDrained(table) && stopsAtSchemaChange(trial)) {
+        trial.stage().operator().reload(table, Await.PATIENCE);
         trial.settle();
       }
     }
-    trial.workload().commit(transaction -> transaction.insert("t1", 2, "'later'"));
+    // An application's own writes may need the rows that are gone.
+    if (!trial.hasOwnTables()) {
+      trial.workload().commit(transaction -> transaction.insert(table, 2, "'later'"));
+    }
     trial.converges();
+  }
+
+  private static App beginWithRows(Trial trial) {
+    App app = trial.begin(trial.writes().written().toArray(String[]::new));
+    if (trial.hasOwnTables()) {
+      trial.writes().everywhere();
+      trial.settle();
+    }
+    return app;
+  }
+
+  private static String table(Trial trial) {
+    return trial.writes().written().get(0);
   }
 
   private static boolean stopsAtSchemaChange(Trial trial) {
     trial.awaitStored();
     Await.until(
-        "t1 is drained or has stopped",
-        () -> trial.probe().isDrained("t1") || stop(trial).isPresent());
+        table(trial) + " is drained or has stopped",
+        () -> trial.probe().isDrained(table(trial)) || stop(trial).isPresent());
     if (stop(trial).filter(problem -> problem.reason() == Reason.SCHEMA_CHANGED).isPresent()) {
       return true;
     }
@@ -76,6 +96,8 @@ final class RemovalCases {
   }
 
   private static Optional<Problem> stop(Trial trial) {
-    return trial.stage().operator().status().subscriptions().get(0).consumerProblem();
+    return trial.stage().operator().status().subscriptions().stream()
+        .flatMap(each -> each.consumerProblem().stream())
+        .findFirst();
   }
 }

@@ -16,13 +16,16 @@ import io.sharedcapture.testkit.internal.fault.Fault;
 import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.matrix.Hook.Action;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The cases that bear on a sink. */
 final class SinkCases {
   private static final Request ANY_WRITE =
-      Request.matching("^\\s*(INSERT|UPDATE|DELETE|REPLACE|COMMIT)\\b");
+      Request.matching("^\\s*(INSERT|UPDATE|DELETE|REPLACE|MERGE|COPY|COMMIT)\\b");
   private static final int MOST_WRITES_TRIED = 8;
+  private static final int MOST_BATCHES_TRIED = 20;
 
   private SinkCases() {}
 
@@ -44,6 +47,13 @@ final class SinkCases {
     trial.set(Setting.COMMIT_LIMIT, 1);
     trial.set(Setting.BATCH_LIMIT, 1);
     App app = trial.begin();
+    if (trial.hasOwnTables()) {
+      trial.writes().several();
+      trial.converges();
+      assertTrue(
+          app.passes(Hook.WRITE) >= liveChangesTaken(trial), "Each change is a batch of its own");
+      return;
+    }
     trial
         .workload()
         .commit(
@@ -75,57 +85,56 @@ final class SinkCases {
 
   private static void killedBeforeTheCheckpoint(Trial trial) throws Exception {
     App app = trial.begin();
-    String checkpoint = trial.probe().checkpoint("t1");
+    List<String> checkpoints = checkpoints(trial);
     if (app.hostKeepsCursors()) {
       app.arm(Hook.CHECKPOINT, Action.PAUSE);
-      trial.workload().mix("t1");
+      trial.writes().once();
       app.awaitStruck(Hook.CHECKPOINT);
       app.kill();
     } else {
       Fault release = trial.stage().storeProxy().hold(Requests.RELEASE);
-      trial.workload().mix("t1");
+      trial.writes().once();
       release.awaitFired();
       app.kill();
       release.drop();
     }
-    assertEquals(checkpoint, trial.probe().checkpoint("t1"), "The checkpoint before the restart");
-    assertEquals(4, liveChangesTaken(trial), "Changes that the sink had taken");
-
+    assertEquals(checkpoints, checkpoints(trial), "The checkpoints before the restart");
+    long taken = liveChangesTaken(trial);
     App next = trial.restart();
     trial.converges();
+    assertEquals(liveChangesTaken(trial), taken, "Changes that the sink had taken before the kill");
     assertEquals(trial.isJdbc() ? 0 : 1, next.passes(Hook.WRITE), "Batches that were replayed");
-    trial.workload().mixAll();
+    trial.writes().everywhere();
     trial.converges();
   }
 
   private static void killedAfterTheCheckpoint(Trial trial) throws Exception {
     App app = trial.begin();
-    String checkpoint = trial.probe().checkpoint("t1");
+    List<String> checkpoints = checkpoints(trial);
     Fault release = trial.stage().storeProxy().holdReply(Requests.RELEASE);
-    trial.workload().mix("t1");
+    trial.writes().once();
     release.awaitFired();
     app.kill();
     release.drop();
-    assertNotEquals(
-        checkpoint, trial.probe().checkpoint("t1"), "The checkpoint before the restart");
-
+    assertNotEquals(checkpoints, checkpoints(trial), "The checkpoints before the restart");
+    // The cursors of one batch can reach the store in two parts.
+    boolean whole = trial.writes().written().stream().allMatch(trial.probe()::isDrained);
     App next = trial.restart();
     trial.converges();
-    assertEquals(0, next.passes(Hook.WRITE), "Batches that were replayed");
+    if (whole || !trial.hasOwnTables()) {
+      assertEquals(0, next.passes(Hook.WRITE), "Batches that were replayed");
+    }
   }
 
   /** Once as the sink reads its batch, and then before each write that it sends to the database. */
   private static void killedInsideTheSink(Trial trial) throws Exception {
     App app = trial.begin();
-    trial.workload().mix("t1");
+    trial.writes().once();
     trial.settle();
-    app.arm(Hook.LAST_READ, Action.PAUSE);
-    trial.workload().mix("t1");
-    app.awaitStruck(Hook.LAST_READ);
+    pauseAtLastRead(trial, app);
     app.kill();
     app = trial.restart();
     trial.converges();
-
     for (int write = 1; write <= MOST_WRITES_TRIED && killAtWrite(trial, app, write); write++) {
       app = trial.restart();
       trial.converges();
@@ -133,16 +142,29 @@ final class SinkCases {
     trial.converges();
   }
 
+  /** The hook goes by the batch before, so it misses one that is smaller than that. */
+  private static void pauseAtLastRead(Trial trial, App app) {
+    app.arm(Hook.LAST_READ, Action.PAUSE);
+    for (int i = 0; i < MOST_BATCHES_TRIED && app.strikes(Hook.LAST_READ) == 0; i++) {
+      List<String> checkpoints = checkpoints(trial);
+      trial.writes().once();
+      Await.until(
+          "the sink reads or checkpoints",
+          () -> app.strikes(Hook.LAST_READ) > 0 || !checkpoints(trial).equals(checkpoints));
+    }
+    app.awaitStruck(Hook.LAST_READ);
+  }
+
   /** Returns false if the change was checkpointed with fewer writes than that. */
   private static boolean killAtWrite(Trial trial, App app, int write) {
-    String checkpoint = trial.probe().checkpoint("t2");
+    List<String> checkpoints = checkpoints(trial);
     List<Fault> writes = Requests.inTurn(write, () -> trial.stage().targetProxy().hold(ANY_WRITE));
-    trial.workload().commit(transaction -> transaction.move("t2", transaction.ids("t2").get(0)));
+    trial.writes().least();
     for (int i = 0; i < write; i++) {
       Fault fault = writes.get(i);
       Await.until(
           "the sink writes or checkpoints",
-          () -> fault.fired() || !trial.probe().checkpoint("t2").equals(checkpoint));
+          () -> fault.fired() || !checkpoints(trial).equals(checkpoints));
       if (!fault.fired()) {
         writes.subList(i, write).forEach(trial::spare);
         return false;
@@ -161,20 +183,18 @@ final class SinkCases {
     trial.set(Setting.RETRY_LIMIT, 0);
     App app = trial.begin();
     app.arm(Hook.CHECKPOINT, Action.FAIL);
-    trial.workload().mix("t1");
-    app.awaitConsumer("t1", State.RETRYING, Reason.CHECKPOINT_REFUSED);
-    Trial.Snapshot before = trial.snapshot("t1");
+    trial.writes().once();
+    String table = awaitWritten(trial, app, State.RETRYING, Reason.CHECKPOINT_REFUSED);
+    Trial.Snapshot before = trial.snapshot(trial.writes().written());
     long batches = app.passes(Hook.WRITE);
-
-    trial.workload().mix("t1");
+    trial.writes().once();
     trial.awaitStored();
     long refusals = app.strikes(Hook.CHECKPOINT);
     Await.until(
         "the checkpoint is tried again", () -> app.strikes(Hook.CHECKPOINT) >= refusals + 2);
     assertEquals(batches, app.passes(Hook.WRITE), "Batches that the sink was given");
-    assertFalse(app.hasReported("t1", State.STOPPED), "The subscription stopped");
+    assertFalse(app.hasReported(table, State.STOPPED), "The subscription stopped");
     trial.holds(before);
-
     app.free(Hook.CHECKPOINT);
     trial.converges();
   }
@@ -183,80 +203,99 @@ final class SinkCases {
     App app = trial.begin();
     if (trial.isJdbc()) {
       Fault reply = trial.stage().targetProxy().loseReply(Request.commitAfter(Requests.AUDIT));
-      trial.workload().mix("t1");
+      trial.writes().once();
       assertTrue(reply.awaitServerReply(), "The target committed");
     } else {
       app.arm(Hook.WRITTEN, Action.FAIL_ONCE);
-      trial.workload().mix("t1");
+      trial.writes().once();
       app.awaitStruck(Hook.WRITTEN);
     }
-    app.awaitConsumer("t1", State.RETRYING, Reason.SINK_FAILED);
-    trial.workload().mixAll();
+    awaitWritten(trial, app, State.RETRYING, Reason.SINK_FAILED);
+    trial.writes().everywhere();
     trial.converges();
   }
 
   private static void theTargetFailsInMidTransaction(Trial trial) throws Exception {
     trial.set(Setting.BATCH_LIMIT, 2);
     App app = trial.begin();
-    Trial.Snapshot before = trial.snapshot("t1");
+    Trial.Snapshot before = trial.snapshot(trial.writes().written());
     app.arm(Hook.WRITTEN, trial.isJdbc() ? Action.PAUSE : Action.FAIL_ONCE, 1);
-    trial
-        .workload()
-        .commit(
-            transaction -> {
-              transaction.updateAll("t1");
-              transaction.move("t1", 1);
-              transaction.updateAll("t2");
-            });
+    trial.writes().several();
     app.awaitStruck(Hook.WRITTEN);
     if (trial.isJdbc()) {
       assertTrue(trial.stage().targetProxy().cutAll() > 0, "The target's connection was cut");
       trial.requireUnchanged(before);
       app.free(Hook.WRITTEN);
     }
-    app.awaitConsumer("t1", State.RETRYING, Reason.SINK_FAILED);
+    awaitWritten(trial, app, State.RETRYING, Reason.SINK_FAILED);
     trial.converges();
   }
 
   private static void theSinkKeepsFailing(Trial trial) throws Exception {
     trial.set(Setting.RETRY_LIMIT, 2);
     App app = trial.begin();
-    Trial.Snapshot before = trial.snapshot("t1");
+    List<String> written = trial.writes().written();
+    Trial.Snapshot before = trial.snapshot(written);
     app.arm(Hook.WRITE, Action.FAIL);
-    trial.workload().mix("t1");
-    app.awaitConsumer("t1", State.STOPPED, Reason.SINK_FAILED);
+    trial.writes().once();
+    awaitWritten(trial, app, State.STOPPED, Reason.SINK_FAILED);
     assertEquals(3, app.strikes(Hook.WRITE), "Attempts at the batch");
-
     app.free(Hook.WRITE);
-    trial.workload().mixAll();
-    trial.convergesWithout("t1");
+    if (!trial.hasOwnTables()) {
+      trial.writes().everywhere();
+      trial.convergesWithout("t1");
+    }
     trial.holds(before);
-
-    trial.resume("t1");
+    written.stream().filter(trial.probe()::hasProblem).forEach(trial::resume);
     trial.converges();
   }
 
   private static void twoProcessesConsumeOneCursor(Trial trial) throws Exception {
     App first = trial.begin();
     App second = trial.restart();
-    second.awaitConsumer("t1", State.STANDBY);
-    trial.workload().mixAll();
+    second.awaitConsumer(trial.writes().tables().get(0), State.STANDBY);
+    trial.writes().everywhere();
     trial.converges();
     assertEquals(0, second.passes(Hook.WRITE), "Batches that the standby was given");
-
     first.arm(Hook.WRITTEN, Action.PAUSE);
-    trial.workload().mixAll();
+    trial.writes().everywhere();
     first.awaitStruck(Hook.WRITTEN);
     first.kill();
-    trial.workload().mixAll();
+    trial.writes().everywhere();
     trial.converges();
     assertTrue(second.passes(Hook.WRITE) > 0, "The standby took over");
+  }
+
+  /** The sink is killed at its second batch each time, whatever the tables' sizes. */
+  private static void killedWhileOwnTablesAreLoaded(Trial trial) throws Exception {
+    String[] tables = trial.writes().tables().toArray(String[]::new);
+    for (int i = 0; i < 4; i++) {
+      trial.writes().several();
+    }
+    trial.set(Setting.CHUNK_ROWS, 4);
+    trial.set(Setting.BATCH_LIMIT, 4);
+    App app = trial.start();
+    trial.load(app, tables).await();
+    for (int kills = 0; kills < 3; kills++) {
+      trial.writes().several();
+      app.arm(Hook.WRITTEN, Action.PAUSE, 1);
+      trial.consume(app, tables);
+      app.awaitStruck(Hook.WRITTEN);
+      app.kill();
+      app = trial.start();
+    }
+    trial.consume(app, tables);
+    trial.converges();
   }
 
   /**
    * Held requests stop both loads after three chunks each time, so no kill comes after the last.
    */
   private static void killedAgainAndAgainDuringALoad(Trial trial) throws Exception {
+    if (trial.hasOwnTables()) {
+      killedWhileOwnTablesAreLoaded(trial);
+      return;
+    }
     String[] tables = {"t1", "t2"};
     Workload workload = trial.workload();
     for (String table : tables) {
@@ -297,7 +336,26 @@ final class SinkCases {
         .anyMatch(state -> state == Subscription.State.LOADING);
   }
 
+  private static List<String> checkpoints(Trial trial) {
+    return trial.writes().written().stream().map(trial.probe()::checkpoint).toList();
+  }
+
+  /**
+   * Waits until the consumer reports a state for a table that was written, and returns that table.
+   */
+  private static String awaitWritten(Trial trial, App app, State state, Reason reason) {
+    Supplier<Optional<String>> found =
+        () ->
+            trial.writes().written().stream()
+                .filter(table -> app.hasReported(table, state))
+                .findFirst();
+    Await.until("a written table is " + state, () -> found.get().isPresent());
+    String table = found.get().orElseThrow();
+    app.awaitConsumer(table, state, reason);
+    return table;
+  }
+
   private static long liveChangesTaken(Trial trial) throws Exception {
-    return Audit.read(trial.target()).stream().filter(line -> !line.isLoad()).count();
+    return Audit.read(trial.target()).stream().filter(line -> !line.isLoad()).distinct().count();
   }
 }

@@ -19,9 +19,10 @@ import org.junit.jupiter.api.TestFactory;
  * its constructor without parameters, so the sink and the test share nothing but the {@link
  * Target}.
  *
- * <p>The sink is given an initial load and then changes of seven tables, {@code t1} to {@code t7},
- * with the columns {@code id INT} (the key), {@code name VARCHAR(40)}, {@code amount
- * DECIMAL(12,2)}, {@code note MEDIUMTEXT} (nullable), {@code due DATE} and {@code revision INT}.
+ * <p>Without a {@link #scenario} of your own, the sink is given an initial load and then changes of
+ * seven tables, {@code t1} to {@code t7}, with the columns {@code id INT} (the key), {@code name
+ * VARCHAR(40)}, {@code amount DECIMAL(12,2)}, {@code note MEDIUMTEXT} (nullable), {@code due DATE}
+ * and {@code revision INT}.
  *
  * <p>{@code -Dsharedcapture.matrix.cases=R13,target-*} selects cases. The report, and the evidence
  * of each failed case, go to {@code target/fault-matrix}, or to {@code
@@ -53,6 +54,18 @@ public abstract sealed class SinkMatrix permits CallbackSinkMatrix, JdbcSinkMatr
     return true;
   }
 
+  /**
+   * Gives your application's tables and writes. It is called in the test's JVM and in each child.
+   */
+  protected Optional<Scenario> scenario() {
+    return Optional.empty();
+  }
+
+  /** Says whether {@link Target#dataSource} is a PostgreSQL database rather than a MySQL one. */
+  protected boolean writesToPostgres() {
+    return false;
+  }
+
   /** Gives JUnit the selected cases, which run one after another on servers of their own. */
   @TestFactory
   public final Stream<DynamicTest> faultMatrix() {
@@ -71,7 +84,12 @@ public abstract sealed class SinkMatrix permits CallbackSinkMatrix, JdbcSinkMatr
   List<Case> cases() {
     return Stream.concat(
             SinkCases.all().stream(), keepsRows() ? RemovalCases.all().stream() : Stream.empty())
+        .filter(each -> loads() || !each.name().startsWith("load-"))
         .toList();
+  }
+
+  boolean loads() {
+    return scenario().map(own -> own.loads).orElse(true);
   }
 
   String usualArrangement() {

@@ -3,11 +3,13 @@ package io.sharedcapture.testkit.matrix;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.internal.fault.Fault;
 import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.server.MySqlServer;
+import io.sharedcapture.testkit.server.PostgresServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,6 +25,7 @@ final class Stage implements AutoCloseable {
   private final Database source;
   private final Database store;
   private final Database target;
+  private final @Nullable PostgresTarget postgres;
   private final FaultProxy sourceProxy;
   private final FaultProxy storeProxy;
   private final FaultProxy targetProxy;
@@ -30,13 +33,23 @@ final class Stage implements AutoCloseable {
   private final List<MySqlServer> extraServers = new ArrayList<>();
   private @Nullable CaptureStore captureStore;
 
-  Stage(SourceServers sourceServers, MySqlServer storeServer, MySqlServer stateServer) {
-    source = new Database(sourceServers, "source");
+  /** With a PostgreSQL server, the sink writes there, and the target on MySQL stays empty. */
+  Stage(
+      Database source,
+      MySqlServer storeServer,
+      MySqlServer stateServer,
+      @Nullable PostgresServer postgresServer) {
+    this.source = source;
+    postgres =
+        postgresServer == null
+            ? null
+            : new PostgresTarget(postgresServer, postgresServer.createDatabase("target"));
     store = new Database(storeServer, "store");
     target = new Database(stateServer, "target");
-    sourceProxy = FaultProxy.to(sourceServers.captured());
+    sourceProxy = FaultProxy.to(source.servers().captured());
     storeProxy = FaultProxy.to(storeServer);
-    targetProxy = FaultProxy.to(stateServer);
+    targetProxy =
+        postgresServer == null ? FaultProxy.to(stateServer) : FaultProxy.to(postgresServer);
   }
 
   Database source() {
@@ -69,6 +82,19 @@ final class Stage implements AutoCloseable {
 
   Database target() {
     return target;
+  }
+
+  String targetName() {
+    return postgres == null ? target.name() : postgres.name();
+  }
+
+  /** Returns the way to the sink's database, past its proxy. */
+  String targetUrl() {
+    return postgres == null ? target.url() : postgres.url();
+  }
+
+  List<String> dumpTarget() {
+    return postgres == null ? target.dump() : postgres.dump();
   }
 
   FaultProxy sourceProxy() {
@@ -114,9 +140,13 @@ final class Stage implements AutoCloseable {
   void requireNothingLeft() {
     disconnect();
     apps.forEach(app -> assertFalse(app.isAlive(), "A child JVM is left"));
+    if (postgres != null) {
+      postgres.requireNothingLeft();
+    }
     for (Database database : List.of(target, store, source)) {
       // A server notices that a binlog client has gone only when it has something to send.
-      database.execute("DROP DATABASE " + database.name(), "DROP DATABASE IF EXISTS nothing");
+      database.execute(
+          "DROP DATABASE " + TableName.quote(database.name()), "DROP DATABASE IF EXISTS nothing");
       database.close();
     }
     if (source.servers().isReplica()) {

@@ -29,7 +29,11 @@ record TableCheckpoint(DataSource database) implements Checkpoint {
         Sql sql = new Sql(connection)) {
       sql.execute(
           "CREATE TABLE IF NOT EXISTS matrix_checkpoint (name VARCHAR(64) PRIMARY KEY, place TEXT)");
-      sql.update("REPLACE INTO matrix_checkpoint VALUES (?, ?)", subscription, cursor.text());
+      if (sql.update(
+              "UPDATE matrix_checkpoint SET place = ? WHERE name = ?", cursor.text(), subscription)
+          == 0) {
+        sql.update("INSERT INTO matrix_checkpoint VALUES (?, ?)", subscription, cursor.text());
+      }
     }
   }
 }

@@ -13,6 +13,7 @@ import io.sharedcapture.testkit.internal.fault.ChildJvm;
 import io.sharedcapture.testkit.internal.fault.Fault;
 import io.sharedcapture.testkit.matrix.Case.Outcome;
 import io.sharedcapture.testkit.matrix.ChildMain.Command;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -36,7 +37,7 @@ final class Trial {
   private final SinkMatrix matrix;
   private final Stage stage;
   private final Evidence evidence;
-  private final Workload workload;
+  private final Writes writes;
   private final Target target;
   private final Comparison comparison;
   private final Map<Setting, Integer> settings = new EnumMap<>(Setting.class);
@@ -45,18 +46,22 @@ final class Trial {
   private final Set<Fault> spare = new HashSet<>();
   private boolean damaged;
 
-  Trial(SinkMatrix matrix, Stage stage, Evidence evidence) {
+  Trial(SinkMatrix matrix, Stage stage, Evidence evidence) throws SQLException {
     this.matrix = matrix;
     this.stage = stage;
     this.evidence = evidence;
-    Database database = stage.target();
-    workload = new Workload(stage.source());
+    writes =
+        matrix
+            .scenario()
+            .<Writes>map(own -> new OwnWrites(own, stage.source()))
+            .orElseGet(() -> new Workload(stage.source()));
     target =
-        new Target(database.name(), evidence.targetFolder(), Database.dataSource(database.url()));
-    comparison = new Comparison(matrix, target, stage.source().name(), workload);
-    database.execute(Audit.CREATE);
+        new Target(
+            stage.targetName(), evidence.targetFolder(), Database.dataSource(stage.targetUrl()));
+    comparison = new Comparison(matrix, target, stage.source().name(), writes);
+    target.execute(Audit.CREATE);
     if (matrix.copiesBaseline()) {
-      Workload.createBaseline(database);
+      Workload.createBaseline(stage.target());
     }
   }
 
@@ -64,8 +69,17 @@ final class Trial {
     return stage;
   }
 
+  Writes writes() {
+    return writes;
+  }
+
+  boolean hasOwnTables() {
+    return writes instanceof OwnWrites;
+  }
+
+  /** Returns the seven tables, which only a case without a scenario has. */
   Workload workload() {
-    return workload;
+    return (Workload) writes;
   }
 
   Target target() {
@@ -105,7 +119,7 @@ final class Trial {
             stage.targetProxy().url(target.name()),
             target.name(),
             target.folder().toString(),
-            stage.target().url());
+            stage.targetUrl());
     String log = "child-" + (stage.apps().size() + 1) + ".log";
     App app =
         new App(
@@ -131,13 +145,14 @@ final class Trial {
   }
 
   App begin() {
-    return begin(Workload.TABLES.toArray(String[]::new));
+    return begin(writes.tables().toArray(String[]::new));
   }
 
   /** Starts a child that has subscribed to tables and whose target holds their baseline. */
   App begin(String... tables) {
     App app = start();
-    app.call(matrix.copiesBaseline() ? Command.SUBSCRIBE : Command.LOAD, tables).await();
+    app.call(matrix.copiesBaseline() || !matrix.loads() ? Command.SUBSCRIBE : Command.LOAD, tables)
+        .await();
     consume(app, tables);
     awaitDrained(consumed);
     return app;
@@ -215,13 +230,17 @@ final class Trial {
    * Takes a table's checkpoint, unread frames and target, for a case in which its consumer holds.
    */
   Snapshot snapshot(String table) throws Exception {
+    return snapshot(List.of(table));
+  }
+
+  Snapshot snapshot(List<String> tables) throws Exception {
     long head = probe().root("head_frame");
     return Snapshot.of(
         () ->
             List.of(
-                probe().checkpoint(table),
-                probe().unread(table, head),
-                targetState(List.of(table))));
+                tables.stream().map(probe()::checkpoint).toList(),
+                tables.stream().map(table -> probe().unread(table, head)).toList(),
+                targetState(tables)));
   }
 
   void requireUnchanged(Snapshot before) throws Exception {
@@ -277,7 +296,7 @@ final class Trial {
     List<Audit.Line> audit = Audit.read(target);
     List<Object> state = new ArrayList<>();
     for (String table : tables) {
-      state.add(comparison.targetRows(table));
+      state.add(comparison.targetState(table));
       state.add(audit.stream().filter(line -> Audit.concerns(line.what(), table)).toList());
     }
     return state;

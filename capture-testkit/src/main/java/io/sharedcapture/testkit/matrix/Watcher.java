@@ -3,6 +3,7 @@ package io.sharedcapture.testkit.matrix;
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.source.Batch;
+import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.Checkpoint;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
@@ -12,14 +13,18 @@ import java.sql.Connection;
 import java.util.AbstractList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import javax.sql.DataSource;
 
 /** Wraps one consumer's sink and checkpoint code in the hooks and the audit. */
 final class Watcher {
   private final Hooks hooks;
+  private final Function<Change, String> words;
   private int readsOfLastBatch;
 
-  Watcher(Hooks hooks) {
+  /** {@code words} gives a change's line in the audit. */
+  Watcher(Hooks hooks, Function<Change, String> words) {
+    this.words = words;
     this.hooks = hooks;
   }
 
@@ -29,7 +34,7 @@ final class Watcher {
       public void write(Batch batch) throws Exception {
         deliver(batch, sink);
         try (Connection connection = audit.getConnection()) {
-          Audit.append(connection, batch.changes());
+          Audit.append(connection, batch.changes(), words);
         }
         hooks.pass(Hook.WRITTEN);
       }
@@ -37,6 +42,16 @@ final class Watcher {
       @Override
       public void onEvent(TableEvent event) throws Exception {
         sink.onEvent(event);
+      }
+
+      @Override
+      public void onCascade(Cascades cascades) throws Exception {
+        sink.onCascade(cascades);
+      }
+
+      @Override
+      public boolean keepsRows() {
+        return sink.keepsRows();
       }
 
       @Override
@@ -56,13 +71,23 @@ final class Watcher {
       @Override
       public void write(Connection connection, Batch batch) throws Exception {
         deliver(batch, watched -> sink.write(connection, watched));
-        Audit.append(connection, batch.changes());
+        Audit.append(connection, batch.changes(), words);
         hooks.pass(Hook.WRITTEN);
       }
 
       @Override
       public void onEvent(Connection connection, TableEvent event) throws Exception {
         sink.onEvent(connection, event);
+      }
+
+      @Override
+      public void onCascade(Connection connection, Cascades cascades) throws Exception {
+        sink.onCascade(connection, cascades);
+      }
+
+      @Override
+      public boolean keepsRows() {
+        return sink.keepsRows();
       }
 
       @Override

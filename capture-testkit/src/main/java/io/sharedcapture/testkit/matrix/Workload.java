@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The application on the source: the fixture, and a record of each change that it commits. No key
  * is used twice and each update counts up its row's revision, so no two changes look alike.
  */
-final class Workload {
+final class Workload implements Writes {
   static final List<String> TABLES = List.of("t1", "t2", "t3", "t4", "t5", "t6", "t7");
 
   private static final int BASELINE_ROWS = 4;
@@ -85,6 +85,41 @@ final class Workload {
     mix(TABLES.toArray(String[]::new));
   }
 
+  @Override
+  public List<String> tables() {
+    return TABLES;
+  }
+
+  @Override
+  public List<String> written() {
+    return List.of("t1");
+  }
+
+  @Override
+  public void once() {
+    mix("t1");
+  }
+
+  @Override
+  public void least() {
+    commit(transaction -> transaction.move("t1", transaction.ids("t1").get(0)));
+  }
+
+  @Override
+  public void several() {
+    commit(
+        transaction -> {
+          transaction.updateAll("t1");
+          transaction.move("t1", transaction.ids("t1").get(0));
+          transaction.updateAll("t2");
+        });
+  }
+
+  @Override
+  public void everywhere() {
+    mixAll();
+  }
+
   /** Commits changes that no consumer may get, since they lie outside its subscription's range. */
   synchronized void unseen(Runnable work) {
     int before = committed.size();
@@ -103,15 +138,16 @@ final class Workload {
         });
   }
 
-  /** Deletes a table's first row behind the binlog's back, so that only a reload can tell. */
-  synchronized void deleteUnlogged(String table) {
+  @Override
+  public synchronized void deleteUnlogged(String table) {
     Integer id = Objects.requireNonNull(revisions.get(table)).pollFirstEntry().getKey();
     source
         .servers()
         .executeUnlogged("DELETE FROM " + source.name() + "." + table + " WHERE id = " + id);
   }
 
-  synchronized void truncate(String table) {
+  @Override
+  public synchronized void truncate(String table) {
     Objects.requireNonNull(revisions.get(table)).clear();
     source.execute("TRUNCATE TABLE " + table);
   }
@@ -121,7 +157,8 @@ final class Workload {
     lastRows.put(table, expectedRows(table));
   }
 
-  synchronized List<Map<String, @Nullable String>> expectedRows(String table) {
+  @Override
+  public synchronized List<Map<String, @Nullable String>> expectedRows(String table) {
     return Objects.requireNonNullElseGet(
         lastRows.get(table), () -> source.rows("SELECT * FROM " + table));
   }
