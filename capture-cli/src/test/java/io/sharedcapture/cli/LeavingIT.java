@@ -2,6 +2,10 @@ package io.sharedcapture.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.LogListener;
+import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.server.MySqlServer;
@@ -44,6 +48,16 @@ class LeavingIT {
     try (Invocation consumer = work.run("tail spare --consume")) {
       consumer.prints("LOAD_BEGAN");
       work.run("remove --yes").exits(3).prints("live consumer");
+    }
+    try (CaptureStore store = CaptureStore.openExisting(state.url(work.store), "default")) {
+      SharedCapture reader =
+          SharedCapture.builder().source(work.servers.source().url()).store(store).start();
+      try (reader;
+          LogListener unused =
+              CapturedLogSource.listen(store, work.shop + ".t", change -> {}, () -> {})) {
+        reader.close();
+        work.run("remove --yes").exits(3).prints("live consumer");
+      }
     }
     work.run("remove").exits(3).prints("Nothing was removed");
     answer("no\n").exits(3);

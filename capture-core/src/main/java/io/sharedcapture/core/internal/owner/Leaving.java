@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.owner;
 
+import io.sharedcapture.core.internal.server.Replication;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.source.internal.LedgerRemoval;
@@ -62,7 +63,12 @@ public record Leaving(
   }
 
   private static String uuidIfWritable(Sql sql) throws SQLException {
-    return sql.first("SELECT IF(@@read_only, '', @@server_uuid)", row -> row.getString(1))
+    // What a replica has came from its primary, and dropping it there would be an errant
+    // transaction.
+    return sql.first(
+            "SELECT IF(@@read_only OR ?, '', @@server_uuid)",
+            row -> row.getString(1),
+            Replication.read(sql).isReplica())
         .orElseThrow();
   }
 
