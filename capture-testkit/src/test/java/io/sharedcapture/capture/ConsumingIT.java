@@ -84,12 +84,14 @@ class ConsumingIT {
 
   @Test
   void readingFromTheHeadGivesOnlyWhatComesNextAndNeverPassesAGap() {
-    CapturedLogSource source = CapturedLogSource.of(rig.store, rig.changesOf("a"));
+    CapturedLogSource source =
+        CapturedLogSource.of(
+            rig.store, rig.capture.subscribe(rig.request("a").withColumns("v").changesOnly()));
     rig.fill("a", 1, 2);
     rig.capture.awaitCaughtUp(PATIENCE);
     Cursor head = source.headCursor();
     rig.fill("a", 3, 1);
-    rig.sql("RENAME TABLE a TO old, b TO a");
+    rig.sql("ALTER TABLE a DROP v");
     rig.capture.awaitCaughtUp(PATIENCE);
 
     assertThat(source.read(head).changes()).extracting(Change::key).containsExactly(List.of(3));

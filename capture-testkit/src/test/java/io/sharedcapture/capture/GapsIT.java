@@ -1,7 +1,6 @@
 package io.sharedcapture.capture;
 
 import static io.sharedcapture.capture.Rig.await;
-import static io.sharedcapture.capture.Rig.refusal;
 import static io.sharedcapture.capture.Rig.stopOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -57,19 +56,12 @@ class GapsIT {
                 "SET sql_log_bin = 0",
                 "ALTER TABLE t MODIFY n BIGINT",
                 "SET sql_log_bin = 1",
-                "UPDATE t SET n = 77777")),
-        arguments("gap", List.of("ALTER TABLE t ADD seen DATETIME DEFAULT CURRENT_TIMESTAMP")),
-        arguments(
-            "gap",
-            List.of(
-                "CREATE TABLE t2 LIKE t",
-                "INSERT INTO t2 SELECT * FROM t",
-                "RENAME TABLE t TO t3, t2 TO t")));
+                "UPDATE t SET n = 77777")));
   }
 
-  @ParameterizedTest(name = "{1} stops its table alone, until a reload")
+  @ParameterizedTest(name = "{1} stops its table alone, and a resume passes just that")
   @MethodSource("whatRowsCannotExpress")
-  void aGapStopsItsTableAloneUntilAReload(String cause, List<String> statements) {
+  void aGapStopsItsTableAloneAndAResumePassesJustThat(String cause, List<String> statements) {
     LogConsumer consumer = rig.start().consume(sink, rig.changesOf("t"), rig.changesOf("other"));
     rig.sql("INSERT INTO t VALUES (1, 1, JSON_OBJECT('a', 1, 'pad', REPEAT('p', 900)), NULL)");
     rig.sql(statements.toArray(String[]::new));
@@ -80,14 +72,27 @@ class GapsIT {
     assertThat(problem.reason()).isEqualTo(Reason.GAP);
     assertThat(problem.detail()).contains(cause).doesNotContain("77777");
     assertThat(sink.lines()).containsExactly("INSERT t 1", "INSERT other 1");
-    assertThat(rig.status("t").subscription().state()).isEqualTo(Subscription.State.SUSPENDED);
-    assertThat(refusal(() -> rig.store.resume("t")).reason()).isEqualTo(Reason.GAP);
+    rig.store.resume("t");
+    if (cause.equals("sealed schema")) {
+      await(
+          "it holds at the new definition",
+          () ->
+              sink.lines().contains("Stale t")
+                  && stopOf(consumer, "t").reason() == Reason.SCHEMA_CHANGED);
+      rig.store.resume("t");
+    }
+    await("the later change arrives", () -> sink.lines().contains("INSERT t 2"));
+    assertThat(sink.changes()).hasSize(3);
+    assertThat(rig.store.skippedChanges()).singleElement().asString().contains(cause);
 
     rig.capture.reload("t");
-    await(consumer, "t", ConsumerStatus.State.STREAMING);
+    consumer.awaitDelivered("t", Rig.PATIENCE);
 
     assertThat(sink.lines()).endsWith("LoadBegan t", "LOAD t 1", "LOAD t 2", "LoadEnded t");
-    assertThat(sink.changes()).extracting(change -> change.version()).isSorted();
+    assertThat(sink.changes())
+        .filteredOn(change -> change.subscription().equals("t"))
+        .extracting(change -> change.version())
+        .isSorted();
     rig.assertSound();
   }
 

@@ -114,8 +114,8 @@ class NothingUnseenIT {
 
   @Test
   void aGapIsPassedOnlyUpToTheFirstReloadAfterIt() {
-    Subscription a = rig.changesOf("a");
-    rig.sql("RENAME TABLE a TO old, b TO a");
+    Subscription a = rig.capture.subscribe(rig.request("a").withColumns("v").changesOnly());
+    rig.sql("ALTER TABLE a DROP v", "ALTER TABLE a ADD v TEXT");
     rig.capture.reload("a");
     rig.sql("BEGIN", "INSERT INTO a VALUES (1, '')", "DELETE FROM a", "COMMIT");
     rig.capture.reload("a");

@@ -188,8 +188,8 @@ class RetentionIT {
   void aSubscriptionThatHasReadUpToItsGapDoesNotStallTheOthersOnItsStream() {
     Recorder late = new Recorder();
     rig.start(builder -> builder.logBudget(100_000));
-    LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
-    LogConsumer stopped = rig.consume(late, anotherOnBusy());
+    LogConsumer consumer = rig.consume(sink, choiceOfBusy("busy"));
+    LogConsumer stopped = rig.consume(late, choiceOfBusy("late"));
     gapOnBusy();
     assertThat(Rig.stopOf(stopped, "late").reason()).isEqualTo(Reason.GAP);
 
@@ -214,8 +214,8 @@ class RetentionIT {
   @Test
   void aSubscriptionThatIsUnsubscribedAtItsGapStallsNobodyAndIsNoDamage() {
     rig.start(builder -> builder.logBudget(100_000));
-    LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
-    LogConsumer stopped = rig.consume(new Recorder(), anotherOnBusy());
+    LogConsumer consumer = rig.consume(sink, choiceOfBusy("busy"));
+    LogConsumer stopped = rig.consume(new Recorder(), choiceOfBusy("late"));
     gapOnBusy();
     assertThat(Rig.stopOf(stopped, "late").reason()).isEqualTo(Reason.GAP);
     rig.capture.unsubscribe("late");
@@ -235,8 +235,8 @@ class RetentionIT {
   void aSubscriptionKeepsWhatItHasNotReadBeforeItsGapWhenTheBudgetIsSpent() {
     Recorder late = new Recorder();
     rig.start(builder -> builder.logBudget(100_000));
-    rig.consume(sink, rig.changesOf("busy"));
-    Subscription unread = anotherOnBusy();
+    rig.consume(sink, choiceOfBusy("busy"));
+    Subscription unread = choiceOfBusy("late");
     try (LogConsumer started = rig.consume(late, unread)) {
       rig.settle(started);
     }
@@ -306,15 +306,17 @@ class RetentionIT {
     await("the budget is spent", () -> rig.store.status().logBytes() > 100_000);
   }
 
-  private Subscription anotherOnBusy() {
-    return rig.capture.subscribe(SubscriptionRequest.of("late", rig.db + ".busy").changesOnly());
+  private Subscription choiceOfBusy(String name) {
+    return rig.capture.subscribe(
+        SubscriptionRequest.of(name, rig.db + ".busy").withColumns("v").changesOnly());
   }
 
-  /** Inserts one row that is captured, and one that is logged as a statement. */
+  /** Inserts one row that is captured, and one after the chosen column was gone. */
   private void gapOnBusy() {
     rig.sql(
         "INSERT INTO busy VALUES (1, '')",
-        "SET SESSION binlog_format = 'STATEMENT'",
+        "ALTER TABLE busy DROP v",
+        "ALTER TABLE busy ADD v TEXT",
         "INSERT INTO busy VALUES (2, '')");
   }
 }

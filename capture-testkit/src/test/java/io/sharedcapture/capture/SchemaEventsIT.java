@@ -65,7 +65,7 @@ class SchemaEventsIT {
   }
 
   @Test
-  void aFollowerGetsTypedEventsInOrderAndReloadsOnceADroppedTableIsBack() {
+  void aFollowerGetsTypedEventsInOrderAndGoesOnOnceADroppedTableIsBack() {
     Recorder sink = new Recorder(SchemaPolicy.FOLLOW);
     LogConsumer consumer = rig.consume(sink, rig.changesOf("t"));
     rig.capture.close();
@@ -86,18 +86,22 @@ class SchemaEventsIT {
     assertThat(altered.origins()).containsEntry("w", "v");
 
     rig.sql("CREATE TABLE fresh (id INT PRIMARY KEY) SELECT 3 AS id", "RENAME TABLE fresh TO t");
+    rig.start().sql("INSERT INTO t VALUES (4)");
+    rig.settle(consumer);
     await(consumer, "t", ConsumerStatus.State.STREAMING);
-    assertThat(sink.lines()).endsWith("Dropped t", "LoadBegan t", "LOAD t 3", "LoadEnded t");
+    assertThat(sink.lines()).endsWith("Dropped t", "Stale t", "Altered t", "INSERT t 4");
+    assertThat(rig.status("t").subscription().problem()).isEmpty();
   }
 
   @Test
-  void aRangeWhoseTableWasDroppedEndsAtItsStopUnlessTheNameCameBack() {
+  void aRangeWhoseTableWasDroppedEndsAtItsStop() {
     rig.tables("gone", "back");
     Subscription gone = rig.changesOf("gone");
     Recorder sink = new Recorder(SchemaPolicy.FOLLOW);
     rig.sql("INSERT INTO gone VALUES (1, '')", "DROP TABLE gone");
     LogConsumer consumer = rig.consume(sink, gone);
-    Rig.await("its reload is refused", () -> !rig.status("gone").consumerProblem().isEmpty());
+    Rig.await("it shows why it waits", () -> !rig.status("gone").consumerProblem().isEmpty());
+    assertThat(rig.status("gone").subscription().state()).isEqualTo(Subscription.State.SUSPENDED);
     // The name is in another letter case than the table's, as people type it.
     Subscription back =
         rig.capture.subscribe(SubscriptionRequest.of("back", rig.db + ".BACK").changesOnly());
@@ -117,7 +121,8 @@ class SchemaEventsIT {
       page = pages.read(page.next());
     }
     assertThat(page.next()).isEqualTo(pages.headCursor());
-    assertThat(Rig.stopOf(rig.consume(sink, back), "back").reason()).isEqualTo(Reason.GAP);
+    rig.consume(sink, back).awaitEnd(Rig.PATIENCE);
+    assertThat(sink.lines()).endsWith("Dropped back", "Stale back", "INSERT back 1");
     rig.assertSound();
   }
 

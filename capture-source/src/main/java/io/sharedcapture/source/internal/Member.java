@@ -11,6 +11,7 @@ import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.Mending;
+import io.sharedcapture.store.internal.scan.Step;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.CursorRow;
 import io.sharedcapture.store.internal.state.CursorRow.Report;
@@ -102,6 +103,9 @@ final class Member {
   private boolean succeeds;
 
   private @Nullable Problem stop;
+
+  /** Whether the stop is at lost changes. A reload leads through what follows them, not past it. */
+  private boolean atLoss;
 
   /** A reload to a later generation than this leads past the stop. */
   private int stopGeneration;
@@ -210,6 +214,7 @@ final class Member {
   boolean needsReload(boolean retrying) {
     return lacksLoad()
         && row().isLive()
+        && !row().isPaused()
         && row().operation().kind() == Operation.Kind.NONE
         && (standing == Standing.STOPPED
             || cursor().owed().isBegun()
@@ -331,6 +336,9 @@ final class Member {
       resumedAt = orders.resumeId() == resumeAtSchemaChange ? cursor : null;
       mark = null;
     }
+    if (atLoss && isOvertaken()) {
+      stop = null;
+    }
     Bookmark rewind = orders.rewind();
     if (rewind != null) {
       move = new Move.Rewind(rewound(rewind, seat), rewind);
@@ -418,8 +426,15 @@ final class Member {
     released = place;
   }
 
+  /** Notes that its scan cannot go on. */
+  void halt(Step.Halt at) {
+    halt(at.problem());
+    atLoss = at.atLoss();
+  }
+
   /** Notes that it cannot go on. */
   void halt(Problem problem) {
+    atLoss = false;
     stop = problem;
     stopGeneration = Integer.MAX_VALUE;
     resumedAt = null;
@@ -443,6 +458,8 @@ final class Member {
     long position = cursor == null ? 0 : cursor.position();
     if (released == null) {
       stopGeneration = row().generation();
+    } else if (atLoss) {
+      stopGeneration = cursor().generation();
     } else if (IMPASSABLE.contains(problem.reason())) {
       stopGeneration =
           Math.min(
@@ -545,7 +562,10 @@ final class Member {
   /** The sink can be behind the store's cursor, and a rewind must never pass what it lacks. */
   private Bookmark rewound(Bookmark order, Seat seat) {
     if (isOwnCursor()) {
-      return order.isAfter(cursor()) ? cursor() : order;
+      boolean owedNothing = cursor().owed() == Bookmark.Owed.NOTHING || order.ended();
+      return order.isAfter(cursor())
+          ? cursor()
+          : owedNothing ? order : order.owing(Bookmark.Owed.RESTART);
     }
     return !kept.isEmpty() && order.equals(seat.start()) ? order.fromEarlierGeneration() : order;
   }
@@ -583,6 +603,7 @@ final class Member {
     standing = cursor().ended() ? Standing.ENDED : Standing.READING;
     if (standing == Standing.READING
         && cursor().owed() != Bookmark.Owed.NOTHING
+        && cursor().generation() == row().generation()
         && !row().request().existingRows()) {
       halt(Failures.staleWithoutLoad(name));
     }

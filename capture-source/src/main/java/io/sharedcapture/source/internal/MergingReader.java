@@ -197,7 +197,8 @@ final class MergingReader {
         unanswered.clear();
         merges.restart(); // Half of a transaction must not count, so the others read it again.
       }
-      halt(roster.get(halt.subscription()), halt.problem());
+      tell(roster.get(halt.subscription()), member -> member.halt(halt));
+      lookSoon();
     } else if (midway) {
       throw new IllegalStateException("An event lies inside a transaction");
     } else if (step instanceof Step.Event event && event.loss() != null) {

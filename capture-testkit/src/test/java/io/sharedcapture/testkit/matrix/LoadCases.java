@@ -38,6 +38,7 @@ final class LoadCases {
         killed("load-stored", stage -> stage.storeProxy().holdReply(CHUNK_COMMIT)),
         converges("load-stale", LoadCases::aChunksRowsChangeBeforeHigh),
         converges("load-ddl", LoadCases::theTableIsAltered),
+        converges("stale-rows", LoadCases::theConsumerDiesBeforeItHasAskedForStaleRows),
         holds("load-drop", LoadCases::theTableIsDropped),
         converges("load-unsubscribe", LoadCases::theSubscriptionEnds));
   }
@@ -82,6 +83,35 @@ final class LoadCases {
     struck.app().awaitConsumer("t7", State.STOPPED, Reason.SCHEMA_CHANGED);
     trial.stage().target().execute(alter);
     trial.resume("t7");
+    trial.converges();
+  }
+
+  private static void theConsumerDiesBeforeItHasAskedForStaleRows(Trial trial) throws Exception {
+    Struck struck = strike(trial, stage -> stage.sourceProxy().hold(Requests.CHUNK_END));
+    String alter = "ALTER TABLE t7 ADD COLUMN extra INT DEFAULT (id + 1)";
+    trial.stage().source().execute(alter);
+    struck.fault().release();
+    struck.app().awaitConsumer("t7", State.STOPPED, Reason.SCHEMA_CHANGED);
+    changeRowsEverywhere(trial);
+    trial.stage().target().execute("ALTER TABLE t7 ADD COLUMN extra INT");
+
+    Fault request = trial.stage().storeProxy().hold(Request.containing("'RELOAD'"));
+    trial.resume("t7");
+    request.awaitFired();
+    struck.app().kill();
+    request.release();
+    assertThat(trial.stage().operator().subscription("t7").orElseThrow().generation()).isOne();
+
+    trial.restart();
+    Await.until(
+        "the second load has ended",
+        () ->
+            trial
+                .stage()
+                .operator()
+                .subscription("t7")
+                .filter(now -> now.generation() == 2 && now.state() == Subscription.State.STREAMING)
+                .isPresent());
     trial.converges();
   }
 

@@ -38,7 +38,10 @@ class AlterIT {
     }
   }
 
-  /** A line that starts with a verdict and a colon is checked. The others only run. */
+  /**
+   * A line that starts with a verdict and a colon is checked. The others only run, but for the one
+   * that has the reader catch up.
+   */
   @ParameterizedTest(name = "{0}")
   @MethodSource("scenarios")
   void theServerAgreesWithEachVerdict(List<String> lines, ServerPair servers) throws Exception {
@@ -50,6 +53,8 @@ class AlterIT {
           assertThat(new AlterOracle(session).check(parts[1]))
               .as(parts[1])
               .isEqualTo(Verdict.valueOf(parts[0]));
+        } else if (line.equals("-- caught up")) {
+          session.lookUpIn(session.catalogAt(servers.source().url(), () -> false));
         } else {
           session.execute(line);
         }
@@ -58,12 +63,15 @@ class AlterIT {
   }
 
   @Test
-  void theServerAgreesWithEveryRandomAlterThatIsNoGap(ServerPair servers) throws Exception {
+  void theServerAgreesWithEveryRandomAlter(ServerPair servers) throws Exception {
     RandomAlters random = new RandomAlters(new Random(SEED));
     Map<Verdict, Integer> counts = new EnumMap<>(Verdict.class);
     try (LoggedSession session = new LoggedSession(servers.source())) {
       pretendToBeBehind(session, servers);
       for (int table = 0; table < TABLES; table++) {
+        if (table == TABLES / 2) {
+          session.lookUpIn(session.catalogAt(servers.source().url(), () -> false));
+        }
         session.execute(random.freshTable());
         for (int i = 0; i < 24 && session.canSeal("t"); i++) {
           session.execute(random.mode());
@@ -77,7 +85,7 @@ class AlterIT {
       }
     }
     assertThat(counts.get(Verdict.ALTERED)).as("%s", counts).isGreaterThan(4 * TABLES);
-    assertThat(counts.get(Verdict.GAP)).as("%s", counts).isGreaterThan(TABLES / 2);
+    assertThat(counts.get(Verdict.STALE)).as("%s", counts).isGreaterThan(TABLES / 2);
   }
 
   /** Keeps the analyzer from taking the server's indexes in place of its own. */

@@ -89,7 +89,7 @@ final class LoggedSession implements SealedTables, AutoCloseable {
   }
 
   Definition definition(String table) throws SQLException {
-    return Definitions.read(observer, List.of(name(table))).get(name(table));
+    return Definitions.readAlsoKeyless(observer, List.of(name(table))).get(name(table));
   }
 
   boolean canSeal(String table) throws SQLException {

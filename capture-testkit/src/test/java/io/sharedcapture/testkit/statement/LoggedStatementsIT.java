@@ -133,7 +133,7 @@ class LoggedStatementsIT {
   void ddlOnATemporaryTableIsNotTakenForDdlOnTheTableThatItHides(String sql) throws Exception {
     session.execute("SET binlog_format = 'STATEMENT'", "CREATE TEMPORARY TABLE t (id INT, n INT)");
 
-    assertThat(session.effects(sql)).singleElement().isInstanceOf(Effect.Gap.class);
+    assertThat(session.effects(sql)).singleElement().isInstanceOf(Effect.Replaced.class);
   }
 
   @ParameterizedTest
@@ -143,6 +143,8 @@ class LoggedStatementsIT {
     session.execute(
         "CREATE PROCEDURE migrate() BEGIN CREATE TEMPORARY TABLE notes (id INT); " + sql + "; END");
 
-    assertThat(session.effects("CALL migrate()")).singleElement().isNotInstanceOf(Effect.Gap.class);
+    assertThat(session.effects("CALL migrate()"))
+        .singleElement()
+        .isNotInstanceOf(Effect.Replaced.class);
   }
 }

@@ -260,6 +260,7 @@ class LoggedWritesIT {
         "CREATE TABLE a (id INT PRIMARY KEY)",
         "CREATE TABLE b (id INT PRIMARY KEY, CONSTRAINT to_a FOREIGN KEY (id) REFERENCES a (id) ON DELETE CASCADE)",
         "ALTER TABLE t ADD CONSTRAINT to_b FOREIGN KEY (n) REFERENCES b (id) ON DELETE SET NULL");
+    session.seal("t"); // The key has brought an index.
   }
 
   private Effect.Writes write(String... sql) throws Exception {

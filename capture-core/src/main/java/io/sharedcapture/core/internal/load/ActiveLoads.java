@@ -30,8 +30,9 @@ public final class ActiveLoads {
     loads.computeIfPresent(subscription, (id, load) -> new Load(id, schema, load.resumeToken()));
   }
 
-  public synchronized void remove(long subscription) {
-    loads.remove(subscription);
+  /** Ends a subscription's load, and returns whether it had one. */
+  public synchronized boolean remove(long subscription) {
+    return loads.remove(subscription) != null;
   }
 
   public synchronized boolean isCurrent(Load load) {

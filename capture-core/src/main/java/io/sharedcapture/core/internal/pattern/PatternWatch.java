@@ -139,7 +139,7 @@ public final class PatternWatch implements AutoCloseable {
       feed = store.feedFromNow();
     }
     for (Registration row : feed.poll()) {
-      if (!row.isCapturing() && !live.isEmpty()) {
+      if ((!row.isCapturing() || row.isPaused()) && !live.isEmpty()) {
         agenda.lookBy(row.request().table().database(), System.nanoTime());
       }
     }

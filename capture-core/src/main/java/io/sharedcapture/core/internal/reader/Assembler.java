@@ -50,7 +50,7 @@ public final class Assembler implements EventHandler {
   private final StatementAnalyzer analyzer;
   private final Outcome out;
   private final Queue<Long> dropped = new ConcurrentLinkedQueue<>();
-  private final List<Effect> schemaChanges = new ArrayList<>();
+  private final List<Effect.OnTable> schemaChanges = new ArrayList<>();
 
   private Consumer<Set<String>> definitions = databases -> {};
   private @Nullable GtidEvent gtid;
@@ -229,7 +229,7 @@ public final class Assembler implements EventHandler {
         parents.follow(analyzer, QueryEvent.parse(event));
       }
       effects.effects().forEach(this::note);
-      if (!explicit) {
+      if (!explicit || effects.opensTransaction()) {
         definitions.accept(event.whole() ? QueryEvent.parse(event).databases() : Set.of());
       }
       isDdl |= !explicit;
@@ -269,12 +269,14 @@ public final class Assembler implements EventHandler {
   private void note(Effect effect) {
     if (effect instanceof Effect.GapOnAll all) {
       markGapOnAll(all.cause());
-    } else if (effect instanceof Effect.Gap gap) {
-      markGap(gap.table(), gap.cause());
+
     } else if (effect instanceof Effect.Writes writes) {
       writes.tables().forEach(table -> markGap(table, writes.cause()));
-    } else {
-      schemaChanges.add(effect);
+    } else if (effect instanceof Effect.OnTable change) {
+      schemaChanges.add(change);
+      if (change instanceof Effect.Replaced && !streams.isKnown(change.table())) {
+        transaction.creates(streams.table(change.table()));
+      }
     }
   }
 
@@ -304,7 +306,8 @@ public final class Assembler implements EventHandler {
     if (isDdl) {
       boundaries.passedDdl(end.place());
     }
-    schemaChanges.forEach(this::changeSchema);
+    schemaChanges.forEach(change -> streams.migrations.apply(change, out));
+    streams.migrations.settle(context.catalog(), end.place(), out);
     parents.endTransaction(out);
     out.quiet = rows.wroteOnlyAStore();
     publish(of, end);
@@ -316,21 +319,6 @@ public final class Assembler implements EventHandler {
     isDdl = false;
     xid = null;
     ending = Ending.NOT_YET;
-  }
-
-  private void changeSchema(Effect effect) {
-    if (effect instanceof Effect.Altered altered) {
-      sealed(altered.table()).forEach(table -> streams.alter(table, altered, out));
-    } else if (effect instanceof Effect.Truncated truncated) {
-      sealed(truncated.table()).forEach(table -> streams.truncate(table, out));
-    } else if (effect instanceof Effect.Dropped gone) {
-      sealed(gone.table()).forEach(table -> streams.drop(table, out));
-    }
-  }
-
-  private List<SealedTable> sealed(TableName name) {
-    SealedTable table = streams.table(name);
-    return table == null ? List.of() : List.of(table);
   }
 
   private Origin originAt(EventEnd first) {

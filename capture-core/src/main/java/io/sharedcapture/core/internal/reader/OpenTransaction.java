@@ -40,6 +40,7 @@ final class OpenTransaction {
 
   private final Set<TableName> touched = new LinkedHashSet<>();
   private boolean touchedAny;
+  private @Nullable SealedTable created;
   private long ordinals;
   private long heldBytes;
   private long heldChanges;
@@ -55,7 +56,7 @@ final class OpenTransaction {
   }
 
   boolean getsGap(SealedTable table) {
-    return !gapCauses.isEmpty() && gapCauses.containsKey(table);
+    return (!gapCauses.isEmpty() && gapCauses.containsKey(table)) || table.equals(created);
   }
 
   /** Takes a row event's images, which nothing may change afterwards. */
@@ -100,6 +101,11 @@ final class OpenTransaction {
   void markGap(SealedTable table, String cause) {
     gapCauses.putIfAbsent(table, cause);
     drop(run -> table.equals(run.stream().table()), part -> table.equals(tableOf(part)));
+  }
+
+  /** Passes over the rows with which it fills a new table. They are old rows, and no changes. */
+  void creates(@Nullable SealedTable table) {
+    created = table;
   }
 
   /** Gives up on every table that it has written so far. */
@@ -175,7 +181,7 @@ final class OpenTransaction {
 
   private void gaps(Streams streams, Outcome out) {
     if (!gapCauses.isEmpty()) {
-      gapCauses.forEach((table, cause) -> streams.gap(table, cause, out));
+      gapCauses.forEach((table, cause) -> streams.migrations.lose(table, cause, out));
     }
   }
 
@@ -245,6 +251,7 @@ final class OpenTransaction {
     stagedStreams.clear();
     savepoints.clear();
     gapCauses.clear();
+    created = null;
     touched.clear();
     touchedAny = false;
     ordinals = 0;

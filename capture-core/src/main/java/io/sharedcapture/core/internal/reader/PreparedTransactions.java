@@ -63,7 +63,7 @@ final class PreparedTransactions {
     List<Prepared> found = remove(xid, out);
     if (found.isEmpty()) {
       String cause = "An XA transaction committed that was prepared before the capture began.";
-      streams.tables().forEach(table -> streams.gap(table, cause, out));
+      streams.tables().forEach(table -> streams.migrations.lose(table, cause, out));
       return;
     }
     Prepared prepared = found.get(0);
@@ -76,7 +76,7 @@ final class PreparedTransactions {
           live.add(stream.id);
           stream.windows.removeIf(window -> rows.isEmpty());
         } else {
-          streams.gap(
+          streams.migrations.lose(
               stream, "An XA transaction committed that wrote it before it was subscribed.", out);
         }
       }

@@ -100,6 +100,9 @@ final class RowEvents {
     SealedTable table = mapped.table();
     if (table != null && !transaction.getsGap(table)) {
       String obstacle = mapped.mismatch() != null ? mapped.mismatch() : take(table, event, in);
+      if (mapped.mismatch() != null) {
+        streams.migrations.doubt(table);
+      }
       if (obstacle != null) {
         transaction.markGap(table, obstacle);
       }
@@ -229,11 +232,13 @@ final class RowEvents {
     String mismatch =
         table == null
             ? null
-            : table
-                .layout()
-                .mismatch(in)
-                .map(how -> "Its rows do not fit the sealed schema: " + how + ".")
-                .orElse(null);
+            : !table.isKnown()
+                ? "Its definition is not known."
+                : table
+                    .layout()
+                    .mismatch(in)
+                    .map(how -> "Its rows do not fit the sealed schema: " + how + ".")
+                    .orElse(null);
 
     return new Mapped(
         id,

@@ -1,12 +1,14 @@
 package io.sharedcapture.core.internal.reader;
 
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.values.internal.catalog.Lineage;
 import io.sharedcapture.values.internal.row.Projection;
 import io.sharedcapture.values.internal.row.RowLayout;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +54,12 @@ final class Stream {
   /** Returns what cuts the table's rows down, or null if they are taken whole. */
   @Nullable Projection projection() {
     return projection;
+  }
+
+  /** Returns the content of a SCHEMA frame for its present state. */
+  SchemaSeal seal(SchemaSeal.Cause cause, Map<String, String> origins) {
+    SealedTable sealed = Objects.requireNonNull(table);
+    return new SchemaSeal(cause, sealed.schema(), columns, origins, lineage, sealed.shadows);
   }
 
   /** Goes live, or takes on its table's new schema. */

@@ -3,7 +3,6 @@ package io.sharedcapture.core.internal.reader;
 import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.statement.Effect;
 import io.sharedcapture.core.internal.statement.SealedTables;
-import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
@@ -13,14 +12,13 @@ import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.state.LogState;
 import io.sharedcapture.store.internal.state.Registration;
-import io.sharedcapture.values.internal.row.Schemas;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +27,11 @@ import org.jspecify.annotations.Nullable;
  * change here also drafts the frame that records it, so the log restores the same state.
  */
 final class Streams implements SealedTables {
+  private static final int MOST_SHADOWS = 4;
+
+  final Migrations migrations;
   private final UnaryOperator<TableName> fold;
+  private final Map<TableName, Effect.Shadow> shadows = new HashMap<>();
   private final ActiveLoads loads;
   private final Map<TableName, SealedTable> tables = new HashMap<>();
   private final Map<Long, Subscriber> subscribers = new HashMap<>();
@@ -38,6 +40,7 @@ final class Streams implements SealedTables {
   Streams(List<LogState.Stream> stored, UnaryOperator<TableName> fold, ActiveLoads loads) {
     this.fold = fold;
     this.loads = loads;
+    this.migrations = new Migrations(this, loads);
     for (LogState.Stream saved : stored) {
       Stream stream = new Stream(saved.id(), saved.seal().columns());
       stream.lineage = saved.seal().lineage();
@@ -45,10 +48,14 @@ final class Streams implements SealedTables {
         Subscriber subscriber = new Subscriber(row, stream, row.generation());
         subscribers.put(row.id(), subscriber);
         if (row.isCapturing()) {
-          stream.attach(seal(saved.seal().table()));
+          SealedTable table = seal(saved.seal().table());
+          migrations.restore(table, saved.seal());
+          stream.attach(table);
           stream.subscribers.add(subscriber);
         }
-        if (row.phase() == Registration.Phase.LOADING) {
+        boolean loading = row.phase() == Registration.Phase.LOADING;
+        subscriber.loadWaits = loading && !isKnown(saved.seal().table().name());
+        if (loading && !subscriber.loadWaits) {
           loads.put(row.id(), stream.schema(), row.load().token());
         }
       }
@@ -83,11 +90,49 @@ final class Streams implements SealedTables {
     return tables.values().stream().map(SealedTable::schema).toList();
   }
 
+  @Override
+  public boolean isKnown(TableName name) {
+    SealedTable table = table(name);
+    return table == null || table.isKnown();
+  }
+
+  @Override
+  public Effect.@Nullable Shadow shadow(TableName name) {
+    return shadows.get(fold.apply(name));
+  }
+
+  @Override
+  public Collection<Effect.Shadow> shadows() {
+    return shadows.values();
+  }
+
+  /** Takes in what became of one of a table's shadows, and returns whether that is news. */
+  boolean follow(SealedTable table, Effect.Shadow change) {
+    List<TableSchema> before = table.shadows;
+    List<TableSchema> now = new ArrayList<>(before);
+    now.removeIf(shadow -> fold.apply(shadow.name()).equals(fold.apply(change.name())));
+    if (change.schema() != null) {
+      now.add(change.schema());
+    }
+    setShadows(table, now.subList(Math.max(0, now.size() - MOST_SHADOWS), now.size()));
+    return !table.shadows.equals(before);
+  }
+
+  void setShadows(SealedTable table, List<TableSchema> now) {
+    table.shadows.forEach(shadow -> shadows.remove(fold.apply(shadow.name())));
+    table.shadows = List.copyOf(now);
+    now.forEach(
+        shadow ->
+            shadows.put(
+                fold.apply(shadow.name()),
+                new Effect.Shadow(table.schema().name(), shadow.name(), shadow)));
+  }
+
   /** Starts or reloads a subscription with the definition that holds here. */
   void start(Registration intent, TableSchema schema, long estimatedRows, Outcome out) {
     SealedTable known = table(schema.name());
-    if (known != null && !Schemas.haveSameRows(known.schema(), schema)) {
-      gap(known, "Its definition is not the one that the binlog led to.", out);
+    if (known != null) {
+      migrations.correct(known, schema, out);
     }
     SealedTable table = seal(schema);
     long position = out.nextPosition();
@@ -102,12 +147,7 @@ final class Streams implements SealedTables {
     if (!stream.subscribers.contains(subscriber)) {
       stream.subscribers.add(subscriber);
     }
-    out.add(
-        Draft.schema(
-            stream.id,
-            position,
-            new SchemaSeal(
-                SchemaSeal.Cause.SEALED, schema, stream.columns, Map.of(), stream.lineage)));
+    out.add(Draft.schema(stream.id, position, stream.seal(SchemaSeal.Cause.SEALED, Map.of())));
     out.add(Draft.boundary(stream.id, out.nextPosition(), subscriber.id, barrier));
     if (barrier.kind() == Barrier.Kind.START_LOAD) {
       loads.put(subscriber.id, stream.schema(), new byte[0]);
@@ -134,38 +174,15 @@ final class Streams implements SealedTables {
     }
   }
 
-  void alter(SealedTable table, Effect.Altered altered, Outcome out) {
-    table.reseal(altered.after());
+  void reseal(SealedTable table, TableSchema schema) {
+    table.reseal(schema);
+    table.state = SealedTable.State.KNOWN;
     version++;
-    for (Stream stream : List.copyOf(table.streams)) {
-      TableSchema before = stream.schema();
-      if (!stream.columns.isEmpty() && !keepsChoice(stream, altered)) {
-        gap(stream, "A chosen column was dropped or renamed, or the key has changed.", out);
-        continue;
-      } else if (!altered.after().hasKey()
-          && stream.subscribers.stream().anyMatch(each -> each.request.existingRows())) {
-        gap(stream, "It has lost its key, so its rows cannot be told apart.", out);
-        continue;
-      }
-      stream.attach(table);
-      Map<String, String> origins = new HashMap<>(altered.origins());
-      origins.keySet().retainAll(stream.schema().columnNames());
-      boolean unseen = !stream.columns.isEmpty() && stream.schema().equals(before);
-      record(stream, unseen ? SchemaSeal.Cause.SEALED : SchemaSeal.Cause.ALTERED, origins, out);
-    }
   }
 
-  void truncate(SealedTable table, Outcome out) {
-    table.streams.forEach(stream -> record(stream, SchemaSeal.Cause.TRUNCATED, Map.of(), out));
-  }
-
-  void drop(SealedTable table, Outcome out) {
-    table.streams.forEach(stream -> record(stream, SchemaSeal.Cause.DROPPED, Map.of(), out));
-    gap(table, "It was dropped, or renamed away.", out);
-  }
-
-  void gap(SealedTable table, String cause, Outcome out) {
-    List.copyOf(table.streams).forEach(stream -> gap(stream, cause, out));
+  void suspend(SealedTable table, SealedTable.State state) {
+    table.state = state;
+    version++;
   }
 
   /** Suspends a stream's subscriptions. Its rows are not decoded again until a reload. */
@@ -181,37 +198,21 @@ final class Streams implements SealedTables {
     detach(stream);
   }
 
-  /** Drafts a SCHEMA frame for a stream's new lineage, which changes nothing in its rows. */
+  /**
+   * Drafts a SCHEMA frame for a stream's new lineage or shadows, which change nothing in its rows.
+   */
   void restate(Stream stream, Outcome out) {
-    TableSchema table = Objects.requireNonNull(stream.table()).schema();
-    out.add(
-        Draft.schema(
-            stream.id,
-            out.nextPosition(),
-            new SchemaSeal(
-                SchemaSeal.Cause.SEALED, table, stream.columns, Map.of(), stream.lineage)));
+    SchemaSeal.Cause cause =
+        Objects.requireNonNull(stream.table()).isKnown()
+            ? SchemaSeal.Cause.SEALED
+            : SchemaSeal.Cause.UNKNOWN;
+    out.add(Draft.schema(stream.id, out.nextPosition(), stream.seal(cause, Map.of())));
   }
 
   /** Drafts a SCHEMA frame. A chunk that was read across it is read again. */
-  private void record(
-      Stream stream, SchemaSeal.Cause cause, Map<String, String> origins, Outcome out) {
-    TableSchema table = Objects.requireNonNull(stream.table()).schema();
-    out.add(
-        Draft.schema(
-            stream.id,
-            out.nextPosition(),
-            new SchemaSeal(cause, table, stream.columns, origins, stream.lineage)));
+  void record(Stream stream, SchemaSeal.Cause cause, Map<String, String> origins, Outcome out) {
+    out.add(Draft.schema(stream.id, out.nextPosition(), stream.seal(cause, origins)));
     stream.subscribers.forEach(subscriber -> loads.reseal(subscriber.id, stream.schema()));
-  }
-
-  private static boolean keepsChoice(Stream stream, Effect.Altered altered) {
-    try {
-      List<String> names = Schemas.select(altered.after(), stream.columns).columnNames();
-      return Set.copyOf(names).equals(Set.copyOf(stream.schema().columnNames()))
-          && names.stream().allMatch(name -> name.equals(altered.origins().get(name)));
-    } catch (CaptureException columnIsGone) {
-      return false;
-    }
   }
 
   private SealedTable seal(TableSchema schema) {
@@ -242,6 +243,7 @@ final class Streams implements SealedTables {
     SealedTable table = Objects.requireNonNull(stream.table());
     stream.detach();
     if (table.streams.isEmpty()) {
+      setShadows(table, List.of());
       tables.remove(fold.apply(table.schema().name()));
       version++;
     }

@@ -10,6 +10,9 @@ final class Subscriber {
   final Stream stream;
   int generation;
 
+  /** Whether it is loading a table that is not known at present. */
+  boolean loadWaits;
+
   Subscriber(Registration row, Stream stream, int generation) {
     this.id = row.id();
     this.request = row.request();

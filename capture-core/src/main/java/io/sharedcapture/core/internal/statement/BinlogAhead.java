@@ -2,6 +2,7 @@ package io.sharedcapture.core.internal.statement;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.PreparedStatement;
@@ -10,7 +11,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,22 +37,43 @@ final class BinlogAhead {
   }
 
   /**
-   * Returns the removals up to the end of the binlog.
+   * Returns the removals up to the end of the binlog, each with the start of its last event.
    *
    * @param place the start of an event, and not before that of an earlier call
    * @param since at or after that place; events that begin before it do not count
    */
-  Set<Removal> from(BinlogPlace place, BinlogPlace since, Sql sql) throws SQLException {
+  Map<Removal, BinlogPlace> from(BinlogPlace place, BinlogPlace since, Sql sql)
+      throws SQLException {
     lastSeen.values().removeIf(seen -> !seen.hasReached(place));
     BinlogPlace start = listed == null || place.hasReached(listed) ? place : listed;
-    List<String> files = sql.list("SHOW BINARY LOGS", row -> row.getString(1));
+    List<BinlogPlace> ends =
+        sql.list("SHOW BINARY LOGS", row -> new BinlogPlace(row.getString(1), row.getLong(2)));
+    List<String> files = ends.stream().map(BinlogPlace::file).toList();
     int first = files.indexOf(start.file());
     boolean complete = first >= 0;
     for (int i = first; complete && i < files.size(); i++) {
       complete = list(i == first ? start : new BinlogPlace(files.get(i), FIRST_EVENT), sql);
     }
     lastSeen.values().removeIf(seen -> !seen.hasReached(since));
-    return complete ? Set.copyOf(lastSeen.keySet()) : Set.of(Removal.ANYTHING);
+    BinlogPlace end = ends.get(ends.size() - 1);
+    return complete
+        ? Map.copyOf(lastSeen)
+        : Map.of(Removal.ANYTHING, new BinlogPlace(end.file(), end.offset() - 1));
+  }
+
+  /**
+   * Returns a place just past the start of the last event that may redefine a table, as of {@link
+   * #from}.
+   */
+  Optional<BinlogPlace> pastLastChange(
+      TableName table, BinlogPlace place, BinlogPlace since, Sql sql) throws SQLException {
+    return from(place, since, sql).entrySet().stream()
+        .filter(
+            entry ->
+                entry.getKey().kind() != Removal.Kind.TRIGGER && entry.getKey().concerns(table))
+        .map(Map.Entry::getValue)
+        .reduce((one, other) -> one.hasReached(other) ? one : other)
+        .map(last -> new BinlogPlace(last.file(), last.offset() + 1));
   }
 
   /** Lists the rest of a file, and returns whether it got to the end. */

@@ -2,15 +2,19 @@ package io.sharedcapture.core.internal.statement;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sharedcapture.core.internal.binlog.Present;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.core.internal.statement.syntax.Collations.Collation;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.values.internal.catalog.Definition;
 import io.sharedcapture.values.internal.catalog.Definitions;
 import io.sharedcapture.values.internal.catalog.Lineage;
 import io.sharedcapture.values.internal.sql.Sql;
+import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -60,6 +64,13 @@ public final class JdbcSourceCatalog implements SourceCatalog {
   private static final String WEIGHTS =
       "SELECT HEX(WEIGHT_STRING(CONVERT(UNHEX(?) USING utf8mb3)))";
 
+  /**
+   * Capture waits for a search, and a source hangs up on a reader that takes nothing for a minute.
+   */
+  private static final int SEARCH_MILLIS = 20_000;
+
+  private static final int LOCK_WAIT_SECONDS = 5;
+
   private final Source source;
   private final String serverUuid;
   private final BinlogAhead ahead;
@@ -105,7 +116,7 @@ public final class JdbcSourceCatalog implements SourceCatalog {
 
   @Override
   public Set<Removal> removalsFrom(BinlogPlace place) {
-    return lookUp(sql -> ahead.from(place, place, sql));
+    return lookUp(sql -> ahead.from(place, place, sql).keySet());
   }
 
   @Override
@@ -136,8 +147,55 @@ public final class JdbcSourceCatalog implements SourceCatalog {
   @Override
   public boolean changesAfter(TableName table, BinlogPlace place) {
     BinlogPlace next = new BinlogPlace(place.file(), place.offset() + 1);
-    return lookUp(sql -> ahead.from(place, next, sql)).stream()
-        .anyMatch(removal -> removal.kind() != Removal.Kind.TRIGGER && removal.concerns(table));
+    return lookUp(sql -> ahead.pastLastChange(table, place, next, sql)).isPresent();
+  }
+
+  /** DDL is logged before it takes effect, so the binlog is listed after the definition is read. */
+  @Override
+  public Proof definitionAt(TableName table, BinlogPlace place) {
+    return lookUp(
+        sql -> {
+          sql.execute("SET SESSION lock_wait_timeout = " + LOCK_WAIT_SECONDS);
+          Optional<Definition> definition = settledDefinition(sql, table);
+          Optional<BinlogPlace> later = ahead.pastLastChange(table, place, place, sql);
+          if (later.isPresent()) {
+            return new Proof.NotBefore(later.get());
+          }
+          Definition present =
+              definition.orElseThrow(
+                  () ->
+                      new CaptureException(
+                          Reason.SOURCE_UNAVAILABLE,
+                          "Another session has locked "
+                              + table
+                              + ", whose new definition the reader needs.",
+                          "Nothing is lost. Capture goes on when that lock is released."));
+          return present instanceof Definition.Found found
+              ? new Proof.Proven(found.schema())
+              : new Proof.Refused(((Definition.Refused) present).problem());
+        });
+  }
+
+  @Override
+  public boolean mayHaveRow(TableName table, String condition) {
+    String search =
+        "SELECT /*+ MAX_EXECUTION_TIME("
+            + SEARCH_MILLIS
+            + ") */ 1 FROM "
+            + table.quoted()
+            + " WHERE "
+            + condition
+            + " LIMIT 1";
+    return lookUp(
+        sql -> {
+          sql.execute("SET SESSION lock_wait_timeout = " + LOCK_WAIT_SECONDS);
+          return unlessRefused(sql, same -> same.number(search) == 1).orElse(true);
+        });
+  }
+
+  @Override
+  public String systemTimeZone() {
+    return lookUp(sql -> sql.list("SELECT @@system_time_zone", row -> row.getString(1))).get(0);
   }
 
   @Override
@@ -184,6 +242,27 @@ public final class JdbcSourceCatalog implements SourceCatalog {
 
   private static Collation collation(ResultSet row) throws SQLException {
     return new Collation(row.getInt(1), row.getString(2), row.getBoolean(3));
+  }
+
+  /** Returns nothing if a lock is in the way. */
+  private static Optional<Definition> settledDefinition(Sql sql, TableName table)
+      throws SQLException {
+    try {
+      try {
+        sql.list("SHOW CREATE TABLE " + table.quoted(), row -> 1);
+      } catch (SQLException e) {
+        if (SqlErrors.isLockTimeout(e) || sql.connection().isClosed()) {
+          throw e; // For any other failure, the definition says what is wrong with the table.
+        }
+      }
+      return Optional.ofNullable(
+          Definitions.readAlsoKeyless(sql.connection(), List.of(table)).get(table));
+    } catch (SQLException e) {
+      if (!SqlErrors.isLockTimeout(e)) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   /** One table that is locked, gone or broken must not stop the reader. */

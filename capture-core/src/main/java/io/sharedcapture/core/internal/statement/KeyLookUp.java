@@ -59,7 +59,7 @@ record KeyLookUp(Sql sql, BinlogAhead ahead, BinlogPlace place) {
     String doubt = name + " was changed again before the reader could look it up.";
     Lineage.Table then = present;
     for (Removal later :
-        ahead.from(place, new BinlogPlace(place.file(), place.offset() + 1), sql)) {
+        ahead.from(place, new BinlogPlace(place.file(), place.offset() + 1), sql).keySet()) {
       boolean renamesParent =
           later.kind() == Removal.Kind.RELATION
               && present.cascades().stream().map(ForeignKey::parent).anyMatch(later::concerns);

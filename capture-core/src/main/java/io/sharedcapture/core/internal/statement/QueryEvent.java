@@ -50,7 +50,7 @@ public final class QueryEvent {
   private int utf8mb4Collation = UTF8MB4_GENERAL_CI;
   private boolean explicitTimestampDefaults = true;
 
-  private boolean usedTimeZone;
+  private String timeZone = "";
   private boolean atomicDdl;
   private Set<String> databases = Set.of();
 
@@ -112,10 +112,7 @@ public final class QueryEvent {
           in.skip(8);
         }
         case CATALOG -> in.skip(in.u8());
-        case TIME_ZONE -> {
-          usedTimeZone = true;
-          in.skip(in.u8());
-        }
+        case TIME_ZONE -> timeZone = in.text(in.u8());
         case INVOKER -> {
           in.skip(in.u8());
           in.skip(in.u8());
@@ -149,9 +146,9 @@ public final class QueryEvent {
     return databases;
   }
 
-  /** Says whether the session's time zone played any part in the statement. */
-  boolean usedTimeZone() {
-    return usedTimeZone;
+  /** Returns the session's time zone, or the empty string if it played no part in the statement. */
+  String timeZone() {
+    return timeZone;
   }
 
   /** Returns the default database, or the empty string. */

@@ -9,6 +9,7 @@ import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Something that DDL took out of the catalog, and that an earlier write may have set off. Names are
@@ -52,6 +53,9 @@ public record Removal(Kind kind, String database, String table) {
       } else if (in.accept("RENAME", "TABLE") || in.accept("RENAME", "TABLES")) {
         return relations(in);
       } else if (in.accept("CREATE")) {
+        if (in.accept("TABLE")) {
+          return in.at("IF") ? List.of() : List.of(of(Kind.DEFINITION, in.tableName()));
+        }
         in.acceptAny("UNIQUE", "FULLTEXT", "SPATIAL");
         return in.accept("INDEX") ? indexed(in) : List.of();
       } else if (in.accept("ALTER", "TABLE")) {
@@ -93,6 +97,10 @@ public record Removal(Kind kind, String database, String table) {
   /** With a backslash in the statement, there is no telling where its strings end. */
   private static List<Removal> altered(TokenCursor in, boolean hasBackslash) {
     TableName table = in.tableName();
+    if (Stream.of("ADD", "DROP", "TRUNCATE", "REORGANIZE", "COALESCE", "EXCHANGE")
+        .anyMatch(verb -> in.at(verb, "PARTITION"))) {
+      return List.of(); // The server allows no other action beside these.
+    }
     List<Removal> removals = new ArrayList<>(List.of(of(Kind.DEFINITION, table)));
     if (hasBackslash) {
       return List.of(of(Kind.RELATION, table));

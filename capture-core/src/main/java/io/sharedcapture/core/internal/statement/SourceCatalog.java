@@ -64,6 +64,20 @@ public interface SourceCatalog {
   /** Says whether an event after the one that begins at a place may redefine the table. */
   boolean changesAfter(TableName table, BinlogPlace place);
 
+  /**
+   * Proves what a table's definition was at the start of an event. It waits for DDL that has the
+   * table to itself.
+   *
+   * @param place not before that of an earlier look-up in this catalog
+   */
+  Proof definitionAt(TableName table, BinlogPlace place);
+
+  /** Says whether a row meets a condition now, or the table cannot be searched in good time. */
+  boolean mayHaveRow(TableName table, String condition);
+
+  /** Returns the abbreviation of the zone that {@code SYSTEM} stands for. */
+  String systemTimeZone();
+
   /** Says whether {@code OPTIMIZE} copies the table row by row in a session with the defaults. */
   boolean optimizesByCopy(TableName table);
 

@@ -116,7 +116,8 @@ public final class StatementAnalyzer {
         charset(event.connectionCollation()),
         event.utf8mb4Collation(),
         event.explicitTimestampDefaults(),
-        event.usedTimeZone(),
+        event.timeZone(),
+        catalog::systemTimeZone,
         catalog::collations);
   }
 

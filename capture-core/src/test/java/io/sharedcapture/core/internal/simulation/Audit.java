@@ -6,7 +6,9 @@ import io.sharedcapture.change.Change;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.scan.Ends;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.StaleScanException;
 import io.sharedcapture.store.internal.scan.Step;
@@ -14,6 +16,7 @@ import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.Registration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +32,9 @@ final class Audit {
   private static final class Seat {
     final Model.Account account;
     Bookmark cursor;
+    final Set<Long> lossesPassed = new HashSet<>();
     boolean halted;
+    boolean loadFollows;
     boolean loading;
     long version;
 
@@ -90,8 +95,14 @@ final class Audit {
       return changes.exhausted();
     } else if (step instanceof Step.Event event) {
       Seat seat = seats.get(event.after().subscription());
-      take(seat, event.event(), event.after().generation());
       seat.cursor = event.after();
+      if (seat.loadFollows) {
+        passBeginningAtALoss(seat, event.event());
+      } else {
+        take(seat, event.event(), event.after().generation());
+      }
+    } else if (step instanceof Step.Halt halt && halt.atLoss()) {
+      passLosses(seats.get(halt.subscription()));
     } else if (step instanceof Step.Halt halt) {
       assertThat(halt.problem().reason()).as(halt.problem().detail()).isEqualTo(Reason.GAP);
       seats.get(halt.subscription()).expect(Model.Owed.Notice.GAP);
@@ -112,6 +123,42 @@ final class Audit {
                 .map(seat -> seat.account.request.name()))
         .as("unfinished loads")
         .isEmpty();
+  }
+
+  /** Goes on as a resume does. */
+  private void passLosses(Seat seat) {
+    Registration row = store.registry.get(seat.account.id);
+    Map<Long, Problem> losses =
+        store.wholeLog.snapshot(
+            tables ->
+                new Ends(tables, row)
+                    .lossesFrom(
+                        tables
+                            .frames()
+                            .firstReaching(
+                                row.range().stream(),
+                                seat.cursor.releasedFrame(),
+                                seat.cursor.position() + 1)));
+    assertThat(seat.lossesPassed.addAll(losses.keySet())).as("a halt is at a new loss").isTrue();
+    scan = null;
+  }
+
+  /** Reads on as if no load had begun, so that it meets every later gap by itself. */
+  private void passBeginningAtALoss(Seat seat, TableEvent event) {
+    assertThat(event).isInstanceOf(TableEvent.LoadBegan.class);
+    Bookmark at = seat.cursor;
+    seat.cursor =
+        new Bookmark(
+            at.subscription(),
+            at.generation(),
+            at.frame(),
+            at.position(),
+            true,
+            at.changes(),
+            seat.loading,
+            false);
+    seat.loadFollows = false;
+    scan = null;
   }
 
   private boolean seatsChanged() {
@@ -142,7 +189,7 @@ final class Audit {
             new LogScan.Start(
                 store.registry.get(seat.account.id),
                 Bookmark.parse(seat.cursor.toText()),
-                Set.of()));
+                Set.copyOf(seat.lossesPassed)));
       }
     }
     scan =
@@ -223,6 +270,23 @@ final class Audit {
           .allMatch(seat.written::contains);
       seat.loading = false;
       reached.add(Branch.LOAD_ENDED);
+    } else if (event instanceof TableEvent.Stale stale) {
+      Model.Owed.Stale owed = (Model.Owed.Stale) seat.account.owed.remove();
+      assertThat(stale.onlyNewColumns()).isEqualTo(owed.onlyNewColumns());
+      assertThat(
+              owed.lost() && !stale.loadFollows() && !seat.lossesPassed.contains(stale.version()))
+          .as("whether a loss is passed with neither a resume nor a reload")
+          .isFalse();
+      seat.loadFollows = stale.loadFollows();
+      seat.rows.clear();
+      seat.rows.putAll(owed.rows());
+      seat.written.addAll(owed.rows().keySet()); // It is for the next load to bring these.
+      reached.add(
+          !owed.lost()
+              ? Branch.STALE_DELIVERED
+              : stale.loadFollows()
+                  ? Branch.LOSS_PASSED_FOR_A_RELOAD
+                  : Branch.LOSS_PASSED_BY_A_RESUME);
     } else if (event instanceof TableEvent.Altered) {
       seat.expect(Model.Owed.Notice.ALTERED);
       reached.add(Branch.ALTER_DELIVERED);
@@ -243,7 +307,7 @@ final class Audit {
     scanVersion = version;
   }
 
-  private static Map<String, Integer> values(Row row) {
+  static Map<String, Integer> values(Row row) {
     Map<String, Integer> values = new TreeMap<>();
     if (row != null) {
       row.schema().columnNames().stream()

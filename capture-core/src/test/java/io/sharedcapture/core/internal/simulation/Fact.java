@@ -33,7 +33,14 @@ sealed interface Fact {
 
   record XaCommit(String xid, List<Write> writes) implements Fact {}
 
+  /** The transaction's changes of a table are not in the binlog as whole rows. */
   record Gap(String table) implements Fact {}
+
+  /** Rows changed without a change for each, in a new column alone or in any. */
+  record Stale(String table, boolean onlyNewColumn, boolean redefined) implements Fact {}
+
+  /** The column that every choice of columns has was given another name, or its old one. */
+  record Renamed(String table) implements Fact {}
 
   record ColumnAdded(String table) implements Fact {}
 

@@ -27,6 +27,10 @@ final class Model {
     record Start(int generation, boolean loads, Map<Integer, Map<String, Integer>> rows)
         implements Owed {}
 
+    /** Rows are stale, and these are the source's from here on. */
+    record Stale(boolean lost, boolean onlyNewColumns, Map<Integer, Map<String, Integer>> rows)
+        implements Owed {}
+
     /** What carries nothing more. */
     enum Notice implements Owed {
       ALTERED,
@@ -48,6 +52,12 @@ final class Model {
     Account(Registration row) {
       id = row.id();
       request = row.request();
+    }
+
+    Map<Integer, Map<String, Integer>> chosenOfAll(Map<Integer, Map<String, Integer>> tablesRows) {
+      Map<Integer, Map<String, Integer>> rows = new TreeMap<>();
+      tablesRows.forEach((key, row) -> rows.put(key, chosen(row)));
+      return rows;
     }
 
     private Map<String, Integer> chosen(Map<String, Integer> row) {
@@ -74,6 +84,10 @@ final class Model {
   private final Set<Long> withdrawn = new HashSet<>();
   private final Set<Long> answered = new HashSet<>();
   private final Map<String, List<Account>> capturingAtPrepare = new HashMap<>();
+
+  /** Those that have lost their part of the transaction that is being applied. */
+  private final Set<Account> losing = new HashSet<>();
+
   private int covered;
 
   Model(List<Fact.Entry> history, MemoryStore store, Branch.Counts reached) {
@@ -122,6 +136,7 @@ final class Model {
     while (covered < history.size() && point.place().hasReached(history.get(covered).end())) {
       answerUpTo(each -> each.after() < covered);
       Fact.Entry entry = history.get(covered++);
+      losing.clear();
       entry.facts().forEach(fact -> apply(entry.gtid(), fact));
     }
     // A boundary at the resume point itself may be left for the next commit.
@@ -174,7 +189,9 @@ final class Model {
 
   private void apply(long gtid, Fact fact) {
     if (fact instanceof Fact.Write write) {
-      capturing(write.table()).forEach(account -> owe(account, gtid, write));
+      capturing(write.table()).stream()
+          .filter(account -> !losing.contains(account))
+          .forEach(account -> owe(account, gtid, write));
 
     } else if (fact instanceof Fact.XaPrepare prepare) {
       capturingAtPrepare.put(
@@ -187,7 +204,22 @@ final class Model {
           .forEach(account -> decide(account, gtid, commit));
       commit.writes().forEach(write -> apply(gtid, write));
     } else if (fact instanceof Fact.Gap gap) {
-      capturing(gap.table()).forEach(Model::suspend);
+      capturing(gap.table()).forEach(this::lose);
+    } else if (fact instanceof Fact.Stale stale) {
+      for (Account account : capturing(stale.table())) {
+        boolean whole = account.request.columns().isEmpty();
+        if (whole || !stale.onlyNewColumn()) {
+          account.owed.add(new Owed.Stale(false, stale.onlyNewColumn(), rowsNow(account)));
+        }
+        if (whole && stale.redefined()) {
+          account.owed.add(Owed.Notice.ALTERED);
+        }
+      }
+    } else if (fact instanceof Fact.Renamed renamed) {
+      for (Account account : capturing(renamed.table())) {
+        account.capturing = account.request.columns().isEmpty();
+        account.owed.add(account.capturing ? Owed.Notice.ALTERED : Owed.Notice.GAP);
+      }
     } else if (fact instanceof Fact.ColumnAdded added) {
       for (Account account : capturing(added.table())) {
         if (account.request.columns().isEmpty()) {
@@ -200,7 +232,6 @@ final class Model {
       capturing(truncate.table()).forEach(account -> account.owed.add(Owed.Notice.TRUNCATED));
     } else if (fact instanceof Fact.Drop drop) {
       capturing(drop.table()).forEach(account -> account.owed.add(Owed.Notice.DROPPED));
-      capturing(drop.table()).forEach(Model::suspend);
     }
   }
 
@@ -212,7 +243,7 @@ final class Model {
       reached.add(Branch.XA_DELIVERED_ACROSS_A_START);
     } else {
       reached.add(Branch.XA_GAP_ACROSS_A_START);
-      suspend(account);
+      lose(account);
     }
   }
 
@@ -230,8 +261,7 @@ final class Model {
     reached.addIf(reload && account.capturing, Branch.RELOAD_WHILE_CAPTURING);
     account.capturing = kind != Registration.Operation.Kind.STOP;
     if (account.capturing) {
-      Map<Integer, Map<String, Integer>> rows = new TreeMap<>();
-      tablesRows.forEach((key, row) -> rows.put(key, account.chosen(row)));
+      Map<Integer, Map<String, Integer>> rows = account.chosenOfAll(tablesRows);
       account.owed.add(
           new Owed.Start(++account.generation, reload || account.request.existingRows(), rows));
     } else {
@@ -256,8 +286,14 @@ final class Model {
                 account.chosen(write.after()))));
   }
 
-  private static void suspend(Account account) {
-    account.capturing = false;
-    account.owed.add(Owed.Notice.GAP);
+  private void lose(Account account) {
+    losing.add(account);
+    account.owed.add(new Owed.Stale(true, false, rowsNow(account)));
+  }
+
+  /** Returns an account's rows as of the last entry that has been applied. */
+  Map<Integer, Map<String, Integer>> rowsNow(Account account) {
+    return account.chosenOfAll(
+        history.get(covered - 1).tables().get(account.request.table().table()));
   }
 }

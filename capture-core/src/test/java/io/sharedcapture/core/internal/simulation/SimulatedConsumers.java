@@ -56,6 +56,8 @@ final class SimulatedConsumers {
 
   private final Map<String, Cursor> checkpoints = new HashMap<>();
   private final Map<String, ConsumerStatus> statuses = new TreeMap<>();
+  private final Map<String, Copy> copies = new HashMap<>();
+  private final Set<String> withSkips = new HashSet<>();
   private final boolean hostKeepsCursors;
   private final SchemaPolicy policy;
   private boolean faults = true;
@@ -71,7 +73,7 @@ final class SimulatedConsumers {
     this.reached = reached;
     this.commands = new ConsumerCommands(store.storage);
     this.hostKeepsCursors = random.nextBoolean();
-    this.policy = random.nextBoolean() ? SchemaPolicy.HOLD : SchemaPolicy.ADDITIVE;
+    this.policy = SchemaPolicy.values()[random.nextInt(SchemaPolicy.values().length)];
     while (processes.size() < PROCESSES) {
       processes.add(start());
     }
@@ -111,13 +113,48 @@ final class SimulatedConsumers {
             && (problem.reason() == Reason.SINK_FAILED
                 || problem.reason() == Reason.SCHEMA_CHANGED)) {
           commands.resume(row.name());
-
           busy = true;
+        } else if (problem != null && problem.remedy().contains("Resume")) {
+          busy |= resumesPastALoss(row);
         }
       }
       quiet = busy ? 0 : quiet + 1;
     }
+  }
+
+  /** Fails unless all was delivered or is on record, and each loaded copy has its source's rows. */
+  void checkTheEnd(Model model) {
     deliveries.checkThatNothingIsLeft();
+    for (Registration row : started()) {
+      if (row.request().existingRows() && row.isCapturing() && !withSkips.contains(row.name())) {
+        assertThat(comparable(copy(row.name()).rows()))
+            .as("the copy of %s under %s", row.name(), policy)
+            .isEqualTo(comparable(model.rowsNow(model.accounts.get(row.id()))));
+      }
+    }
+  }
+
+  /** A sink that reads by name is not loaded again for a column that it does not know. */
+  private List<Map<String, Integer>> comparable(Map<Integer, Map<String, Integer>> rows) {
+    List<Map<String, Integer>> all =
+        rows.values().stream().<Map<String, Integer>>map(TreeMap::new).toList();
+    if (policy == SchemaPolicy.ADDITIVE) {
+      all.forEach(row -> row.keySet().retainAll(Set.of("id", "c1", "c2")));
+    }
+    return all;
+  }
+
+  private Copy copy(String subscription) {
+    return copies.computeIfAbsent(subscription, name -> new Copy());
+  }
+
+  private boolean resumesPastALoss(Registration row) {
+    try {
+      commands.resume(row.name());
+      return true;
+    } catch (CaptureException atAnotherKindOfGap) {
+      return false;
+    }
   }
 
   private boolean run(Running process) {
@@ -160,6 +197,7 @@ final class SimulatedConsumers {
             commands.skip(row.name(), stuckAt, "It cannot be written.");
             deliveries.skipped(row, stuckAt);
             poison.remove(row.name());
+            withSkips.add(row.name());
           }
         }
         default -> commands.resume(row.name());
@@ -242,10 +280,16 @@ final class SimulatedConsumers {
         }
       }
       batch.changes().forEach(deliveries::given);
+      batch.changes().forEach(change -> copy(change.subscription()).take(change));
     }
 
     @Override
-    public void onEvent(TableEvent event) {}
+    public void onEvent(TableEvent event) {
+      copy(event.subscription()).take(event);
+      reached.addIf(
+          event instanceof TableEvent.Stale stale && stale.loadFollows(),
+          Branch.STALE_COPY_LOADED_AGAIN);
+    }
 
     @Override
     public SchemaPolicy schemaPolicy() {

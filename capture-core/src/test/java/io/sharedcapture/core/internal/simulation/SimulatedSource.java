@@ -164,8 +164,11 @@ final class SimulatedSource {
       return; // A prepared transaction holds the table's metadata lock.
     }
     int width = widths.get(table);
-    int choice = random.nextInt(5);
-    if (choice < 3 && width < MOST_COLUMNS) {
+    int choice = random.nextInt(9);
+    if (choice > 4) {
+      migrate(table, width < MOST_COLUMNS ? choice - 5 : 0);
+      return;
+    } else if (choice < 3 && width < MOST_COLUMNS) {
       widths.put(table, width + 1);
       logDdl(
           "ALTER TABLE " + table + " ADD COLUMN c" + width + " INT", new Fact.ColumnAdded(table));
@@ -177,8 +180,46 @@ final class SimulatedSource {
     } else {
       widths.put(table, 3);
       logDdl("DROP TABLE " + table, new Fact.Drop(table));
-      logDdl("CREATE TABLE " + table + " (id INT PRIMARY KEY, c1 INT, c2 INT)");
+      logDdl(
+          "CREATE TABLE " + table + " (id INT PRIMARY KEY, c1 INT, c2 INT)",
+          new Fact.Stale(table, false, width > 3));
     }
+  }
+
+  /** Changes old rows without a row event, or ends every choice of columns. */
+  private void migrate(String table, int kind) {
+    String column = "c" + widths.get(table);
+    if (kind == 0) {
+      rows(table).headMap(random.nextInt(KEYS)).clear();
+      logDdl("ALTER TABLE " + table + " DROP PARTITION p", new Fact.Stale(table, false, false));
+    } else if (kind == 1) {
+      fill(table, column);
+      logDdl(
+          "ALTER TABLE " + table + " ADD " + column + " INT DEFAULT (RAND() * 9)",
+          new Fact.Stale(table, true, true));
+    } else if (kind == 2) {
+      logDdl("CREATE TABLE _%1$s_gho LIKE %1$s".formatted(table));
+      logDdl("ALTER TABLE _" + table + "_gho ADD " + column + " INT");
+      rows(table).remove(random.nextInt(KEYS));
+      fill(table, column);
+      logDdl(
+          "RENAME TABLE %1$s TO _%1$s_del, _%1$s_gho TO %1$s".formatted(table),
+          new Fact.Stale(table, false, true));
+    } else {
+      logDdl("ALTER TABLE " + table + " RENAME COLUMN c1 TO x", new Fact.Renamed(table));
+      logDdl("ALTER TABLE " + table + " RENAME COLUMN x TO c1", new Fact.Renamed(table));
+    }
+  }
+
+  private void fill(String table, String newColumn) {
+    widths.merge(table, 1, Integer::sum);
+    rows(table)
+        .replaceAll(
+            (key, row) -> {
+              Map<String, Integer> filled = new TreeMap<>(row);
+              filled.put(newColumn, ++value);
+              return filled;
+            });
   }
 
   /** Adds a random statement to a transaction, and returns its writes. */

@@ -10,6 +10,7 @@ import io.sharedcapture.core.internal.reader.Assembler;
 import io.sharedcapture.core.internal.reader.Outbox;
 import io.sharedcapture.core.internal.reader.ReaderContext;
 import io.sharedcapture.core.internal.reader.ReaderLimits;
+import io.sharedcapture.core.internal.statement.Proof;
 import io.sharedcapture.core.internal.statement.Removal;
 import io.sharedcapture.core.internal.statement.SourceCatalog;
 import io.sharedcapture.core.internal.statement.SourceCatalog.Cascade;
@@ -176,6 +177,22 @@ final class SimulatedTerm {
     @Override
     public boolean changesAfter(TableName table, BinlogPlace place) {
       return true;
+    }
+
+    /** The reader is always behind, so that it must know each definition from the binlog. */
+    @Override
+    public Proof definitionAt(TableName table, BinlogPlace place) {
+      return new Proof.NotBefore(new BinlogPlace(place.file(), place.offset() + 1));
+    }
+
+    @Override
+    public boolean mayHaveRow(TableName table, String condition) {
+      return true;
+    }
+
+    @Override
+    public String systemTimeZone() {
+      return "UTC";
     }
 
     @Override

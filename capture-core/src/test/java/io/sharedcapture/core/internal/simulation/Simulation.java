@@ -87,7 +87,12 @@ final class Simulation {
         beginTerm();
       }
     }
-    settle();
+    faults = false;
+    // A consumer that finds its rows stale asks for a load.
+    do {
+      settle();
+    } while (!isSettled());
+    consumers.checkTheEnd(model);
   }
 
   private void step() throws InterruptedException, ExecutionException {
@@ -131,7 +136,6 @@ final class Simulation {
    * Without faults and new work, every intent is answered, every load ends and all is delivered.
    */
   private void settle() throws InterruptedException, ExecutionException {
-    faults = false;
     for (int round = 0; round == 0 || !isSettled(); round++) {
       assertThat(round).as("rounds to settle").isLessThan(ROUNDS_TO_SETTLE);
       findPlaces();

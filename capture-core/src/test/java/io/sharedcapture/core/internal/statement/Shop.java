@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.statement;
 
+import io.sharedcapture.core.internal.binlog.Present;
 import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.core.internal.statement.syntax.Collations.Collation;
 import io.sharedcapture.error.CaptureException;
@@ -41,7 +42,7 @@ final class Shop implements SealedTables, SourceCatalog {
     return ((Statement.Effects) analyze(event)).effects();
   }
 
-  /** Gives each effect as its kind and tables, such as {@code Gap stock, Dropped price}. */
+  /** Gives each effect as its kind and tables, such as {@code Stale stock, Dropped price}. */
   String summary(QueryEvent event) {
     return effects(event).stream().map(Shop::summary).collect(Collectors.joining(", "));
   }
@@ -54,16 +55,11 @@ final class Shop implements SealedTables, SourceCatalog {
     List<TableName> tables = List.of();
     if (effect instanceof Effect.Writes writes) {
       tables = writes.tables();
-    } else if (effect instanceof Effect.Gap gap) {
-      tables = List.of(gap.table());
-    } else if (effect instanceof Effect.Dropped dropped) {
-      tables = List.of(dropped.table());
-    } else if (effect instanceof Effect.Truncated truncated) {
-      tables = List.of(truncated.table());
-    } else if (effect instanceof Effect.Altered altered) {
-      tables = List.of(altered.table());
+    } else if (effect instanceof Effect.OnTable change) {
+      tables = List.of(change.table());
     }
-    return effect.getClass().getSimpleName()
+    boolean stale = effect instanceof Effect.Altered altered && !altered.harms().isEmpty();
+    return (stale ? "Stale" : effect.getClass().getSimpleName())
         + tables.stream().map(table -> " " + table.table()).collect(Collectors.joining());
   }
 
@@ -113,6 +109,21 @@ final class Shop implements SealedTables, SourceCatalog {
   @Override
   public boolean changesAfter(TableName table, BinlogPlace place) {
     return true;
+  }
+
+  @Override
+  public Proof definitionAt(TableName table, BinlogPlace place) {
+    throw new AssertionError("It is the reader that asks for a proof.");
+  }
+
+  @Override
+  public boolean mayHaveRow(TableName table, String condition) {
+    return true;
+  }
+
+  @Override
+  public String systemTimeZone() {
+    return "UTC";
   }
 
   @Override

@@ -29,33 +29,33 @@ class StatementAnalyzerTest {
           DROP SCHEMA IF EXISTS SHOP                                   | Dropped stock, Dropped price
           DROP DATABASE stock                                          | ~~
           RENAME TABLE stock TO old                                    | Dropped stock
-          RENAME TABLE stock TO old, shadow TO stock                   | Gap stock
-          RENAME TABLE stock TO t, price TO stock, t TO price          | Gap stock, Gap price
+          RENAME TABLE stock TO old, shadow TO stock                   | Replaced stock
+          RENAME TABLE stock TO t, price TO stock, t TO price          | Replaced stock, Replaced price
           RENAME TABLE stock TO t, t TO Stock                          | ~~
           RENAME USER stock TO price                                   | ~~
           ALTER TABLE stock ADD x INT, RENAME AS old                   | Dropped stock
-          ALTER TABLE other.shadow RENAME stock                        | Gap stock
+          ALTER TABLE other.shadow RENAME stock                        | Replaced stock
           ALTER TABLE shadow RENAME COLUMN a TO stock                  | ~~
           ALTER TABLE stock RENAME TO stock                            | ~~
-          CREATE TABLE stock (id INT)                                  | Gap stock
-          CREATE TEMPORARY TABLE IF NOT EXISTS stock (id INT)          | Gap stock
+          CREATE TABLE stock (id INT)                                  | Replaced stock
+          CREATE TEMPORARY TABLE IF NOT EXISTS stock (id INT)          | Replaced stock
           CREATE TABLE IF NOT EXISTS stock LIKE price                  | ~~
-          CREATE TABLE copy LIKE stock                                 | ~~
+          CREATE TABLE copy LIKE stock                                 | Shadow stock
           CREATE UNIQUE INDEX i USING BTREE ON stock (n) LOCK = NONE   | Altered stock
           CREATE INDEX i ON other (n)                                  | ~~
           CREATE SPATIAL REFERENCE SYSTEM 13001 NAME 'x'               | ~~
-          DROP INDEX `PRIMARY` ON stock                                | Gap stock
-          ALTER TABLE stock TRUNCATE PARTITION a                       | Gap stock
-          ALTER TABLE stock ALGORITHM = INPLACE, DROP PARTITION a, b   | Gap stock
-          ALTER TABLE stock EXCHANGE PARTITION a WITH TABLE price      | Gap price, Gap stock
-          ALTER TABLE other EXCHANGE PARTITION a WITH TABLE price      | Gap price
-          ALTER TABLE stock DISCARD TABLESPACE                         | Gap stock
-          ALTER TABLE stock IMPORT PARTITION a TABLESPACE              | Gap stock
-          ALTER TABLE stock ENGINE = BLACKHOLE                         | Gap stock
+          DROP INDEX `PRIMARY` ON stock                                | Altered stock
+          ALTER TABLE stock TRUNCATE PARTITION a                       | Stale stock
+          ALTER TABLE stock ALGORITHM = INPLACE, DROP PARTITION a, b   | Stale stock
+          ALTER TABLE stock EXCHANGE PARTITION a WITH TABLE price      | Stale price, Stale stock
+          ALTER TABLE other EXCHANGE PARTITION a WITH TABLE price      | Stale price
+          ALTER TABLE stock DISCARD TABLESPACE                         | Stale stock
+          ALTER TABLE stock IMPORT PARTITION a TABLESPACE              | Stale stock
+          ALTER TABLE stock ENGINE = BLACKHOLE                         | Replaced stock
           ALTER TABLE stock ENGINE 'innodb' COMMENT = 'DROP n'         | ~~
-          ALTER TABLE stock FROBNICATE                                 | Gap stock
+          ALTER TABLE stock FROBNICATE                                 | Replaced stock
           ALTER TABLE other FROBNICATE ((( stock '                     | ~~
-          REPAIR TABLE other, stock                                    | Gap stock
+          REPAIR TABLE other, stock                                    | Stale stock
           OPTIMIZE TABLE stock                                         | ~~
           ANALYZE TABLE stock UPDATE HISTOGRAM ON n                    | ~~
           CREATE DEFINER=`a`@`%` TRIGGER t AFTER INSERT ON stock FOR EACH ROW DELETE FROM price | ~~
@@ -80,14 +80,15 @@ class StatementAnalyzerTest {
     String sql = "ALTER TABLE other COMMENT 'a\\', RENAME TO stock -- '";
 
     assertThat(shop.summary(Events.query(sql, 0))).isEmpty();
-    assertThat(shop.summary(Events.query(sql, Events.NO_BACKSLASH_ESCAPES))).isEqualTo("Gap stock");
+    assertThat(shop.summary(Events.query(sql, Events.NO_BACKSLASH_ESCAPES)))
+        .isEqualTo("Replaced stock");
   }
 
   @Test
-  void aStatementThatFailedPartwayIsAGap() {
+  void aStatementThatFailedPartwayLeavesItsTableInDoubt() {
     QueryEvent event = Events.parse(Events.body("shop", "TRUNCATE stock", 0, 1317));
 
-    assertThat(shop.summary(event)).isEqualTo("Gap stock");
+    assertThat(shop.summary(event)).isEqualTo("Replaced stock");
   }
 
   @Test

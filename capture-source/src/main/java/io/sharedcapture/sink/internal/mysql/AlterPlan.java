@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * The one ALTER TABLE that takes a target from one source schema to the next.
@@ -58,6 +59,30 @@ final class AlterPlan {
         : Optional.of("ALTER TABLE " + table.name().quoted() + " " + String.join(", ", actions));
   }
 
+  /**
+   * Returns the statement that must follow, if the source has new virtual columns. The copy
+   * computes those for its old rows, and then makes them ordinary.
+   *
+   * @param altered whether the table has had the first statement already
+   */
+  Optional<String> afterwards(boolean altered) {
+    String changes =
+        after.columns().stream()
+            .filter(this::isComputedOnce)
+            .filter(column -> !altered || table.schema().column(column.name()).isGenerated())
+            .map(column -> "MODIFY COLUMN " + definition(design.column(column.name())))
+            .collect(Collectors.joining(", "));
+    return Optional.of("ALTER TABLE " + table.name().quoted() + " " + changes)
+        .filter(statement -> !changes.isEmpty());
+  }
+
+  private boolean isComputedOnce(Column column) {
+    return alteration.exact()
+        && !alteration.origins().containsKey(column.name())
+        && Expressions.isVirtual(column)
+        && !design.column(column.name()).isGenerated();
+  }
+
   private void dropColumns() {
     for (Column column : table.schema().columns()) {
       if (before.indexOf(column.name()) >= 0 && alteration.newName(column.name()).isEmpty()) {
@@ -98,6 +123,11 @@ final class AlterPlan {
   /** A server that writes a binlog refuses to fill old rows from an expression such as UUID(). */
   private Column added(Column column) {
     Column wanted = design.column(column.name());
+    if (isComputedOnce(column)) {
+      return wanted.toBuilder()
+          .generation(new Column.Generation(Expressions.of(column), true))
+          .build();
+    }
     ColumnDefault value = wanted.defaultValue();
     return value != null && value.kind() == ColumnDefault.Kind.EXPRESSION
         ? wanted.toBuilder().defaultValue(null).build()

@@ -1,5 +1,7 @@
 package io.sharedcapture.sink.internal.mysql;
 
+import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
@@ -10,6 +12,7 @@ import io.sharedcapture.sink.internal.RowFinder;
 import io.sharedcapture.sink.internal.Rows;
 import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.sink.internal.TargetTable;
+import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.values.internal.catalog.Definition;
 import io.sharedcapture.values.internal.catalog.Definitions;
 import io.sharedcapture.values.internal.catalog.Expressions;
@@ -23,6 +26,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A table as MySQL has it.
@@ -175,12 +179,36 @@ record MySqlTable(
   @Override
   public Optional<Target.Work> plan(Target target, Route route, Alteration alteration)
       throws SQLException {
-    if (isProven(target, alteration.proof())) {
+    boolean altered = isProven(target, alteration.proof());
+    AlterPlan plan = new AlterPlan(target, this, alteration);
+    Optional<String> first = altered ? Optional.empty() : plan.statement();
+    Optional<String> second = plan.afterwards(altered);
+    if (first.isEmpty() && second.isEmpty()) {
       return Optional.empty();
     }
-    return new AlterPlan(target, this, alteration)
-        .statement()
-        .map(statement -> () -> ddl(target, route).run(statement));
+    return Optional.of(
+        () -> {
+          try {
+            for (String statement : Stream.concat(first.stream(), second.stream()).toList()) {
+              ddl(target, route).run(statement);
+            }
+          } catch (SQLException e) {
+            if (alteration.exact()
+                && (ServerErrors.isAboutAValue(e)
+                    || (second.isPresent() && ServerErrors.isLasting(e)))) {
+              String detail =
+                  "The rows of "
+                      + name()
+                      + " cannot take their source's new definition: "
+                      + ServerErrors.describe(e)
+                      + ".";
+              throw new StopSubscriptionException(
+                  route.subscription(),
+                  new Problem(Reason.GAP, detail, "Reload the subscription."));
+            }
+            throw e;
+          }
+        });
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.util.Set;
 final class ServerErrors {
 
   private static final int PACKET_TOO_LARGE = 1153;
+  private static final int DATA_TRUNCATED = 1265;
 
   /** How a statement fails that would otherwise store another JSON document than it was given. */
   private static final int INEXACT_JSON = 3141;
@@ -37,6 +38,11 @@ final class ServerErrors {
         || (e.getErrorCode() != 0
             && !SqlErrors.isDisconnected(e)
             && !PASSING.contains(e.getErrorCode()));
+  }
+
+  /** Returns whether a row's value does not fit its column. */
+  static boolean isAboutAValue(SQLException e) {
+    return String.valueOf(e.getSQLState()).startsWith("22") || e.getErrorCode() == DATA_TRUNCATED;
   }
 
   /** Returns what happened, to follow a colon. */

@@ -212,7 +212,7 @@ public final class ReadAccess {
 
   /** Asks for a reload of these subscriptions, unless one has had it or has a request pending. */
   public void reloadOnce(Collection<Registration> seen) {
-    new Intents(store).reloadSuspended(seen.stream().map(Registration::id).toList());
+    new Intents(store).reloadOnce(seen);
   }
 
   /** Returns what {@link Ends#pauseAt} does. */

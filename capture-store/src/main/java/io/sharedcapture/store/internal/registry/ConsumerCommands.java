@@ -51,9 +51,18 @@ public record ConsumerCommands(Storage store) {
 
   /** Gives up on record the changes that are missing just ahead, and returns whether any are. */
   private static boolean passLosses(Tables tables, Root root, Registration row) {
-    Bookmark released = released(tables, row);
-    Map<Long, Problem> losses =
-        released == null ? Map.of() : new Ends(tables, row).lossesAfter(released);
+    CursorRow cursor = tables.cursors().find(List.of(row.id())).get(row.id());
+    if (cursor == null || cursor.released() == null) {
+      return false;
+    }
+    // A reader can have stopped beyond what it has released.
+    CursorRow.StopMark stop = cursor.report() == null ? null : cursor.report().stop();
+    long reached = Math.max(cursor.released().position(), stop == null ? 0 : stop.position());
+    long next =
+        tables
+            .frames()
+            .firstReaching(row.range().stream(), cursor.released().releasedFrame(), reached + 1);
+    Map<Long, Problem> losses = next == 0 ? Map.of() : new Ends(tables, row).lossesFrom(next);
     losses.forEach(
         (position, loss) ->
             tables

@@ -16,9 +16,11 @@ import io.sharedcapture.store.internal.storage.Tables;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -106,12 +108,16 @@ public record Intents(Storage store) {
     return row.toSubscription();
   }
 
-  /** Asks for a reload of those subscriptions that are suspended and have nothing pending. */
-  public void reloadSuspended(Collection<Long> ids) {
+  /** Asks for a reload of these subscriptions, unless one has had it or has a request pending. */
+  public void reloadOnce(Collection<Registration> seen) {
+    Map<Long, Integer> generations = new HashMap<>();
+    seen.forEach(row -> generations.put(row.id(), row.generation()));
     changeAll(
-        ids,
+        generations.keySet(),
         row ->
-            row.phase() == Phase.SUSPENDED && row.operation().kind() == Operation.Kind.NONE
+            row.isLive()
+                    && row.operation().kind() == Operation.Kind.NONE
+                    && Objects.equals(generations.get(row.id()), row.generation())
                 ? row.intending(Operation.Kind.RELOAD)
                 : row);
   }

@@ -176,7 +176,8 @@ public final class Matching {
         if (!pattern.tables().matches(match.table())) {
           excluded.add(row);
         } else if (!row.isLive()
-            || (row.phase() == Phase.SUSPENDED && found.longGone().test(match.table()))) {
+            || ((row.phase() == Phase.SUSPENDED || row.isPaused())
+                && found.longGone().test(match.table()))) {
           edit.close(row);
         } else {
           unsettled.add(

@@ -81,13 +81,11 @@ public record Ends(Tables tables, Registration row) {
                     : shown);
   }
 
-  /** Returns by position the losses right after a cursor that no change lies between. */
-  public Map<Long, Problem> lossesAfter(Bookmark cursor) {
+  /** Returns by position the losses from a frame on that no change lies between. */
+  public Map<Long, Problem> lossesFrom(long frame) {
     Map<Long, Problem> losses = new TreeMap<>();
     for (Link link :
-        tables
-            .frames()
-            .linksOf(row.range().stream(), cursor.releasedFrame(), Long.MAX_VALUE, MOST_LOSSES)) {
+        tables.frames().linksOf(row.range().stream(), frame - 1, Long.MAX_VALUE, MOST_LOSSES)) {
       Optional<Gap> loss =
           content(link.number(), FrameKind.GAP)
               .map(Gap::read)

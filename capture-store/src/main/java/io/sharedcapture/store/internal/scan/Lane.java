@@ -231,8 +231,10 @@ final class Lane {
     long second = front().lastPosition();
     boolean lost = gap.kind() == Gap.Kind.LOST_CHANGES;
     boolean unrecorded = lost && position < first && !skips.contains(first);
-    if (gap.kind() == Gap.Kind.FINAL || (unrecorded && mending != Mending.ALSO_LOST_CHANGES)) {
-      return Optional.of(new Step.Halt(subscription.id(), gap.problem()));
+    boolean reloaded = lost && subscription.generation() > place.generation();
+    if (gap.kind() == Gap.Kind.FINAL
+        || (unrecorded && !reloaded && mending != Mending.ALSO_LOST_CHANGES)) {
+      return Optional.of(new Step.Halt(subscription.id(), gap.problem(), lost));
     }
     String name = subscription.name();
     Gap.Redefinition change = gap.change();
@@ -243,13 +245,13 @@ final class Lane {
             : List.of(
                 new TableEvent.Altered(
                     name, schema, second, before, change.origins(), change.zone()));
-    boolean loads = mending.loadsAfter(gap.kind());
+    boolean loads = reloaded || mending.loadsAfter(gap.kind());
     boolean onlyNew = gap.kind() == Gap.Kind.NEW_COLUMNS;
     if (gap.kind() == Gap.Kind.CONVERTED) {
       pass();
       return altered.stream().findFirst().flatMap(this::event);
     } else if (position >= first) {
-      pass(loads ? Owed.ROWS : place.owed());
+      pass(reloaded ? Owed.RESTART : loads ? Owed.ROWS : place.owed());
       return (loads
               ? Optional.<TableEvent>of(new TableEvent.LoadBegan(name, schema, second, !onlyNew))
               : altered.stream().findFirst())

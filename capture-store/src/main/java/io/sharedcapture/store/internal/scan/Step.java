@@ -50,6 +50,14 @@ public sealed interface Step {
   record Event(TableEvent event, Bookmark after, List<TableEvent> judged, @Nullable Problem loss)
       implements Step {}
 
-  /** A subscription cannot be read any further, and has left the scan. */
-  record Halt(long subscription, Problem problem) implements Step {}
+  /**
+   * A subscription cannot be read any further, and has left the scan.
+   *
+   * @param atLoss whether it is at lost changes, which a scan passes once a reload lies beyond them
+   */
+  record Halt(long subscription, Problem problem, boolean atLoss) implements Step {
+    public Halt(long subscription, Problem problem) {
+      this(subscription, problem, false);
+    }
+  }
 }

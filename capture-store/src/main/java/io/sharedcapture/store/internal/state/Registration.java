@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.state;
 
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.Position;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.Subscription.State;
@@ -144,6 +145,16 @@ public record Registration(
     return with(Phase.SUSPENDED, operation, gap);
   }
 
+  /** Notes that its table is gone or cannot be read, or with null that its rows go on. */
+  public Registration pausedBy(@Nullable Problem cause) {
+    return with(phase, operation, cause);
+  }
+
+  /** Returns whether it waits for its table to come back. It goes on by itself then. */
+  public boolean isPaused() {
+    return isCapturing() && problem != null && problem.reason() == Reason.GAP;
+  }
+
   public Registration loadedUpTo(byte[] token, int rows) {
     Load progress = new Load(token, load.rows() + rows, load.estimatedRows(), load.beganAt());
     return new Registration(id, request, phase, operation, generation, range, progress, null);
@@ -151,7 +162,9 @@ public record Registration(
 
   /** Notes why a load cannot read its next chunk. The next chunk that it does read clears this. */
   public Registration loadHeldBy(Problem why) {
-    return phase == Phase.LOADING && !why.equals(problem) ? with(phase, operation, why) : this;
+    return phase == Phase.LOADING && !isPaused() && !why.equals(problem)
+        ? with(phase, operation, why)
+        : this;
   }
 
   /** Notes why the pending request waits, unless there is other trouble. Its answer clears this. */
@@ -228,7 +241,7 @@ public record Registration(
       case RELOAD -> State.RELOAD_PENDING;
       case STOP -> State.STOP_PENDING;
       case NONE ->
-          switch (phase) {
+          switch (isPaused() ? Phase.SUSPENDED : phase) {
             case LOADING -> State.LOADING;
             case STREAMING -> State.STREAMING;
             case WAITING, SUSPENDED -> State.SUSPENDED;

@@ -63,7 +63,9 @@ record RegistryEffects(Collection<Registration> changed, List<Bookmark> firstCur
   }
 
   private static Registration interrupted(Registration row, Draft.Content content) {
-    return content instanceof Draft.Suspension gap ? row.suspended(gap.problem()) : row;
+    return content instanceof Draft.Suspension gap
+        ? row.suspended(gap.problem())
+        : row.pausedBy(((Draft.Pause) content).cause());
   }
 
   private static Registration pass(Registration row, Barrier barrier, FrameHeader frame) {

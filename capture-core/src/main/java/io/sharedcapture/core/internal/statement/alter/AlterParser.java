@@ -11,7 +11,7 @@ import java.util.Set;
 
 /**
  * Reads the actions of one ALTER and applies them to a schema. Each method throws {@link
- * UnreadableException} unless the result is exact and old rows keep their values.
+ * UnreadableException} unless the resulting columns and key are certain.
  */
 public final class AlterParser {
   private static final Set<String> NOT_COLUMNS =
@@ -33,6 +33,7 @@ public final class AlterParser {
   private final IndexChanges indexes;
   private final IndexParser indexParser;
   private final TableOptions options;
+  private final Partitioning partitioning;
 
   public AlterParser(TokenCursor in, AlterSettings session, TableSchema before) {
     this.in = in;
@@ -43,6 +44,7 @@ public final class AlterParser {
     this.indexParser = new IndexParser(in, indexes);
 
     this.options = new TableOptions(in, session);
+    this.partitioning = new Partitioning(in);
   }
 
   /** Reads from just after the table's name. A RENAME of the table must be to the same name. */
@@ -50,12 +52,26 @@ public final class AlterParser {
     // The server never copies for this alone. Dumps have it around each table's rows.
     boolean onlyKeys = (in.accept("DISABLE", "KEYS") || in.accept("ENABLE", "KEYS")) && in.atEnd();
     while (!in.atEnd() && !in.at(";")) {
-      if (!Partitioning.accept(in) && !options.accept()) {
+      if (!partitioning.accept() && !options.accept()) {
         action();
       }
       in.accept(",");
     }
     return result(!onlyKeys && !options.forbidCopy());
+  }
+
+  /**
+   * Reads a CREATE TABLE from just after the name, as the alteration of a table without columns.
+   */
+  public Alteration createTable() {
+    add();
+    while (!in.atEnd() && !in.at(";")) {
+      if (!partitioning.accept() && !options.accept()) {
+        in.expect("START", "TRANSACTION");
+      }
+      in.accept(",");
+    }
+    return result(false);
   }
 
   /** Reads a CREATE INDEX from just after the word CREATE. */
@@ -143,8 +159,7 @@ public final class AlterParser {
     in.accept("COLUMN");
     String name = in.identifier();
     if (in.accept("SET", "DEFAULT")) {
-      Literal literal = Literal.read(in, session);
-      columns.adjust(name, old -> old.toBuilder().defaultValue(Defaults.of(literal, old)));
+      columns.setDefault(name, Literal.read(in, session));
     } else if (in.accept("DROP", "DEFAULT")) {
       columns.adjust(name, old -> old.toBuilder().defaultValue(null));
     } else {
@@ -194,17 +209,25 @@ public final class AlterParser {
     String collation = options.collation(before.collation());
     AlteredColumns draft = columns.apply(collation, options.conversion());
     TableSchema after = indexes.apply(draft, collation);
-    new RowSurvival(before, after, draft, session).check();
-    TableCopy copy = new TableCopy(after, session);
-    for (Column column : after.columns()) {
-      if (mayCopy && draft.origins().containsKey(column.name())) {
-        copy.harmTo(column)
-            .ifPresent(
-                harm -> {
-                  throw new UnreadableException(harm);
-                });
-      }
+    checkGeneratedKey(draft);
+    return new Alteration(
+        after,
+        draft.origins(),
+        indexes.inDoubt(),
+        columns.unsure(),
+        partitioning.harm(),
+        mayCopy && partitioning.harm().isEmpty());
+  }
+
+  /** The server keeps a key that it generated in first place. A schema cannot tell if it did. */
+  private void checkGeneratedKey(AlteredColumns draft) {
+    Column first = before.columns().isEmpty() ? null : before.columns().get(0);
+    if (first != null
+        && first.invisible()
+        && first.name().equalsIgnoreCase("my_row_id")
+        && draft.origins().containsValue(first.name())
+        && !first.name().equals(draft.origins().get(draft.columns().get(0).name()))) {
+      throw new UnreadableException("it puts a column before a generated invisible key");
     }
-    return new Alteration(after, draft.origins(), indexes.inDoubt());
   }
 }

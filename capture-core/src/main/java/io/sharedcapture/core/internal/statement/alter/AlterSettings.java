@@ -4,14 +4,21 @@ import io.sharedcapture.core.internal.statement.syntax.Collations;
 import io.sharedcapture.core.internal.statement.syntax.Collations.Collation;
 import io.sharedcapture.core.internal.statement.syntax.SqlMode;
 import io.sharedcapture.values.internal.row.MySqlCharset;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
  * The settings under which an ALTER ran.
  *
  * @param utf8mb4Collation the id of {@code default_collation_for_utf8mb4}
- * @param usedTimeZone whether the statement converted any time between zones
- * @param collations asked only by a statement that needs them
+ * @param timeZone the session's, or the empty string if the statement converted no time between
+ *     zones
+ * @param systemTimeZone asked only by a statement that needs it, as are the collations
  */
 public record AlterSettings(
     SqlMode mode,
@@ -19,8 +26,24 @@ public record AlterSettings(
     MySqlCharset connection,
     int utf8mb4Collation,
     boolean explicitTimestampDefaults,
-    boolean usedTimeZone,
+    String timeZone,
+    Supplier<String> systemTimeZone,
     Supplier<Collations> collations) {
+
+  /** Returns the offset at which times were converted, unless the zone has had several. */
+  Optional<ZoneOffset> offset() {
+    if (timeZone.isEmpty() || timeZone.equalsIgnoreCase("SYSTEM")) {
+      // Any other abbreviation, even GMT, can belong to a zone with summer time.
+      return Optional.of(ZoneOffset.UTC)
+          .filter(utc -> timeZone.isEmpty() || systemTimeZone.get().equals("UTC"));
+    }
+    try {
+      ZoneRules rules = ZoneId.of(timeZone).getRules();
+      return Optional.of(rules.getOffset(Instant.EPOCH)).filter(offset -> rules.isFixedOffset());
+    } catch (DateTimeException unknownToJava) {
+      return Optional.empty();
+    }
+  }
 
   Collation collation(String name) {
     return collations.get().named(name);

@@ -45,6 +45,7 @@ final class ColumnChanges {
   private final Set<String> dropped = new HashSet<>();
   private final Map<String, Function<Column, Column.Builder>> adjusted = new HashMap<>();
   private final List<Defined> defined = new ArrayList<>();
+  private final Set<String> unsure = new HashSet<>();
 
   ColumnChanges(TableSchema before) {
     this.before = before;
@@ -60,6 +61,15 @@ final class ColumnChanges {
 
   void adjust(String name, Function<Column, Column.Builder> change) {
     adjusted.put(claim(name), change);
+  }
+
+  void setDefault(String name, Literal literal) {
+    adjust(name, old -> withDefault(old, literal).toBuilder());
+  }
+
+  /** Returns the resulting columns whose default or expression the server reports otherwise. */
+  Set<String> unsure() {
+    return unsure;
   }
 
   void drop(String name) {
@@ -91,16 +101,34 @@ final class ColumnChanges {
   private Column inPlace(Column old, String tableCollation) {
     for (Defined change : defined) {
       if (old.name().equals(change.origin())) {
-        return change.definition().resolve(tableCollation);
+        return resolve(change.definition(), tableCollation);
       }
     }
     Function<Column, Column.Builder> change = adjusted.get(old.name());
     return change == null ? old : change.apply(old).build();
   }
 
-  private static void place(Defined change, String tableCollation, List<Slot> slots) {
+  private Column resolve(ColumnDefinition definition, String tableCollation) {
+    Column column = definition.resolve(tableCollation);
+    if (column.isGenerated()) {
+      unsure.add(column.name());
+    }
+    return withDefault(column, definition.initial());
+  }
+
+  private Column withDefault(Column column, Literal literal) {
+    ColumnDefault value = null;
+    try {
+      value = Defaults.of(literal, column);
+    } catch (UnreadableException onlyTheServerKnows) {
+      unsure.add(column.name());
+    }
+    return column.toBuilder().defaultValue(value).build();
+  }
+
+  private void place(Defined change, String tableCollation, List<Slot> slots) {
     Place place = change.place();
-    Slot slot = new Slot(change.definition().resolve(tableCollation), change.origin());
+    Slot slot = new Slot(resolve(change.definition(), tableCollation), change.origin());
     if (change.origin() != null) {
       if (place.equals(Place.UNSTATED)) {
         return;

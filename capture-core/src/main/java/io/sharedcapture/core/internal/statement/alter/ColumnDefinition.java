@@ -3,7 +3,6 @@ package io.sharedcapture.core.internal.statement.alter;
 import io.sharedcapture.core.internal.statement.alter.IndexChanges.NewIndex;
 import io.sharedcapture.core.internal.statement.alter.IndexChanges.Role;
 import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
-import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index.Part;
 import java.util.ArrayList;
@@ -19,6 +18,7 @@ final class ColumnDefinition {
   private Literal initial = new Literal.Null();
   private @Nullable String collation;
   private @Nullable Long srid;
+  private Column.@Nullable Generation generation;
   private boolean invisible;
   private boolean autoIncrement;
   private boolean primary;
@@ -34,13 +34,20 @@ final class ColumnDefinition {
     do {
       more = acceptAttribute(in) || acceptRemark(in);
     } while (more);
-    if (in.at("AS") || in.at("GENERATED")) {
-      throw new UnreadableException("it defines a generated column");
-    }
   }
 
   String name() {
     return name;
+  }
+
+  /** Returns what follows {@code DEFAULT}. */
+  Literal initial() {
+    boolean serverChooses =
+        type.isTimestamp()
+            && !session.explicitTimestampDefaults()
+            && !nullable
+            && initial instanceof Literal.Null;
+    return serverChooses ? new Literal.Unsure() : initial;
   }
 
   /** Returns the indexes that the attributes ask for. */
@@ -55,17 +62,19 @@ final class ColumnDefinition {
     return indexes;
   }
 
-  /** The table's collation may be set later in the same statement, so it comes in only here. */
+  /**
+   * Returns the column without its default. The table's collation may be set later in the
+   * statement.
+   */
   Column resolve(String tableCollation) {
-    Column column =
+    return DataType.requireAsDeclared(
         type.column(name, collation, tableCollation)
             .nullable(nullable)
             .srid(srid)
+            .generation(generation)
             .autoIncrement(autoIncrement)
             .invisible(invisible)
-            .build();
-    DataType.requireAsDeclared(column);
-    return column.toBuilder().defaultValue(Defaults.of(initial, column)).build();
+            .build());
   }
 
   private boolean acceptAttribute(TokenCursor in) {
@@ -84,6 +93,10 @@ final class ColumnDefinition {
       unique = true;
     } else if (in.accept("COLLATE")) {
       collation = in.identifierOrString();
+    } else if (in.accept("GENERATED", "ALWAYS", "AS") || in.accept("AS")) {
+      generation =
+          new Column.Generation(
+              ExpressionText.read(in), !in.accept("VIRTUAL") && in.accept("STORED"));
     } else if (in.accept("SRID")) {
       srid = in.integer();
     } else if (in.at("VISIBLE") || in.at("INVISIBLE")) {
@@ -102,6 +115,8 @@ final class ColumnDefinition {
         || in.acceptAny("ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE")) {
       in.accept("=");
       in.next();
+    } else if (in.at("REFERENCES")) {
+      IndexParser.passReferences(in);
     } else if (in.accept("CONSTRAINT")) {
       if (!in.at("CHECK")) {
         in.identifier();

@@ -9,6 +9,7 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.row.Capacity;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,6 +43,9 @@ final class IndexChanges {
   private final Map<Index, String> renamed = new HashMap<>();
   private final List<NewIndex> added = new ArrayList<>();
   private final Set<Index> inDoubt = new HashSet<>();
+
+  /** Columns of which an index that is not unique may hold less than the statement says. */
+  private final Set<String> shortened = new HashSet<>();
 
   IndexChanges(TableSchema before, AlterSettings session) {
     this.before = before;
@@ -86,6 +90,9 @@ final class IndexChanges {
       }
     }
     addNew(draft.columns(), all);
+    all.stream()
+        .filter(index -> !index.unique() && !Collections.disjoint(index.columnNames(), shortened))
+        .forEach(inDoubt::add);
     List<String> primary =
         all.stream().filter(Index::isPrimary).flatMap(i -> i.columnNames().stream()).toList();
     List<Column> columns =
@@ -179,23 +186,18 @@ final class IndexChanges {
     long bytes = (long) (prefix > 0 ? prefix : column.length()) * Capacity.unitBytes(column);
     if ((bytes > SURE_PART_BYTES && !session.mode().strict())
         || (Capacity.isLarge(column.type()) && bytes >= Capacity.bytes(column.type()))) {
-      throw new UnreadableException("the server may have shortened an index");
+      shortened.add(column.name());
     }
     return new Part(column.name(), prefix, part.descending());
   }
 
   private static boolean isServed(NewIndex foreign, List<Index> existing, List<NewIndex> added) {
-    for (NewIndex other : added) {
-      if (other.role() != Role.UNDESCRIBED && begins(other.parts(), foreign.parts())) {
-        if (other.role() != Role.FOREIGN) {
-          return true;
-        }
-        if (!other.equals(foreign)) {
-          throw new UnreadableException("it adds foreign keys that share an index");
-        }
-      }
-    }
-    return existing.stream().anyMatch(index -> begins(index.parts(), foreign.parts()));
+    return Stream.concat(
+            existing.stream().map(Index::parts),
+            added.stream()
+                .filter(other -> other.role() != Role.UNDESCRIBED && other.role() != Role.FOREIGN)
+                .map(NewIndex::parts))
+        .anyMatch(parts -> begins(parts, foreign.parts()));
   }
 
   private static <T> boolean begins(List<T> parts, List<T> start) {

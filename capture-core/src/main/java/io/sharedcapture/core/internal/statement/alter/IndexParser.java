@@ -3,7 +3,6 @@ package io.sharedcapture.core.internal.statement.alter;
 import io.sharedcapture.core.internal.statement.alter.IndexChanges.NewIndex;
 import io.sharedcapture.core.internal.statement.alter.IndexChanges.Role;
 import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
-import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Index.Part;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +47,7 @@ final class IndexParser {
       indexes.add(new NewIndex(name, role, parts));
     }
     if (role == Role.FOREIGN) {
-      references();
+      passReferences(in);
     }
     options();
   }
@@ -85,7 +84,8 @@ final class IndexParser {
     return functional ? List.of() : parts;
   }
 
-  private void references() {
+  /** Passes what a foreign key refers to and does. Adding one changes no row. */
+  static void passReferences(TokenCursor in) {
     in.expect("REFERENCES");
     do {
       in.identifier();
@@ -97,9 +97,8 @@ final class IndexParser {
       in.next();
     }
     while (in.accept("ON", "DELETE") || in.accept("ON", "UPDATE")) {
-      if (!in.accept("RESTRICT") && !in.accept("NO", "ACTION")) {
-        throw new UnreadableException("it adds a foreign key that cascades");
-      }
+      in.acceptAny("SET", "NO");
+      in.next();
     }
   }
 

@@ -14,6 +14,9 @@ sealed interface Literal {
 
   record Now() implements Literal {}
 
+  /** An expression or an approximate number, of which only the server knows the outcome. */
+  record Unsure() implements Literal {}
+
   record Numeric(BigDecimal value) implements Literal {}
 
   /** A string, and whether its bytes on the server are its UTF-8. */
@@ -23,7 +26,8 @@ sealed interface Literal {
 
   static Literal read(TokenCursor in, AlterSettings session) {
     if (in.at("(")) {
-      throw new UnreadableException("a default comes from an expression");
+      in.skip();
+      return new Unsure();
     }
     if (in.accept("NULL")) {
       return new Null();
@@ -41,7 +45,7 @@ sealed interface Literal {
     if (in.peek().kind() == Kind.NUMBER) {
       String digits = in.number();
       if (!digits.matches("[0-9.]+")) {
-        throw new UnreadableException("a default is an approximate number");
+        return new Unsure();
       }
       return new Numeric(negative ? new BigDecimal(digits).negate() : new BigDecimal(digits));
     }

@@ -8,6 +8,7 @@ import io.sharedcapture.values.internal.row.Schemas;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * A change of one column's type, in a statement that succeeded. Strict mode fails a statement for a
@@ -15,7 +16,57 @@ import java.util.Objects;
  * spaces or a time zone's repeated hour.
  */
 record Retype(Column from, Column to, AlterSettings session) {
-  boolean keepsValues() {
+  private static final String CHANGED = "a column's new type may have changed its values";
+
+  Optional<Harm> harm() {
+    if (Schemas.haveSameEncoding(from, to) || !isMoment(from) || !isMoment(to)) {
+      return keepsValues() ? Optional.empty() : Optional.of(loss());
+    } else if (to.type() == ColumnType.DATE
+        || to.scale() < from.scale()
+        || (isZoned() && session.offset().isEmpty())) {
+      return Optional.of(Harm.to(to, CHANGED));
+    }
+    // Outside strict mode, a date that the session or the type does not allow becomes zero.
+    return strict() || from.type() == ColumnType.TIMESTAMP
+        ? Optional.empty()
+        : Optional.of(Harm.zeroing(to, CHANGED));
+  }
+
+  /** Says whether values pass between the session's time zone and UTC. */
+  boolean converts() {
+    return isZoned() && from.type() != to.type();
+  }
+
+  static boolean isMoment(Column column) {
+    return column.type() == ColumnType.DATE
+        || column.type() == ColumnType.DATETIME
+        || column.type() == ColumnType.TIMESTAMP;
+  }
+
+  private boolean isZoned() {
+    return from.type() == ColumnType.TIMESTAMP || to.type() == ColumnType.TIMESTAMP;
+  }
+
+  /** A value that does not fit is cut to the most that does. */
+  private Harm loss() {
+    if (Capacity.isExactNumber(from.type())
+        && Capacity.isExactNumber(to.type())
+        && to.scale() >= from.scale()) {
+      String belowRange = to.unsigned() && !from.unsigned() ? " OR %s = 0" : "";
+      return Harm.leaving(
+          to, CHANGED, "ABS(%s) >= " + Capacity.greatest(to).toPlainString() + belowRange);
+    }
+    boolean onlyShorter =
+        from.type().isText()
+            && to.type() == ColumnType.VARCHAR
+            && keepsCharacters()
+            && !session.mode().padsChar();
+    return onlyShorter
+        ? Harm.leaving(to, CHANGED, "CHAR_LENGTH(%s) >= " + to.length())
+        : Harm.to(to, CHANGED);
+  }
+
+  private boolean keepsValues() {
     ColumnType source = from.type();
     ColumnType target = to.type();
     if (source == target && !from.labels().isEmpty()) {
@@ -42,11 +93,7 @@ record Retype(Column from, Column to, AlterSettings session) {
               && isPlainFloatingPoint();
       case BIT -> source == ColumnType.BIT && to.length() >= from.length();
       case TIME -> source == ColumnType.TIME && to.scale() >= from.scale();
-      // Outside strict mode, a date that the session does not allow becomes zero.
-      case DATETIME ->
-          (source == ColumnType.DATE || source == ColumnType.DATETIME)
-              && to.scale() >= from.scale()
-              && strict();
+
       default -> false;
     };
   }

@@ -34,17 +34,19 @@ public record TableCopy(TableSchema table, AlterSettings session) {
         && !session.mode().allowsEveryDate();
   }
 
-  /** Returns how a copy can change the column, as a clause. Strict mode fails for an odd date. */
-  public Optional<String> harmTo(Column column) {
-    if (mayRefuse(column) && !session.mode().strict()) {
-      return Optional.of(
-          "outside strict mode it may have copied the table, which zeroes odd dates");
-    }
+  /** Returns how a copy can change the column. Strict mode fails an ALTER for an odd date. */
+  public Optional<Harm> harmTo(Column column, boolean zeroesOddDates) {
     if (column.generation() != null && column.generation().stored() && dependsOnSession(column)) {
       return Optional.of(
-          "it may have copied the table, which computes a stored column under other settings");
+          Harm.to(
+              column,
+              "the table may have been copied, which computes a stored column under other settings"));
     }
-    return Optional.empty();
+    return zeroesOddDates && mayRefuse(column)
+        ? Optional.of(
+            Harm.zeroing(
+                column, "the table may have been copied, which turns an invalid date into zeros"))
+        : Optional.empty();
   }
 
   private boolean dependsOnSession(Column stored) {
@@ -52,7 +54,7 @@ public record TableCopy(TableSchema table, AlterSettings session) {
     return session.mode().padsChar()
         || session.mode().truncatesFractions()
         || involved.stream().anyMatch(column -> mentions(column, READS_SETTING))
-        || (session.usedTimeZone() && involved.stream().anyMatch(c -> hasZone(c, stored)));
+        || (!session.timeZone().isEmpty() && involved.stream().anyMatch(c -> hasZone(c, stored)));
   }
 
   /** A time that is read from text moves into the session's zone if it states an offset. */

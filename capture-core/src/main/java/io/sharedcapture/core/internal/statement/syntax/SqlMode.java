@@ -47,6 +47,11 @@ public record SqlMode(long bits) {
     return has(32);
   }
 
+  /** Says whether {@code ||}, {@code NOT} and subtraction mean what they do by default. */
+  public boolean hasPlainOperators() {
+    return !has(1) && !has(6) && !has(29);
+  }
+
   private boolean has(int bit) {
     return (bits >>> bit & 1) != 0;
   }
