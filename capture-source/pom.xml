@@ -22,6 +22,12 @@
       <groupId>io.sharedcapture</groupId>
       <artifactId>capture-store</artifactId>
     </dependency>
+    <!-- For PostgresTableSink. An application that uses it brings the driver. -->
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <optional>true</optional>
+    </dependency>
   <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>

@@ -3,8 +3,11 @@ package io.sharedcapture.sink;
 import static io.sharedcapture.values.internal.Arguments.required;
 
 import io.sharedcapture.change.Change;
+import io.sharedcapture.change.Row;
 import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.sink.internal.BatchWriter;
 import io.sharedcapture.sink.internal.CascadeWriter;
@@ -17,6 +20,7 @@ import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.StopSubscriptionException;
+import io.sharedcapture.store.TablePattern;
 import io.sharedcapture.values.internal.Heap;
 import io.sharedcapture.values.internal.row.RowImages;
 import java.sql.Connection;
@@ -24,8 +28,11 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps tables equal to their sources, exactly once and a whole source transaction at a time. It is
@@ -39,7 +46,7 @@ import javax.sql.DataSource;
  * @param <S> the sink for one make of server
  */
 public abstract sealed class TableSink<S extends TableSink<S>> implements JdbcSink
-    permits MySqlTableSink {
+    permits MySqlTableSink, PostgresTableSink {
   final DataSource target;
   final SinkSettings settings;
   private final Dialect dialect;
@@ -75,6 +82,54 @@ public abstract sealed class TableSink<S extends TableSink<S>> implements JdbcSi
    */
   public S initializedTarget() {
     return with(settings.takingOver());
+  }
+
+  /**
+   * Puts tables of one name into one copy, whose key begins with a column for the source database's
+   * name. The copy has every column that any of them has, in a type that holds them all, so they
+   * can be migrated one by one. A truncate or a reload touches only its own table's rows.
+   */
+  public S merging(String tenantColumn) {
+    String name = required(tenantColumn, "tenant column").strip();
+    if (name.isEmpty()) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "The tenant column has no name.",
+          "Give it one, such as tenant.");
+    }
+    return with(settings.mergedBy(name));
+  }
+
+  /**
+   * Copies only the rows that a predicate keeps. One that an update moves in is inserted, and one
+   * that it moves out is deleted. The log still holds them all.
+   *
+   * @param tables a source table, or a pattern such as {@code tenant_*.orders}
+   * @param keeps sees the row unmasked, and must always give the same answer for it. After changing
+   *     it, reload the tables
+   */
+  public S where(String tables, Predicate<Row> keeps) {
+    return with(
+        settings.with(
+            new SinkSettings.Filter(TablePattern.of(tables), required(keeps, "predicate"))));
+  }
+
+  /**
+   * Copies what a function makes of a column's values. NULL stays NULL. The log still holds the
+   * real values. A table stops if the column is in its key, or if it lacks the column and is named
+   * without a wildcard after the dot.
+   *
+   * @param tables a source table, or a pattern such as {@code tenant_*.customers}
+   * @param mask takes what {@link Row#get(String)} returns, and gives a value that the column's
+   *     type holds. After changing it, reload the tables
+   */
+  public S masking(String tables, String column, Function<Object, @Nullable Object> mask) {
+    return with(
+        settings.with(
+            new SinkSettings.Mask(
+                TablePattern.of(tables),
+                required(column, "column").strip(),
+                required(mask, "mask"))));
   }
 
   @Override

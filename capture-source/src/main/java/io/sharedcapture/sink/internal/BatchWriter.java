@@ -25,6 +25,7 @@ public record BatchWriter(Target target) {
   public void write(List<Change> batch) throws SQLException {
     List<Change> changes = batch.stream().map(this::asUpsertIfStale).toList();
     Map<String, Part> parts = new LinkedHashMap<>();
+    List<Change> shaped = new ArrayList<>(changes.size());
     for (Change change : changes) {
       Part part = parts.get(change.subscription());
       if (part == null) {
@@ -32,7 +33,11 @@ public record BatchWriter(Target target) {
         part = new Part(writer, new ArrayList<>());
         parts.put(change.subscription(), part);
       }
-      part.changes().add(change);
+      Change copied = part.writer().shape().apply(change);
+      if (copied != null) {
+        part.changes().add(copied);
+        shaped.add(copied);
+      }
     }
     List<Part> bulk = parts.values().stream().filter(Part::goesInBulk).toList();
     if (!bulk.isEmpty() && !writeAll(bulk)) {
@@ -46,7 +51,7 @@ public record BatchWriter(Target target) {
       }
     }
     if (bulk.size() < parts.size()) {
-      for (Change change : changes) {
+      for (Change change : shaped) {
         Part part = parts.get(change.subscription());
         if (part != null && !part.goesInBulk()) {
           part.writer().oneByOne(target).write(change);

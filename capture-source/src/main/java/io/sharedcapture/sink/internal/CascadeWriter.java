@@ -5,6 +5,7 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.schema.ForeignKey;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ public final class CascadeWriter {
   private record Task(
       ForeignKey key, List<List<String>> where, @Nullable Map<String, String> set) {}
 
-  private record Copy(TableEvent.Cascaded event, Feed feed, RowFinder finder) {}
+  private record Copy(TableEvent.Cascaded event, Feed feed, Shape shape, RowFinder finder) {}
 
   private final Target target;
   private final List<TableEvent.Cascaded> events;
@@ -64,7 +65,11 @@ public final class CascadeWriter {
       } else {
         copies.put(
             event.schema().name(),
-            new Copy(event, writer.feed(), writer.feed().table().finder(event.schema())));
+            new Copy(
+                event,
+                writer.feed(),
+                writer.shape(),
+                writer.feed().table().finder(event.schema())));
         onward.addAll(event.onward());
         steps.putAll(
             event.firstSteps().stream()
@@ -73,7 +78,13 @@ public final class CascadeWriter {
                         TableEvent.Cascaded.Match::key, LinkedHashMap::new, Collectors.toList())));
       }
     }
-    for (Task task : firstTasks(steps)) {
+    List<Task> first = List.of();
+    try {
+      first = firstTasks(steps);
+    } catch (SQLDataException unholdable) {
+      events.forEach(event -> refresh(event, false, "The target cannot hold a value of its key."));
+    }
+    for (Task task : first) {
       for (tasks.push(task); !tasks.isEmpty(); ) {
         run(tasks.pop());
       }
@@ -126,7 +137,9 @@ public final class CascadeWriter {
       return;
     }
     try {
-      target.dialect().recoverably(target, () -> apply(copy, task));
+      target
+          .dialect()
+          .recoverably(target, () -> copy.finder().unchecked(target, () -> apply(copy, task)));
     } catch (SQLException e) {
       Route route = copy.feed().route();
       target.throwUnlessLasting(route, e);
@@ -145,8 +158,19 @@ public final class CascadeWriter {
   private void apply(Copy copy, Task task) throws SQLException {
     TableSchema schema = copy.event().schema();
     Map<String, String> set = task.set();
+    if (!copy.shape().keeps(task.key().columns()) || (set != null && copy.shape().filters())) {
+      giveUp(
+          copy,
+          set == null,
+          "The copy has a predicate, or other values in " + task.key().columns() + ".");
+      return;
+    }
+    String scope = " AND " + target.scope(copy.feed().route(), copy.feed().table());
     String condition =
-        copy.finder().condition(target, task.key().columns(), task.where()).orElse(null);
+        copy.finder()
+            .condition(target, task.key().columns(), task.where())
+            .map(found -> "(" + found + ")" + scope)
+            .orElse(null);
     if (condition == null) {
       giveUp(
           copy,
@@ -169,13 +193,13 @@ public final class CascadeWriter {
           schema.name(),
           set == null,
           "It goes through " + schema.name() + ", which is not wholly loaded.");
-    } else if (!schema.columnNames().containsAll(columns)) {
+    } else if (!next.isEmpty() && (copy.shape().filters() || !copy.shape().keeps(columns))) {
       giveUpBelow(
           schema.name(),
           set == null,
-          "The subscription to "
+          "The copy of "
               + schema.name()
-              + " leaves out a column that a foreign key refers to.");
+              + " leaves out rows or values that a foreign key refers to.");
     } else if (!next.isEmpty()) {
       List<List<String>> rows = copy.finder().read(target, columns, condition, PAGE_ROWS);
       if (rows.isEmpty()) {
@@ -183,7 +207,7 @@ public final class CascadeWriter {
       } else if (rows.size() == PAGE_ROWS) {
         int keyParts = schema.key().parts().size();
         List<List<String>> keys = rows.stream().map(row -> row.subList(0, keyParts)).toList();
-        String page = copy.finder().byKeys(keys);
+        String page = "(" + copy.finder().byKeys(keys) + ")" + scope;
         change(copy, page, set);
         if (set != null
             && !copy.finder()

@@ -1,5 +1,6 @@
 package io.sharedcapture.sink.internal;
 
+import io.sharedcapture.change.Row;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
@@ -35,6 +36,9 @@ public interface Dialect {
   /** Returns a table's or a database's name as it goes into a statement. */
   String quote(String name);
 
+  /** Returns what stores a row's value in a column that fits. */
+  String literal(Row row, int column) throws SQLException;
+
   /** Runs a statement of any size, and returns how many rows it affected. */
   long update(Target target, CharSequence statement) throws SQLException;
 
@@ -58,8 +62,8 @@ public interface Dialect {
   /** Returns the bytes by which the server tells the route's table from others in its database. */
   byte[] identity(Target target, Route route) throws SQLException;
 
-  /** Returns whether the route leads to the very table that its changes come from. */
-  boolean leadsToSource(Target target, Route route) throws SQLException;
+  /** Stops the route's subscription if the server can have no copy under its table's name. */
+  void checkName(Target target, Route route) throws SQLException;
 
   boolean exists(Target target, TableName table) throws SQLException;
 

@@ -8,6 +8,7 @@ import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.sql.SQLException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies table events. Each is safe to repeat after a kill at any point, because MySQL's DDL
@@ -53,74 +54,95 @@ public final class Events {
   }
 
   private void dispatch(TableEvent event) throws SQLException {
-    if (event instanceof TableEvent.Started) {
+    TenantEvents tenant = route.tenant() == null ? null : new TenantEvents(target, route);
+    if (event instanceof TableEvent.Altered altered) {
+      alter(altered, tenant);
+    } else if (event instanceof TableEvent.Truncated) {
+      truncate(Feed.find(target, route).table());
+    } else if (tenant != null) {
+      tenant.load(event);
+    } else if (event instanceof TableEvent.Started) {
       new Loads(target, route).beginWithoutLoad();
     } else if (event instanceof TableEvent.LoadBegan) {
       new Loads(target, route).begin(event.version());
     } else if (event instanceof TableEvent.LoadEnded) {
       new Loads(target, route).end();
-    } else if (event instanceof TableEvent.Altered altered) {
-      alter(Feed.find(target, route), altered);
-    } else {
-      truncate(Feed.find(target, route));
     }
   }
 
-  private void alter(Feed feed, TableEvent.Altered event) throws SQLException {
+  private void alter(TableEvent.Altered event, @Nullable TenantEvents tenant) throws SQLException {
+    Masks masks = Masks.on(event.schema().name(), target.settings());
+    masks.checkRenames(route, event.origins());
+    TableSchema before = masks.apply(event.before());
+    Feed feed = Feed.find(target, route.with(before));
+    // Another subscription's start can have corrected the source's indexes without an event.
+    TableSchema followed = feed.claim().schema();
+    boolean useFollowed =
+        tenant == null && !feed.replacing() && Schemas.haveSameRows(followed, before);
+    Alteration alteration =
+        new Alteration(
+            useFollowed ? followed : before,
+            route.schema(),
+            event.origins(),
+            feed.claim().proof(event.version()),
+            true,
+            event.zone());
+    if (masks.touchNewColumns(event)) {
+      target.refresh(route, feed.table());
+    }
+    if (tenant != null) {
+      tenant.alter(feed, alteration, event.version());
+    } else {
+      alter(feed, alteration);
+    }
+  }
+
+  private void alter(Feed feed, Alteration alteration) throws SQLException {
     Feed altered = feed;
     if (target.settings().follows()) {
-      follow(feed, event);
+      follow(feed, alteration);
       altered = Feed.find(target, route);
       Feed.requireFit(route, altered.table());
     } else {
-      Optional<String> fault = Feed.fault(event.schema(), feed.table());
+      Optional<String> fault = Feed.fault(route.schema(), feed.table());
       if (fault.isPresent()) {
         throw holdAgain(fault.get(), "Alter the table, and resume the subscription again.");
-      } else if (feed.sweeping() && !WrittenKeys.survive(event)) {
+      } else if (feed.sweeping() && !WrittenKeys.survive(alteration)) {
         throw holdAgain("had its key changed during a reload", "Reload the subscription again.");
       }
     }
     if (!altered.replacing()) {
-      new Claims(target, route).save(new Claims.Claim(feed.claim().token(), event.schema()));
+      new Claims(target, route).save(new Claims.Claim(feed.claim().token(), route.schema()));
     }
   }
 
-  private void follow(Feed feed, TableEvent.Altered event) throws SQLException {
-    // Another subscription's start can have corrected the source's indexes without an event.
-    TableSchema followed = feed.claim().schema();
-    TableSchema before =
-        !feed.replacing() && Schemas.haveSameRows(followed, event.before())
-            ? followed
-            : event.before();
-    String proof = feed.claim().proof(event.version());
-    Optional<Target.Work> ddl =
-        feed.table()
-            .plan(
-                target,
-                route,
-                new Alteration(before, event.schema(), event.origins(), proof, true));
+  private void follow(Feed feed, Alteration alteration) throws SQLException {
+    Optional<Target.Work> ddl = feed.table().plan(target, route, alteration);
     if (ddl.isEmpty()) {
       return;
     }
     if (!feed.sweeping()) {
       ddl.get().run();
     } else if (feed.replacing()
-        || !WrittenKeys.survive(event)
+        || !WrittenKeys.survive(alteration)
         || !target.succeeds(route, ddl.get())) {
       // Rows from before the reload, or the keys noted since, do not take the new definition.
-      new Successor(target, new Route(route.subscription(), event.before(), route.table()))
-          .takeWrittenRows();
-      follow(Feed.find(target, route), event);
+      new Successor(target, route.with(alteration.before())).takeWrittenRows();
+      follow(Feed.find(target, route), alteration);
     }
   }
 
-  private void truncate(Feed feed) throws SQLException {
-    if (target.settings().follows()) {
-      feed.table().truncate(target);
-    } else if (!target.isEmpty(feed.table().name())) {
+  private void truncate(TargetTable table) throws SQLException {
+    if (target.settings().follows() && route.tenant() == null) {
+      table.truncate(target);
+    } else if (target.settings().follows()) {
+      target.update(
+          "DELETE FROM " + target.quoted(table.name()) + " WHERE " + target.scope(route, table));
+    } else if (!target.hasNoRows(route, table)) {
       throw holdAgain(
           "still has rows, and its source was truncated",
-          "Empty the table, and resume the subscription again.");
+          (route.tenant() == null ? "Empty the table" : "Delete this tenant's rows")
+              + ", and resume the subscription again.");
     }
   }
 

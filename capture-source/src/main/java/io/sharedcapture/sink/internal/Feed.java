@@ -19,12 +19,24 @@ record Feed(
   static TableWriter writer(Target target, String subscription, TableSchema schema)
       throws SQLException {
     TableWriter writer = target.context().recall(subscription, TableWriter.class);
-    if (writer == null || !writer.feed().route().schema().equals(schema)) {
+    if (writer == null
+        || !writer.shape().source().equals(schema)
+        || !writer.feed().isCurrent(target)) {
       Route route = Route.of(target, subscription, schema);
       try {
         Feed feed = find(target, route);
-        requireFit(route, feed.table());
-        writer = new TableWriter(feed, feed.table().rows(target, route));
+        Route fitted = feed.route();
+        if (fitted.tenant() != null
+            && new MergedTable(target, fitted).isChanging()
+            && fault(fitted.schema(), feed.table()).isPresent()) {
+          throw route.beingAltered();
+        }
+        requireFit(fitted, feed.table());
+        writer =
+            new TableWriter(
+                feed,
+                new Shape(target.settings(), schema, fitted),
+                feed.table().rows(target, fitted));
       } catch (SQLException e) {
         target.throwUnlessLasting(route, e);
         throw route.unfit(
@@ -44,12 +56,30 @@ record Feed(
         successor.isPresent() ? successor : target.find(route, route.table());
     Optional<Claims.Claim> claim = claims.arePresent() ? claims.find() : Optional.empty();
     if (table.isEmpty() || claim.isEmpty()) {
-      throw route.unfit(
-          table.isEmpty() ? "does not exist" : "was not filled by this subscription",
-          "Check the sink's database and mapping, or reload the subscription.");
+      throw unclaimed(route, table.isEmpty());
     }
     return new Feed(
-        route, claim.get(), table.get(), successor.isPresent(), target.exists(route.writtenKeys()));
+        route.tenant() == null ? route : new MergedTable(target, route).view(),
+        claim.get(),
+        table.get(),
+        successor.isPresent(),
+        target.exists(route.writtenKeys()));
+  }
+
+  static RuntimeException unclaimed(Route route, boolean missing) {
+    return route.unfit(
+        missing ? "does not exist" : "was not filled by this subscription",
+        "Check the sink's database and mapping, or reload the subscription.");
+  }
+
+  /** Returns false if another tenant's event has altered the table. */
+  private boolean isCurrent(Target target) throws SQLException {
+    try {
+      return route.tenant() == null || new MergedTable(target, route).isAsViewed();
+    } catch (SQLException e) {
+      target.throwUnlessLasting(route, e);
+      throw e;
+    }
   }
 
   /** Returns what does not fit, to follow the table's name in a sentence. */

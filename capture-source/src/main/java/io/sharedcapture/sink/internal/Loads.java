@@ -8,13 +8,23 @@ import java.util.Optional;
 /** Readies a table for a subscription's rows, and removes what a load has left behind. */
 record Loads(Target target, Route route) {
 
-  void beginWithoutLoad() throws SQLException {
+  static RuntimeException foreignRows(Route route) {
+    return route.unfit(
+        "holds rows that this subscription did not write",
+        "Empty it and resume the subscription, or hand its rows over with initializedTarget().");
+  }
+
+  void requireInitialized() {
     if (!target.settings().initialized()) {
       throw route.unfit(
           "would lack its source's existing rows, since the subscription is for changes only",
           "Reload the subscription. If the table is a copy of the source as of the subscription's"
               + " start, say so with initializedTarget().");
     }
+  }
+
+  void beginWithoutLoad() throws SQLException {
+    requireInitialized();
     Feed.requireFit(route, prepare());
     claims().find();
     dropWorkingTables();
@@ -26,9 +36,7 @@ record Loads(Target target, Route route) {
     Optional<Claims.Claim> earlier = claims().find();
     boolean empty = target.isEmpty(route.table());
     if (!empty && earlier.isEmpty() && !target.settings().initialized()) {
-      throw route.unfit(
-          "holds rows that this subscription did not write",
-          "Empty it and resume the subscription, or hand its rows over with initializedTarget().");
+      throw foreignRows(route);
     }
     dropWorkingTables();
     if (earlier.isPresent() && target.settings().follows()) {
@@ -79,13 +87,11 @@ record Loads(Target target, Route route) {
     }
     Optional<Target.Work> ddl =
         table.plan(
-            target,
-            route,
-            new Alteration(claim.schema(), after, origins, claim.proof(version), false));
+            target, route, Alteration.byName(claim.schema(), after, origins, claim.proof(version)));
     return ddl.isEmpty() || target.succeeds(route, ddl.get());
   }
 
-  private void dropWorkingTables() throws SQLException {
+  void dropWorkingTables() throws SQLException {
     target.dropIfPresent(route.writtenKeys());
     target.dropIfPresent(route.successor());
     target.dropIfPresent(route.predecessor());

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.source.StopSubscriptionException;
@@ -11,23 +13,55 @@ import io.sharedcapture.values.internal.bytes.Digest;
 import io.sharedcapture.values.internal.catalog.Definitions;
 import java.sql.SQLException;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One subscription's way to its target table, and the names that follow from that.
  *
- * @param schema the source's definition at present
+ * @param schema the source's definition at present, as {@link Masks} and merging leave it
+ * @param tenant null unless the table is a merged one
  */
-public record Route(String subscription, TableSchema schema, TableName table) {
+public record Route(
+    String subscription, TableSchema schema, TableName table, @Nullable Tenant tenant) {
 
-  static Route of(Target target, String subscription, TableSchema schema) throws SQLException {
-    if (!schema.hasKey()) {
+  /**
+   * The part of a merged table that is the subscription's.
+   *
+   * @param revision the table's token, once {@link MergedTable#view} has fitted the schema to it
+   */
+  public record Tenant(String column, String name, long revision) {
+    Column definition() {
+      return Column.builder(column, ColumnType.VARCHAR)
+          .length(64)
+          .collation("utf8mb4_bin")
+          .nullable(false)
+          .build();
+    }
+  }
+
+  static Route of(Target target, String subscription, TableSchema source) throws SQLException {
+    if (!source.hasKey()) {
       throw new StopSubscriptionException(
           subscription,
           Definitions.keyless(
-              schema.name(),
+              source.name(),
               "The table sink cannot copy it. Reload the subscription once you have added a key"));
     }
-    return new Route(subscription, schema, target.nameFor(schema.name()));
+    String column = target.settings().tenantColumn();
+    Masks masks = Masks.on(source.name(), target.settings());
+    Route route =
+        new Route(
+            subscription,
+            masks.apply(source),
+            target.nameFor(source.name()),
+            column == null ? null : new Tenant(column, source.name().database(), 0));
+    masks.check(route);
+    return route;
+  }
+
+  /** Returns the same way for another of the source's definitions. */
+  Route with(TableSchema other) {
+    return new Route(subscription, other, table, tenant);
   }
 
   /** Holds the keys that a reload has written. It exists just while one is under way. */
@@ -72,7 +106,9 @@ public record Route(String subscription, TableSchema schema, TableName table) {
   }
 
   private TableName working(String prefix) {
-    return new TableName(table.database(), prefix + hash(table.table()));
+    return new TableName(
+        table.database(),
+        prefix + hash(table.table() + (tenant == null ? "" : "\0" + tenant.name())));
   }
 
   private static String hash(String text) {

@@ -30,6 +30,11 @@ public interface RowFinder {
   List<List<String>> read(Target target, List<String> columns, String condition, int limit)
       throws SQLException;
 
+  /** Runs statements that change the table, with the target's own foreign keys off. */
+  default void unchecked(Target target, Target.Work work) throws SQLException {
+    work.run();
+  }
+
   /** Returns the assignments that keep an update from changing columns other than these. */
   default List<String> keepAllBut(Set<String> columns) {
     return List.of();

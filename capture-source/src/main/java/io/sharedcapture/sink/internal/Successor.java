@@ -2,8 +2,6 @@ package io.sharedcapture.sink.internal;
 
 import io.sharedcapture.schema.TableSchema;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.stream.Collectors;
 
 /**
  * A reload into a second table, for a schema to which the old rows cannot be converted. Readers see
@@ -22,16 +20,8 @@ record Successor(Target target, Route route) {
     TargetTable old = target.table(route);
     create(old, route.schema());
     TargetTable next = target.dialect().read(target, route, route.successor());
-    List<String> columns =
-        route.schema().columnNames().stream().filter(column -> !next.computes(column)).toList();
-    target.update(
-        "INSERT INTO %s (%s) SELECT %s FROM %s WHERE NOT (%s)"
-            .formatted(
-                target.quoted(next.name()),
-                columns.stream().map(next::column).collect(Collectors.joining(", ")),
-                columns.stream().map(old::column).collect(Collectors.joining(", ")),
-                target.quoted(old.name()),
-                new WrittenKeys(target, route).isStale(old)));
+    target.copyRows(
+        route.schema(), old, next, "NOT (" + new WrittenKeys(target, route).isStale(old) + ")");
     target.update("DROP TABLE " + target.quoted(route.writtenKeys()));
   }
 

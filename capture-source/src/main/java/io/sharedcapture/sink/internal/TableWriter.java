@@ -16,13 +16,15 @@ import java.util.List;
  */
 final class TableWriter {
   private final Feed feed;
+  private final Shape shape;
   private final Rows rows;
   private final int[] key;
 
   /** Whether deleting a row and inserting it again would lose something. */
   private final boolean hasOwnColumns;
 
-  TableWriter(Feed feed, Rows rows) {
+  TableWriter(Feed feed, Shape shape, Rows rows) {
+    this.shape = shape;
     TableSchema source = feed.route().schema();
     this.feed = feed;
     this.rows = rows;
@@ -32,6 +34,10 @@ final class TableWriter {
 
   Feed feed() {
     return feed;
+  }
+
+  Shape shape() {
+    return shape;
   }
 
   ChangeWriter oneByOne(Target target) {

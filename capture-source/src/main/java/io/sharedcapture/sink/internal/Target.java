@@ -1,6 +1,7 @@
 package io.sharedcapture.sink.internal;
 
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.source.SinkContext;
 import io.sharedcapture.values.internal.sql.SessionSettings;
 import io.sharedcapture.values.internal.sql.Sql;
@@ -8,9 +9,14 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** The host's connection during one call of the sink, set up for exact values. */
 public final class Target implements AutoCloseable {
@@ -19,12 +25,15 @@ public final class Target implements AutoCloseable {
     void run() throws SQLException;
   }
 
+  private static final int DDL_TIMEOUT_MILLIS = (int) Duration.ofHours(1).toMillis();
+
   private final Dialect dialect;
   private final SessionSettings.Applied session;
   private final Sql sql;
   private final Statement statement;
   private final SinkContext context;
   private final SinkSettings settings;
+  private final Map<TableName, Claims.Claim> mergedClaims = new HashMap<>();
 
   public Target(Connection connection, Dialect dialect, SinkSettings settings) throws SQLException {
     this.dialect = dialect;
@@ -55,6 +64,61 @@ public final class Target implements AutoCloseable {
 
   SinkSettings settings() {
     return settings;
+  }
+
+  /** Returns the claims of the merged tables that this call has read. */
+  Map<TableName, Claims.Claim> mergedClaims() {
+    return mergedClaims;
+  }
+
+  /** Returns the condition that a row of the table is the route's, and not another tenant's. */
+  public String scope(Route route, TargetTable table) throws SQLException {
+    Route.Tenant tenant = route.tenant();
+    return tenant == null
+        ? "TRUE"
+        : "%s.%s = %s"
+            .formatted(
+                quoted(table.name()),
+                table.column(tenant.column()),
+                dialect.literal(Values.row(route.table(), tenant.definition(), tenant.name()), 0));
+  }
+
+  /**
+   * Has the route's rows loaded again, if it has any, since their new values cannot be worked out.
+   */
+  public void refresh(Route route, TargetTable table) throws SQLException {
+    if (!hasNoRows(route, table)) {
+      context.refresh(route.subscription());
+    }
+  }
+
+  /** Copies a source's columns, for the rows of one table that meet a condition, into another. */
+  public void copyRows(TableSchema source, TargetTable from, TargetTable to, String condition)
+      throws SQLException {
+    List<String> columns =
+        source.columnNames().stream().filter(column -> !to.computes(column)).toList();
+    update(
+        "INSERT INTO %s (%s) SELECT %s FROM %s WHERE %s"
+            .formatted(
+                quoted(to.name()),
+                columns.stream().map(to::column).collect(Collectors.joining(", ")),
+                columns.stream().map(from::column).collect(Collectors.joining(", ")),
+                quoted(from.name()),
+                condition));
+  }
+
+  /** Runs work that may keep the server silent for long, as DDL on a large table does. */
+  public void patiently(Work work) throws SQLException {
+    Connection connection = sql.connection();
+    int timeout = connection.getNetworkTimeout();
+    try {
+      connection.setNetworkTimeout(Runnable::run, Math.max(timeout, DDL_TIMEOUT_MILLIS));
+      work.run();
+    } finally {
+      if (!connection.isClosed()) {
+        connection.setNetworkTimeout(Runnable::run, timeout);
+      }
+    }
   }
 
   public String quoted(TableName table) {
@@ -100,11 +164,18 @@ public final class Target implements AutoCloseable {
     }
   }
 
-  public boolean isEmpty(TableName table) throws SQLException {
+  /** Returns whether the table has none of the route's rows. */
+  public boolean hasNoRows(Route route, TargetTable table) throws SQLException {
+    return number(
+            "SELECT 1 FROM " + quoted(table.name()) + " WHERE " + scope(route, table) + " LIMIT 1")
+        == 0;
+  }
+
+  boolean isEmpty(TableName table) throws SQLException {
     return number("SELECT 1 FROM " + quoted(table) + " LIMIT 1") == 0;
   }
 
-  boolean exists(TableName table) throws SQLException {
+  public boolean exists(TableName table) throws SQLException {
     return dialect.exists(this, table);
   }
 

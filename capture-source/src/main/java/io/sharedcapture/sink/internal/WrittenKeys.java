@@ -1,6 +1,5 @@
 package io.sharedcapture.sink.internal;
 
-import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
@@ -18,13 +17,13 @@ import java.util.stream.IntStream;
 record WrittenKeys(Target target, Route route) {
 
   /** Returns whether the keys that were noted before an alteration are keys after it. */
-  static boolean survive(TableEvent.Altered event) {
+  static boolean survive(Alteration alteration) {
     List<String> oldNames =
-        event.schema().key().columnNames().stream()
-            .map(name -> event.origins().getOrDefault(name, ""))
+        alteration.after().key().columnNames().stream()
+            .map(name -> alteration.origins().getOrDefault(name, ""))
             .toList();
-    return oldNames.equals(event.before().key().columnNames())
-        && definition(event.before()).equals(definition(event.schema()));
+    return oldNames.equals(alteration.before().key().columnNames())
+        && definition(alteration.before()).equals(definition(alteration.after()));
   }
 
   void create() throws SQLException {
@@ -32,7 +31,7 @@ record WrittenKeys(Target target, Route route) {
   }
 
   /** Returns the condition that nothing has written a row of the target since the load began. */
-  String isStale(TargetTable table) {
+  String isStale(TargetTable table) throws SQLException {
     List<String> key = route.schema().key().columnNames();
     return IntStream.range(0, key.size())
         .mapToObj(
@@ -46,7 +45,8 @@ record WrittenKeys(Target target, Route route) {
         .collect(
             Collectors.joining(
                 " AND ",
-                "NOT EXISTS (SELECT 1 FROM "
+                target.scope(route, table)
+                    + " AND NOT EXISTS (SELECT 1 FROM "
                     + target.quoted(route.writtenKeys())
                     + " capture_key WHERE ",
                 ")"));

@@ -3,6 +3,7 @@ package io.sharedcapture.sink.internal.mysql;
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import io.sharedcapture.change.Row;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
@@ -12,6 +13,7 @@ import io.sharedcapture.sink.internal.Route;
 import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.sink.internal.TargetTable;
 import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.row.SqlLiterals;
 import io.sharedcapture.values.internal.sql.SessionSettings;
 import io.sharedcapture.values.internal.sql.Sql;
 import io.sharedcapture.values.internal.sql.SqlErrors;
@@ -20,14 +22,12 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** MySQL as a target. */
 public final class MySqlDialect implements Dialect {
-  private static final int DDL_TIMEOUT_MILLIS = (int) Duration.ofHours(1).toMillis();
 
   private static final SessionSettings SESSION =
       SessionSettings.EXACT
@@ -51,7 +51,7 @@ public final class MySqlDialect implements Dialect {
         new Problem(
             Reason.TARGET_UNFIT,
             "MySqlTableSink writes to MySQL 8 or later, and the target is " + product + ".",
-            "Give it a data source for MySQL, or write a JdbcSink for this database."));
+            "Give it a data source for MySQL. PostgresTableSink writes to PostgreSQL."));
   }
 
   @Override
@@ -62,6 +62,13 @@ public final class MySqlDialect implements Dialect {
   @Override
   public String quote(String name) {
     return TableName.quote(name);
+  }
+
+  @Override
+  public String literal(Row row, int column) throws SQLException {
+    StringBuilder sql = new StringBuilder();
+    SqlLiterals.appendStored(sql, row, column);
+    return sql.toString();
   }
 
   @Override
@@ -131,15 +138,11 @@ public final class MySqlDialect implements Dialect {
     if (target.sql().number("SELECT GET_LOCK(?, ?)", route.lockName(), waitSeconds) != 1) {
       throw route.beingAltered();
     }
-    Connection connection = target.sql().connection();
-    int timeout = connection.getNetworkTimeout();
     try {
-      connection.setNetworkTimeout(Runnable::run, Math.max(timeout, DDL_TIMEOUT_MILLIS));
-      work.run();
+      target.patiently(work);
       leftRunning.remove(route.table());
     } finally {
-      if (!connection.isClosed()) {
-        connection.setNetworkTimeout(Runnable::run, timeout);
+      if (!target.sql().connection().isClosed()) {
         target.sql().number("SELECT RELEASE_LOCK(?)", route.lockName());
       }
     }
@@ -165,16 +168,19 @@ public final class MySqlDialect implements Dialect {
   }
 
   @Override
-  public boolean leadsToSource(Target target, Route route) throws SQLException {
+  public void checkName(Target target, Route route) throws SQLException {
     TableName source = route.schema().name();
-    return route.table().quoted().equalsIgnoreCase(source.quoted())
+    if (route.table().quoted().equalsIgnoreCase(source.quoted())
         && target
                 .sql()
                 .number(
                     "SELECT @@server_uuid = ? AND (? OR @@lower_case_table_names > 0)",
                     target.context().sourceServer(),
                     route.table().equals(source))
-            == 1;
+            == 1) {
+      throw route.unfit(
+          "is the source table itself", "Give the sink another server, database or mapping.");
+    }
   }
 
   @Override

@@ -47,33 +47,38 @@ public final class RowImages {
     ByteWriter out = new ByteWriter();
     RowLayout.startImage(layout.columnCount(), out);
     for (int i = 0; i < layout.columnCount(); i++) {
-      Column column = layout.column(i);
-      Object value = values.get(i);
-      try {
-        if (value == null) {
-          require(column.nullable() && !schema.keyColumns().contains(column));
-          RowLayout.setNull(out, 0, i);
-        } else {
-          write(layout, i, value, out);
-        }
-      } catch (IllegalArgumentException
-          | ArithmeticException
-          | ClassCastException
-          | DateTimeException
-          | MalformedBytesException e) {
-        throw new CaptureException(
-            Reason.INVALID_ARGUMENT,
-            "Column "
-                + column.name()
-                + " of "
-                + schema.name()
-                + " cannot hold "
-                + (value == null ? "NULL" : "this " + value.getClass().getSimpleName())
-                + ".",
-            "Give it a value that fits " + ColumnSql.type(column) + " exactly.");
-      }
+      append(layout, i, values.get(i), out);
     }
     return layout.row(out.toByteArray(), 0, out.size());
+  }
+
+  /** Appends a column's value to an image that begins where the writer does. */
+  static void append(RowLayout layout, int i, @Nullable Object value, ByteWriter out) {
+    TableSchema schema = layout.schema();
+    Column column = layout.column(i);
+    try {
+      if (value == null) {
+        require(column.nullable() && !schema.keyColumns().contains(column));
+        RowLayout.setNull(out, 0, i);
+      } else {
+        write(layout, i, value, out);
+      }
+    } catch (IllegalArgumentException
+        | ArithmeticException
+        | ClassCastException
+        | DateTimeException
+        | MalformedBytesException e) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "Column "
+              + column.name()
+              + " of "
+              + schema.name()
+              + " cannot hold "
+              + (value == null ? "NULL" : "this " + value.getClass().getSimpleName())
+              + ".",
+          "Give it a value that fits " + ColumnSql.type(column) + " exactly.");
+    }
   }
 
   /** Returns a copy of the row's image. */

@@ -1,0 +1,106 @@
+package io.sharedcapture.sink.internal;
+
+import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.schema.Column;
+import io.sharedcapture.schema.Index;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.values.internal.catalog.Expressions;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The masks on one source table, and what they do to its definition. */
+record Masks(List<SinkSettings.Mask> masks) {
+
+  static Masks on(TableName source, SinkSettings settings) {
+    return new Masks(
+        settings.masks().stream().filter(mask -> mask.tables().matches(source)).toList());
+  }
+
+  boolean cover(String column) {
+    return masks.stream().anyMatch(mask -> mask.column().equalsIgnoreCase(column));
+  }
+
+  /** Returns the copy's value for a column's, after each of its masks in turn. */
+  @Nullable Object apply(String column, @Nullable Object value) {
+    Object result = value;
+    for (SinkSettings.Mask mask : masks) {
+      if (result != null && mask.column().equalsIgnoreCase(column)) {
+        result = mask.value().apply(result);
+      }
+    }
+    return result;
+  }
+
+  /**
+   * Returns the definition of masked rows: masked values need not differ, and no server computes
+   * them.
+   */
+  TableSchema apply(TableSchema source) {
+    if (masks.isEmpty()) {
+      return source;
+    }
+    List<Column> columns = source.columns().stream().map(column -> plain(column, source)).toList();
+    List<Index> indexes =
+        source.otherIndexes().stream()
+            .map(
+                index ->
+                    index.columnNames().stream().anyMatch(this::cover)
+                        ? new Index(index.name(), false, index.parts())
+                        : index)
+            .toList();
+    return new TableSchema(source.name(), columns, source.key(), indexes, source.collation());
+  }
+
+  /** Stops the subscription rather than let a mistyped name leave values unmasked. */
+  void check(Route route) {
+    TableSchema source = route.schema();
+    for (SinkSettings.Mask mask : masks) {
+      Column column = source.findColumn(mask.column()).orElse(null);
+      if (column == null && !TableName.parse(mask.tables().text()).table().contains("*")) {
+        throw route.unfit(
+            "has a mask for column " + mask.column() + ", which " + source.name() + " lacks",
+            "Correct the mask or remove it, and resume the subscription.");
+      } else if (column != null && source.keyColumns().contains(column)) {
+        throw route.unfit(
+            "has a mask for key column " + column.name() + ", by which two rows could become one",
+            "Remove that mask, and resume the subscription.");
+      }
+    }
+  }
+
+  /** Stops the subscription if masked values would go on under a name that has no mask. */
+  void checkRenames(Route route, Map<String, String> origins) {
+    origins.forEach(
+        (name, origin) -> {
+          if (cover(origin) && !cover(name)) {
+            throw route.unfit(
+                "has a mask for column " + origin + ", which is now called " + name,
+                "Mask the new name instead, and resume the subscription.");
+          }
+        });
+  }
+
+  /**
+   * Returns whether the target cannot give old rows their values in a new column, for a mask's
+   * sake.
+   */
+  boolean touchNewColumns(TableEvent.Altered event) {
+    return event.schema().columns().stream()
+        .anyMatch(
+            column -> !event.origins().containsKey(column.name()) && touch(column, event.schema()));
+  }
+
+  private Column plain(Column column, TableSchema source) {
+    return touch(column, source) ? column.toBuilder().generation(null).build() : column;
+  }
+
+  /** Returns whether a column is masked, or is computed from one that is. */
+  private boolean touch(Column column, TableSchema source) {
+    return cover(column.name())
+        || (column.isGenerated()
+            && source.columns().stream()
+                .anyMatch(input -> cover(input.name()) && Expressions.feeds(input, column)));
+  }
+}

@@ -1,0 +1,97 @@
+package io.sharedcapture.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sharedcapture.sink.Copies.Make;
+import io.sharedcapture.testkit.server.PostgresServer;
+import io.sharedcapture.testkit.server.ServerPair;
+import io.sharedcapture.testkit.server.TestPostgres;
+import io.sharedcapture.testkit.server.TestServers;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@ExtendWith({TestServers.class, TestPostgres.class})
+class PredicatesAndMasksIT {
+  private final Mirror mirror;
+  private final PostgresServer postgres;
+
+  PredicatesAndMasksIT(ServerPair servers, PostgresServer postgres) {
+    mirror = new Mirror(servers);
+    this.postgres = postgres;
+  }
+
+  @AfterEach
+  void close() {
+    mirror.close();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void rowsMoveInAndOutWithTheirMasksOn(Make make) {
+    Copies copies = new Copies(make, mirror, postgres);
+    mirror.source(
+        "CREATE TABLE t (id INT PRIMARY KEY, region CHAR(2), email VARCHAR(20) UNIQUE, doc JSON)",
+        "INSERT INTO t VALUES (1, 'EU', 'a@x', '[1]'), (2, 'US', 'b@x', NULL), (3, 'EU', NULL, NULL), (4, 'EU', 'c@x', NULL)");
+    TableSink<?> masking =
+        copies
+            .sink()
+            .masking("*.T", "EMAIL", email -> "*" + ((String) email).substring(1))
+            .masking("*.*", "doc", doc -> "{}");
+    mirror.follow(
+        masking.where(mirror.db + ".t", row -> "EU".equals(row.getString("region"))), "t");
+    assertThat(copies.read("SELECT * FROM $.t ORDER BY id"))
+        .containsExactly("1 EU *@x {}", "3 EU null null", "4 EU *@x null");
+
+    mirror.source(
+        "UPDATE t SET region = IF(region = 'EU', 'US', 'EU') WHERE id < 3",
+        "INSERT INTO t VALUES (5, 'US', 'e@x', NULL), (6, 'EU', 'f@y', NULL)",
+        "UPDATE t SET id = 7, email = 'g@z' WHERE id = 3",
+        "DELETE FROM t WHERE id IN (4, 5)");
+    mirror.settle();
+    assertThat(mirror.status("t").problem()).isEmpty();
+    assertThat(copies.read("SELECT id, email FROM $.t ORDER BY id"))
+        .containsExactly("2 *@x", "6 *@y", "7 *@z");
+
+    mirror.start(masking.where("*.t", row -> row.getString("email").startsWith("a")));
+    mirror.capture.reload("t");
+    mirror.settle();
+    assertThat(copies.read("SELECT id, email FROM $.t")).containsExactly("1 *@x");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aMaskThatWouldLeakOrCannotWorkStopsItsTable(Make make) {
+    Copies copies = new Copies(make, mirror, postgres);
+    String[] tables = {"typo", "keyed", "big", "failing", "renamed", "garbled"};
+    for (String table : tables) {
+      mirror.source(
+          "CREATE TABLE " + table + " (id INT PRIMARY KEY, email VARCHAR(9), doc JSON)",
+          "INSERT INTO " + table + " VALUES (1, 'secret', '1')");
+    }
+    mirror.follow(
+        copies
+            .sink()
+            .followingSchema()
+            .masking("*.typo", "emial", email -> "")
+            .masking("*.keyed", "id", id -> 0)
+            .masking("*.big", "email", email -> email + "" + email)
+            .masking("*.failing", "email", email -> Integer.parseInt((String) email))
+            .masking("*.garbled", "doc", doc -> "***")
+            .masking("*.ren*", "email", email -> ""),
+        tables);
+    mirror.source(
+        "ALTER TABLE renamed RENAME COLUMN email TO mail", "UPDATE renamed SET mail = 'secret2'");
+
+    assertThat(mirror.problem("typo").detail()).contains("column emial", "lacks");
+    assertThat(mirror.problem("keyed").detail()).contains("key column id");
+    assertThat(mirror.problem("big").detail()).contains("Column email", "cannot hold");
+    assertThat(mirror.problem("failing").toString())
+        .contains("NumberFormatException")
+        .doesNotContain("secret");
+    assertThat(mirror.problem("garbled").detail()).contains("version");
+    assertThat(mirror.problem("renamed").detail()).contains("now called mail");
+    assertThat(copies.read("SELECT email FROM $.renamed")).containsExactly("");
+  }
+}
