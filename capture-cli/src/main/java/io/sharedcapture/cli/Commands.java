@@ -101,6 +101,7 @@ final class Commands {
     root.setCommandName(System.getProperty(LAUNCHER, "java -jar shared-capture.jar"));
     List.of(
             new MirrorCommand(),
+            new CaptureCommand(),
             new CompareCommand(),
             new VerifyCommand(),
             new CheckCommand(),

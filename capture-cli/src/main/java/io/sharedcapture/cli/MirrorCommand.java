@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -50,20 +49,7 @@ final class MirrorCommand implements Action {
 
   @Mixin RequestOptions subscription = new RequestOptions();
 
-  @Option(
-      names = "--load-rate",
-      paramLabel = "ROWS",
-      description = "The most rows that loads read in a second. Default: no limit.")
-  long loadRate = Long.MAX_VALUE;
-
-  @Option(
-      names = "--log-budget",
-      paramLabel = "SIZE",
-      converter = Amounts.Bytes.class,
-      description =
-          "The log's size at which the reader waits, such as 512M. Default: 1G, or 4G with"
-              + " --state.")
-  @Nullable Long logBudget;
+  @Mixin LimitOptions limits = new LimitOptions();
 
   @Override
   public ExitCode run(Console console) {
@@ -72,10 +58,7 @@ final class MirrorCommand implements Action {
     ServerUrl copies = target.url(console);
     MirrorReport report = new MirrorReport(console);
     CaptureBuilder builder =
-        reader.builder(console).loadRate(loadRate).listener(report::readerChanged);
-    if (logBudget != null) {
-      builder.logBudget(logBudget);
-    }
+        limits.applyTo(reader.builder(console)).listener(report::readerChanged);
     console.stopCleanly();
     try (CaptureStore named = reader.createNamedStore(builder, console);
         SharedCapture capture = (named == null ? builder : builder.store(named)).start();
@@ -104,10 +87,7 @@ final class MirrorCommand implements Action {
           report.showProgress(store);
         } while (!console.awaitStop(PROGRESS_EVERY));
       }
-      console.note(
-          "Ended, with "
-              + Wording.count(capture.readerStatus().storedChanges(), "change")
-              + " captured. The same command resumes.");
+      console.note(Wording.ended(capture.readerStatus()));
       return ExitCode.OK;
     }
   }

@@ -1,5 +1,6 @@
 package io.sharedcapture.cli;
 
+import io.sharedcapture.core.ReaderStatus;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.SubscriptionStatus;
 import java.util.List;
@@ -47,6 +48,12 @@ final class Wording {
         load.rows(),
         Math.max(load.rows(), load.estimatedRows()),
         load.rowsPerSecond());
+  }
+
+  static String ended(ReaderStatus reader) {
+    return "Ended, with "
+        + count(reader.storedChanges(), "change")
+        + " captured. The same command resumes.";
   }
 
   static String count(long number, String noun) {

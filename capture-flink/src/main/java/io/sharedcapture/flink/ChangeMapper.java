@@ -1,0 +1,42 @@
+package io.sharedcapture.flink;
+
+import io.sharedcapture.change.Change;
+import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
+import java.io.Serializable;
+import org.apache.flink.util.Collector;
+
+/**
+ * Makes a stream's records of changes and events. It runs in the source, in commit order, and its
+ * records get their change's commit time as their timestamp.
+ *
+ * @param <T> the records' type
+ */
+@FunctionalInterface
+public interface ChangeMapper<T> extends Serializable {
+  /** Gives any number of records for a change. */
+  void change(Change change, Collector<T> out) throws Exception;
+
+  /**
+   * Gives any number of records for an event. Unless it is overridden it gives none, and fails the
+   * job at a truncate or a cascade, which remove or alter rows without a change for each.
+   */
+  default void event(TableEvent event, Collector<T> out) throws Exception {
+    String remedy =
+        "Build the source with a ChangeMapper whose event method handles that, and restore the job.";
+    if (event instanceof TableEvent.Truncated) {
+      throw new CaptureException(
+          Reason.SCHEMA_CHANGED,
+          event.schema().name() + " was truncated, which a stream of changes cannot say.",
+          remedy);
+    } else if (event instanceof TableEvent.Cascaded) {
+      throw new CaptureException(
+          Reason.UNLOGGED_CASCADE,
+          "A foreign key can have changed rows of "
+              + event.schema().name()
+              + " that the source does not log.",
+          remedy);
+    }
+  }
+}

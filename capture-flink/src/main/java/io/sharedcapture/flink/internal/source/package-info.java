@@ -1,0 +1,5 @@
+/** The enumerator and the readers of Flink's source API. */
+@NullMarked
+package io.sharedcapture.flink.internal.source;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,69 @@
+package io.sharedcapture.flink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sharedcapture.flink.internal.source.SourceSettings;
+import io.sharedcapture.flink.internal.source.StoreAddress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.ExplainDetail;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.junit.jupiter.api.Test;
+
+class SharedCaptureSourceTest {
+  private static final String URL = "jdbc:mysql://127.0.0.1:1/store?user=u&password=in-the-url";
+
+  @Test
+  void everyJavaExampleOfTheManualIsCodeThatThisModuleCompiles() throws IOException {
+    String compiled = Files.readString(Path.of("src/test/java/io/sharedcapture/flink/Manual.java"));
+    assertThat(Manual.blocks("java"))
+        .isNotEmpty()
+        .allSatisfy(block -> assertThat(compiled).containsIgnoringWhitespaces(block));
+  }
+
+  @Test
+  void aSourceIsRefusedWithoutASubscriptionADatabaseOrASensibleRetention() {
+    assertThatThrownBy(() -> SharedCaptureSource.of(URL, "c").build())
+        .hasMessageContaining("no subscription");
+    assertThatThrownBy(() -> SharedCaptureSource.of(URL.replace("store", ""), "c"))
+        .hasMessageContaining("names no database")
+        .hasMessageNotContaining("in-the-url");
+    assertThatThrownBy(
+            () ->
+                SharedCaptureSource.of(URL, "c")
+                    .subscriptions("a")
+                    .savepointRetention(Duration.ofHours(-1))
+                    .build())
+        .hasMessageContaining("negative");
+  }
+
+  @Test
+  void noPlanOrTextFormShowsAPasswordThatTravelsWithTheJob() {
+    StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment();
+    StreamTableEnvironment tables = StreamTableEnvironment.create(env);
+    tables.executeSql(
+        "CREATE TABLE t (id INT) WITH ('connector' = 'shared-capture', 'subscription' = 's', 'password' = 'in-an-option', 'url' = '"
+            + URL
+            + "')");
+    String explained = tables.explainSql("SELECT * FROM t", ExplainDetail.JSON_EXECUTION_PLAN);
+    env.fromSource(
+            Manual.lines(SharedCaptureSource.of(URL, "c").subscriptions("a")),
+            WatermarkStrategy.noWatermarks(),
+            "lines")
+        .print();
+    Manual.changes(env).print();
+    var settings =
+        new SourceSettings(
+            StoreAddress.of(URL, "c").withPassword("in-an-option"), List.of("s"), Duration.ZERO);
+
+    assertThat(explained + env.getExecutionPlan() + settings)
+        .contains("Subscription s", "Source: lines", "127.0.0.1:1")
+        .doesNotContain("in-the-url", "in-an-option");
+  }
+}
