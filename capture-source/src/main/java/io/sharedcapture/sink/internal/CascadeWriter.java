@@ -188,7 +188,9 @@ public final class CascadeWriter {
                 next.stream().flatMap(key -> key.parentColumns().stream()))
             .distinct()
             .toList();
-    if (!next.isEmpty() && Completeness.of(target, copy.event()).rows() != Completeness.Rows.ALL) {
+    if (!next.isEmpty()
+        && (copy.feed().replacing()
+            || Completeness.of(target, copy.event()).rows() != Completeness.Rows.ALL)) {
       giveUpBelow(
           schema.name(),
           set == null,
@@ -213,9 +215,8 @@ public final class CascadeWriter {
             && !copy.finder()
                 .read(target, columns, "(" + condition + ") AND (" + page + ")", 1)
                 .isEmpty()) {
-          change(
-              copy, condition,
-              set); // The new values equal the old, so no page can be told from the next.
+          // The new values equal the old, so no page can be told from the next.
+          change(copy, condition, set);
           giveUpBelow(
               schema.name(),
               false,

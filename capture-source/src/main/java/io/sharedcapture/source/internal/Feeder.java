@@ -88,7 +88,7 @@ public final class Feeder {
       delivered = List.of();
       reader.advance(places, true);
       if (refreshed) {
-        reader.reset(); // What the scan has read on does not know that changes are upserts now.
+        reader.rescan(); // What the scan has read on does not know that changes are upserts now.
       }
     }
     if (!more) {

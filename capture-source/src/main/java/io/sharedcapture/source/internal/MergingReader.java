@@ -256,6 +256,12 @@ final class MergingReader {
     reset(false);
   }
 
+  /** Forgets what it has read ahead, and looks at the store. No step may be unanswered. */
+  void rescan() {
+    merges.restart();
+    lookSoon();
+  }
+
   /** Returns whether a member has been given all up to a position, or is kept from reading. */
   boolean hasGiven(Member member, long position) {
     return unanswered.isEmpty() && (member.isAtRest() || merges.hasGiven(member, position));

@@ -77,8 +77,7 @@ final class Sealing {
           try {
             Optional<Lineage> lineage = lineage(intent, found);
             if (lineage.isEmpty()) {
-              break; // A parent is busy, and DDL on the tables that are locked is waiting
-              // meanwhile.
+              break; // A parent is busy, and DDL is waiting for the locks that are held.
             }
             result
                 .boundaries()

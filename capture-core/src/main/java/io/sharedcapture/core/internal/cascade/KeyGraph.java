@@ -155,7 +155,7 @@ public final class KeyGraph {
     }
     Lineage.Table found = lookUp.apply(known == null ? name : known.name());
     if (known != null) {
-      boolean better = found.keys() == Lineage.Keys.EXACT || known.keys() == Lineage.Keys.UNKNOWN;
+      boolean better = found.keys().compareTo(known.keys()) <= 0;
       Lineage.Table keys = better ? found : known.doubted(known.keys(), found.doubt());
       found = keys.withSchema(found.schema() != null ? found.schema() : known.schema());
     }

@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 public record Trigger(
     TableName table, @Nullable Set<String> changed, Set<String> nulls, String doubt) {
 
+  public Trigger doubted(String why) {
+    return new Trigger(table, changed, nulls, why);
+  }
+
   /** Returns a change of which nothing is known but its kind. */
   public static Trigger unread(TableName table, ChangeKind kind, String doubt) {
     return new Trigger(table, kind == ChangeKind.DELETE ? null : Set.of(), Set.of(), doubt);

@@ -12,6 +12,7 @@ import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.Gap;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
+import io.sharedcapture.values.internal.catalog.Lineage;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -301,6 +302,7 @@ final class Migrations {
     SchemaSeal.Cause cause =
         state == SealedTable.State.DROPPED ? SchemaSeal.Cause.DROPPED : SchemaSeal.Cause.UNKNOWN;
     for (Stream stream : table.streams) {
+      stream.lineage = state == SealedTable.State.DROPPED ? Lineage.NONE : stream.lineage;
       out.add(Draft.pause(stream.id, out.nextPosition(), stream.seal(cause, Map.of()), shown));
       stream.subscribers.forEach(subscriber -> subscriber.loadWaits |= loads.remove(subscriber.id));
     }

@@ -162,10 +162,14 @@ final class ParentRows {
         same -> {
           Map<Stream, CascadePlan> ways = new LinkedHashMap<>();
           for (Stream stream : streams) {
+            SealedTable table = Objects.requireNonNull(stream.table());
             CascadePlan.of(
-                    trigger,
+                    table.isKnown()
+                        ? trigger
+                        : trigger.doubted(
+                            "The definition of " + table.schema().name() + " is not known."),
                     stream.lineage,
-                    Objects.requireNonNull(stream.table()).schema(),
+                    table.schema(),
                     stream.schema(),
                     fold)
                 .ifPresent(plan -> ways.put(stream, plan));

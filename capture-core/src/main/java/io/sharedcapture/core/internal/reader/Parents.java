@@ -229,7 +229,9 @@ final class Parents {
 
   private Lineage.Table lookUp(TableName name) {
     Lineage.Table found = context.catalog().keysOf(name, place.get());
-    return found.schema() == null ? found.withSchema(streams.find(name)) : found;
+    return found.schema() == null && streams.isKnown(name)
+        ? found.withSchema(streams.find(name))
+        : found;
   }
 
   private boolean isWatched(TableName name) {

@@ -240,7 +240,8 @@ public record ConsumerCommands(Storage store) {
         .filter(
             step ->
                 step instanceof Step.Changes next
-                    && next.changes().stream().anyMatch(change -> change.version() == version))
+                    && (next.changes().stream().anyMatch(change -> change.version() == version)
+                        || next.cascades().stream().anyMatch(event -> event.version() == version)))
         .isPresent();
   }
 
