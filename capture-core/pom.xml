@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>capture-core</artifactId>
-  <description>The binlog reader, markers, initial load and ownership.</description>
+  <description>The binlog reader, boundaries, initial load and ownership.</description>
 
   <properties>
     <module.name>io.sharedcapture.core</module.name>

@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
     name = "check",
     description = {
       "Check the settings and privileges of the source and the store.",
-      "If they pass, it creates the tables of a --state and the control table. If a server is unfit,"
+      "If they pass, it creates the tables of a --state and, without GTIDs, the control table. If a server is unfit,"
           + " it writes nothing and exits with 1."
     })
 final class CheckCommand implements Action {

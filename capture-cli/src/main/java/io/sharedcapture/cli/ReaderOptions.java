@@ -16,7 +16,7 @@ final class ReaderOptions {
       names = "--control-table",
       paramLabel = "DB.TABLE",
       description =
-          "The one table that is written on the source.%nDefault: shared_capture.markers.")
+          "The one table that is written on a source without GTIDs.%nDefault: shared_capture.markers.")
   @Nullable TableName controlTable;
 
   @Option(

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.internal.Programs;
 import io.sharedcapture.testkit.internal.Workspace;
+import io.sharedcapture.testkit.internal.fault.BinlogEvent;
+import io.sharedcapture.testkit.internal.fault.Fault;
+import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.nio.file.Path;
@@ -77,6 +80,28 @@ class UpgradeIT {
       work.run("compare --table $.t").exits(0).prints("equal: 900 rows");
       work.run("verify").exits(0);
     }
+  }
+
+  /**
+   * That version wrote a request into its control table, and answered it when it read that back.
+   */
+  @Test
+  void thisVersionAnswersARequestThatTheReleasedOneHadWrittenAndNotReadBack() {
+    try (FaultProxy proxy = FaultProxy.to(work.servers.source())) {
+      Fault unread = proxy.holdBefore(BinlogEvent.rowsContaining(work.shop));
+      Process released = startReleased("mirror --table $.t --source " + proxy.url());
+      unread.awaitFired();
+      Programs.kill(released);
+    }
+    work.run("status").exits(0).prints("pending");
+    work.source("UPDATE t SET v = -v");
+
+    try (Invocation mirror = work.run("mirror --table $.t")) {
+      mirror.prints(".t streaming");
+      work.run("compare --table $.t").exits(0).prints("equal: 900 rows");
+      work.run("verify").exits(0);
+    }
+    assertThat(count(work.store, "capture_subscription")).isOne();
   }
 
   @Test

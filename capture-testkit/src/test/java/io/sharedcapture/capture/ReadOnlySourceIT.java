@@ -12,6 +12,7 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.sink.MySqlTableSink;
 import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.server.MySqlServer;
@@ -44,7 +45,7 @@ class ReadOnlySourceIT {
 
   @BeforeAll
   static void startTheServers() {
-    primary = MySqlServer.start();
+    primary = MySqlServer.start("--loose-innodb-native-foreign-keys=ON");
     replica =
         MySqlServer.start(
             "--replicate-ignore-db=ignored", "--replicate-wild-ignore-table=shop\\_%.tmp\\_%");
@@ -207,6 +208,28 @@ class ReadOnlySourceIT {
         .containsExactly(
             "INSERT orders 100", "INSERT orders 101", "INSERT orders 102", "INSERT orders 103");
     rig.assertSound();
+  }
+
+  @Test
+  void aCascadeThatThePrimaryDoesNotLogReachesACopyThroughAReplicaThatWould() {
+    rig.sql(
+        "CREATE TABLE items (id INT PRIMARY KEY, o INT, FOREIGN KEY (o) REFERENCES orders (id) ON DELETE CASCADE)",
+        "INSERT INTO items VALUES (1, 1), (2, 2)");
+    awaitApplied();
+    String copies = rig.state.createDatabase("copies");
+    Subscription items = start(replica, builder -> builder).capture.subscribe(rig.request("items"));
+    LogConsumer consumer =
+        rig.closing(
+            CapturedLogSource.of(rig.store, items)
+                .consume(MySqlTableSink.into(rig.state.dataSource(copies))));
+    Rig.await(consumer, "items", ConsumerStatus.State.STREAMING);
+
+    rig.sql("DELETE FROM orders WHERE id = 1");
+    awaitApplied();
+    rig.settle(consumer);
+
+    assertThat(rig.state.query("SELECT id FROM " + copies + ".items"))
+        .containsExactly(List.of("2"));
   }
 
   @Test

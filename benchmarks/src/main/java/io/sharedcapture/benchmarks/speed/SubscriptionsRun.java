@@ -49,7 +49,7 @@ public final class SubscriptionsRun {
     capture.awaitCaughtUp(Lab.PATIENCE);
     consumer.awaitCaughtUp(Lab.PATIENCE);
     Figures.expect("rows in the callback", (double) rows.get(), ROWS);
-    Thread.sleep(1500); // The idle connection for markers is closed after a second.
+    Thread.sleep(1500); // The idle connection for requests is closed after a second.
     Figures.report(
         subscribing,
         definitions,

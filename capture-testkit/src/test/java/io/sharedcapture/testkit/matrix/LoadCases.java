@@ -31,7 +31,7 @@ final class LoadCases {
 
   static List<Case> all() {
     return List.of(
-        killed("load-low", stage -> stage.sourceProxy().holdReply(Requests.VISIBILITY)),
+        killed("load-low", stage -> stage.sourceProxy().hold(CHUNK_READ)),
         killed("load-read", stage -> stage.sourceProxy().holdReply(CHUNK_READ)),
         killed("load-high", stage -> stage.sourceProxy().hold(Requests.CHUNK_END)),
         killed("load-unstored", stage -> stage.storeProxy().hold(Requests.frame("SNAPSHOT"))),

@@ -16,7 +16,6 @@ import io.sharedcapture.store.internal.threads.Worker;
 import io.sharedcapture.values.internal.sql.Sql;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -48,7 +47,7 @@ final class SourceWatch implements AutoCloseable {
   /** Whether the plugin is there. It can then be turned on between any two commits. */
   private volatile boolean semiSync;
 
-  private volatile Replication replication = new Replication(List.of(), false);
+  private volatile Replication replication = Replication.NONE;
 
   /** The time up to which a replica was last known to have all of its primary's changes, or 0. */
   private volatile long appliedTo;

@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.server;
 
+import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
@@ -74,6 +75,12 @@ public record ControlTable(TableName name) {
     } catch (SQLException e) {
       if (SqlErrors.isMissing(e)) {
         create(sql);
+      } else if (SqlErrors.isDenied(e) || SqlErrors.isReadOnly(e)) {
+        throw new CaptureException(
+            Reason.SOURCE_UNFIT,
+            "The source has no GTIDs, and the control table " + name + " can no longer be written.",
+            "Let the account write it." + OR_GTIDS,
+            e);
       } else if (!SqlErrors.isLockTimeout(e)) {
         throw e;
       }

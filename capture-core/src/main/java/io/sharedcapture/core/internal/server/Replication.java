@@ -27,6 +27,8 @@ import java.util.stream.Stream;
  * @param readOnly whether the server takes no writes from applications, so that all come that way
  */
 public record Replication(List<Channel> channels, boolean readOnly) {
+  public static final Replication NONE = new Replication(List.of(), false);
+
   /** A replica that is further behind than this is reported. */
   private static final Duration FAR_BEHIND = Duration.ofSeconds(5);
 

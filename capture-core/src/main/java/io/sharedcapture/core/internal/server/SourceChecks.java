@@ -48,9 +48,8 @@ public final class SourceChecks {
     Optional<BinlogStatus> status = granted("REPLICATION CLIENT", BinlogStatus::read);
     granted("REPLICATION SLAVE", SourceChecks::replicaIds)
         .ifPresent(ids -> checkServerId(ids, settings.serverId()));
-    if (status.isPresent()) {
-      checkReplica(Replication.read(sql));
-    }
+    Replication replication = status.isPresent() ? Replication.read(sql) : Replication.NONE;
+    checkReplica(replication);
     ServerProfile.refusalOfLocks(sql)
         .ifPresent(
             said ->
@@ -58,6 +57,9 @@ public final class SourceChecks {
                     "The source refuses a named lock: " + said + ".", ServerProfile.LOCKS_REMEDY));
     status.ifPresent(this::checkFilters);
     checkRetention();
+    // A replica logs cascades only if its primary does, which only each row event tells.
+    boolean logsCascades =
+        value("innodb_native_foreign_keys").equals("OFF") && !replication.isReplica();
     boolean hasGtids = sql.number("SELECT @@global.gtid_mode LIKE 'ON%'") == 1;
     return status.map(
         found ->
@@ -65,7 +67,7 @@ public final class SourceChecks {
                 value("server_uuid"),
                 hasGtids,
                 !value("lower_case_table_names").equals("0"),
-                value("innodb_native_foreign_keys").equals("OFF"),
+                logsCascades,
                 found.onlyDatabases(),
                 found.ignoredDatabases()));
   }

@@ -10,7 +10,7 @@ import java.util.function.Predicate;
  *
  * @param hasGtids whether its transactions get GTIDs, so that capture writes nothing there
  * @param foldsNames whether table names are compared without regard to letter case
- * @param logsCascades whether rows that a foreign key changes are in the binlog
+ * @param logsCascades whether rows that a foreign key changes are sure to be in the binlog
  * @param onlyDatabases the databases that alone are logged, if there is such a list
  */
 public record SourceFacts(

@@ -8,11 +8,22 @@ import io.sharedcapture.values.internal.bytes.ByteWriter;
 import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import java.util.BitSet;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class GtidsTest {
+  @Test
+  void aSetContainsAnotherOnlyIfNoHoleOrOriginIsMissing() {
+    GtidSet set = GtidSet.parse("a:1-5:7-9:tag:1,\nb:1");
+
+    assertThat(List.of("", "a:2-4:9", "A:tag:1,b:1"))
+        .allMatch(text -> set.containsAll(GtidSet.parse(text)));
+    assertThat(List.of("a:5-7", "a:10", "b:tag:1", "c:1"))
+        .noneMatch(text -> set.containsAll(GtidSet.parse(text)));
+  }
+
   private static final String A = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
   private static final String B = "f0000000-0000-0000-0000-000000000001";
 

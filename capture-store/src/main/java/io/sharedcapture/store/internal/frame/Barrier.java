@@ -6,7 +6,7 @@ import io.sharedcapture.values.internal.bytes.ByteWriter;
 /**
  * The content of a BARRIER frame.
  *
- * @param operation the id of the request that its marker answered; 0 at the end of a load
+ * @param operation the id of the request that it answers; 0 at the end of a load
  * @param estimatedRows the source's estimate, where a load starts
  * @param tableGone whether, at a stop, the source had no table of the name
  */

@@ -27,9 +27,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/**
- * Saves what callers ask of subscriptions. The owner writes the markers, and its reader answers.
- */
+/** Saves what callers ask of subscriptions. The owner finds them places, and its reader answers. */
 public record Intents(Storage store) {
   private static final int REFUSALS_NAMED = 5;
 

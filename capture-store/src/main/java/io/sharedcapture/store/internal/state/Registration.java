@@ -37,7 +37,7 @@ public record Registration(
     DROPPED
   }
 
-  /** A saved intent that waits for its marker. Every marker for it carries the same id. */
+  /** A saved intent that waits for its boundary. Every try at answering it carries the same id. */
   public record Operation(Kind kind, long id) {
     static final Operation NONE = new Operation(Kind.NONE, 0);
 
