@@ -16,11 +16,13 @@ import io.sharedcapture.source.LogReader;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.Subscription.State;
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -86,14 +88,24 @@ class PatternsIT {
     SubscriptionRequest request = SubscriptionRequest.of("all", rig.db + ".*").changesOnly();
     Recorder sink = new Recorder();
     LogConsumer consumer = rig.consume(sink, rig.capture.subscribe(request));
-    rig.sql("CREATE TABLE c (id INT PRIMARY KEY) SELECT 3 AS id");
-    await("c joins", () -> sink.lines().contains("LoadEnded " + child("c")));
+    // Each needs a prompt of its own, since only the first can come before a listing that is due
+    // anyway.
+    for (String table : List.of("c1", "c2", "c3", "c4")) {
+      rig.sql("CREATE TABLE " + table + " (id INT PRIMARY KEY) SELECT 3 AS id");
+      assertThat(
+              Await.within(
+                  Duration.ofSeconds(20), () -> sink.lines().contains("LoadEnded " + child(table))))
+          .as(table)
+          .isTrue();
+    }
 
     rig.capture.close();
     rig.sql("CREATE TABLE d (id INT PRIMARY KEY) SELECT 4 AS id");
     rig.start().capture.subscribe(request);
     consumer.awaitDelivered("all", PATIENCE);
-    assertThat(sink.changes()).extracting(change -> change.key().get(0)).containsExactly(3, 4);
+    assertThat(sink.changes())
+        .extracting(change -> change.key().get(0))
+        .containsExactly(3, 3, 3, 3, 4);
   }
 
   @Test
@@ -125,6 +137,22 @@ class PatternsIT {
         .extracting(ConsumerStatus::state)
         .containsExactly(ConsumerStatus.State.STREAMING, ConsumerStatus.State.ENDED);
     rig.assertSound();
+  }
+
+  @Test
+  void aHandlerGoesOnThroughADroppedTenantAndItsSuccessorWithNoOperator() {
+    List<Object> keys = new CopyOnWriteArrayList<>();
+    LogConsumer consumer =
+        rig.closing(
+            CapturedLogSource.of(rig.store, rig.capture.subscribe("all", rig.db + ".a*"))
+                .consumeEach(change -> keys.add(change.key().get(0))));
+    consumer.awaitDelivered("all", PATIENCE);
+    rig.sql("DROP DATABASE " + rig.db);
+    Rig.await(consumer, child("a"), ConsumerStatus.State.ENDED);
+    rig.source.execute("CREATE DATABASE " + rig.db);
+    rig.tables("a").sql("INSERT INTO a VALUES (2, 'y')");
+    await("the new row comes", () -> keys.size() == 2);
+    assertThat(keys).containsExactly(1, 2);
   }
 
   @Test

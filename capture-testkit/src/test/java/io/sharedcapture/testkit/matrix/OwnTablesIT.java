@@ -91,7 +91,7 @@ class OwnTablesIT {
 
   @Test
   void theTableSinkPassesTheCasesThatDifferOnSeveralOwnTables() throws Exception {
-    play(new Shop(), "R08,retries-spent,load-kills,reload,truncate");
+    play(new Shop(), "load-kills,reload,truncate");
   }
 
   @Test

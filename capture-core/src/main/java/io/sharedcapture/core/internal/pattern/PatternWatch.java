@@ -93,7 +93,9 @@ public final class PatternWatch implements AutoCloseable {
 
   private void run() {
     boolean failing = false;
+    long took;
     do {
+      long began = System.nanoTime();
       try {
         round();
         failing = false;
@@ -105,7 +107,10 @@ public final class PatternWatch implements AutoCloseable {
         agenda.prompt(Agenda.ALL, System.nanoTime());
         worker.pause(AGAIN);
       }
-    } while (worker.pause(TICK));
+      // While statements keep coming, as in a migration of every tenant, it rests as long as it
+      // works.
+      took = Math.min(System.nanoTime() - began, AGAIN.toNanos());
+    } while (worker.pause(TICK.plusNanos(took)));
   }
 
   private void round() {
