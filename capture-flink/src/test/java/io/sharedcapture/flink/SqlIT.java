@@ -80,7 +80,7 @@ class SqlIT {
   }
 
   @Test
-  void sumsFollowAnAlterationAReloadAGapAndATruncateAndANewJobLoadsAgain() {
+  void sumsFollowAnAlterationAReloadAGapATruncateAndAReplacementAndANewJobLoadsAgain() {
     bakery.fill("a", 1, 600);
     tables.executeSql(bakery.declare("a", COLUMNS, ""));
     var job = bakery.run(tables, SUMS.replace("$.", ""));
@@ -102,7 +102,12 @@ class SqlIT {
     bakery.sql("TRUNCATE a");
     bakery.fill("a", 590, 20);
     job.awaitRows(bakery.lines(SUMS));
-    job.until(() -> "all is released", () -> bakery.unreleased("a") == 0);
+    bakery.sql("ALTER TABLE a MODIFY amount DECIMAL(9, 0) NOT NULL", "DROP TABLE a");
+    bakery.tables("b");
+    bakery.fill("b", 600, 20);
+    bakery.sql("RENAME TABLE b TO a");
+    job.awaitRows(bakery.lines(SUMS));
+    job.awaitCheckpointed(job.results().size());
     job.close();
 
     bakery.run(tables, SUMS.replace("$.", "")).awaitRows(bakery.lines(SUMS));

@@ -82,17 +82,21 @@ public final class Lab implements AutoCloseable {
   }
 
   double[] measure(List<String> options, Class<?> subject, Object... arguments) {
+    try (ChildJvm child = start(options, subject, arguments)) {
+      String line = child.awaitLine(Figures.PREFIX, PATIENCE);
+      child.awaitExit();
+      return Figures.parse(line);
+    }
+  }
+
+  ChildJvm start(List<String> options, Class<?> subject, Object... arguments) {
     List<String> all =
         new ArrayList<>(
             List.of("-da", "-XX:TieredStopAtLevel=4", "-XX:-UseSerialGC", "-XX:+UseG1GC"));
     all.addAll(options);
     all.addAll(jvmOptions);
     String[] words = Stream.of(arguments).map(String::valueOf).toArray(String[]::new);
-    try (ChildJvm child = ChildJvm.start(folder.resolve("subject.log"), all, subject, words)) {
-      String line = child.awaitLine(Figures.PREFIX, PATIENCE);
-      child.awaitExit();
-      return Figures.parse(line);
-    }
+    return ChildJvm.start(folder.resolve("subject.log"), all, subject, words);
   }
 
   static double binlogBytes(MySqlServer server) {

@@ -129,34 +129,31 @@ final class Stops {
     } else if (one.ofPattern() && problem.reason() == Reason.UNKNOWN_SUBSCRIPTION) {
       return true;
     } else if (status.state() == State.STOPPED || status.state() == State.ENDED) {
-      stopped(one, problem);
+      stopped(name, problem);
     }
     return false;
   }
 
-  private void stopped(Watched one, Problem problem) {
-    String name = one.subscription().name();
+  private void stopped(String name, Problem problem) {
     CaptureException why =
         new CaptureException(
             problem.reason(),
             "Subscription " + name + " stopped: " + problem.detail(),
             problem.remedy());
-    if (problem.reason() != Reason.GAP) {
-      throw why;
-    }
-    if (keepsRows) {
+    if (problem.reason() == Reason.TABLE_NOT_FOUND) {
+      // The table may be back in a moment, or its pattern may end the subscription.
+      stuck.put(name, new Stuck(why, System.nanoTime()));
+    } else if (problem.reason() == Reason.GAP && keepsRows) {
+      LOG.warn("Subscription {} is loaded again: {}", name, problem.detail());
       try {
-        LOG.warn("Subscription {} is loaded again: {}", name, problem.detail());
         reload(name);
-        return;
       } catch (CaptureException refused) {
         why.addSuppressed(refused);
+        stuck.put(name, new Stuck(why, System.nanoTime()));
       }
-    }
-    if (!one.ofPattern()) {
+    } else {
       throw why;
     }
-    stuck.put(name, new Stuck(why, System.nanoTime()));
   }
 
   private void reload(String name) {

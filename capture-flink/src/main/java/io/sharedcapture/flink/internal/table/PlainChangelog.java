@@ -46,6 +46,8 @@ final class PlainChangelog implements Emitter<RowData> {
       throw cannotSay(table, "is being loaded");
     } else if (event instanceof TableEvent.Truncated) {
       throw cannotSay(table, "was truncated");
+    } else if (event instanceof TableEvent.Dropped) {
+      throw cannotSay(table, "was dropped");
     } else if (event instanceof TableEvent.Cascaded) {
       throw cannotSay(
           table, "can have been changed by a foreign key, which the source does not log");

@@ -1,0 +1,35 @@
+package io.sharedcapture.benchmarks.speed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.Subscription;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+
+/**
+ * The capture beside the jobs, with its defaults. It takes orders on its input, and repeats each
+ * when done.
+ */
+public final class CaptureProcess {
+  static final String START = "start";
+  static final String SUBSCRIBE = "subscribe";
+
+  private CaptureProcess() {}
+
+  /** Takes the two URLs. */
+  public static void main(String[] arguments) throws IOException {
+    BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    CaptureStore store = CaptureStore.open(arguments[1], "bench");
+    for (String order; (order = orders.readLine()) != null; System.out.println(order)) {
+      if (order.equals(START)) {
+        SharedCapture.builder().source(arguments[0]).store(store).start();
+      } else {
+        store.subscribe(Orders.requests(1), Lab.PATIENCE);
+        Figures.await(() -> store.subscriptions().get(0).state() == Subscription.State.STREAMING);
+      }
+    }
+  }
+}
