@@ -165,6 +165,13 @@
   </dependencyManagement>
 
   <dependencies>
+    <!-- The PostgreSQL driver's classes carry these annotations, and javac warns without them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>

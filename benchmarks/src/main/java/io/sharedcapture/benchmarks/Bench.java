@@ -5,6 +5,7 @@ import io.sharedcapture.benchmarks.speed.CatalogBench;
 import io.sharedcapture.benchmarks.speed.Lab;
 import io.sharedcapture.benchmarks.speed.LatencyBench;
 import io.sharedcapture.benchmarks.speed.LoadBench;
+import io.sharedcapture.benchmarks.speed.PostgresBench;
 import io.sharedcapture.benchmarks.speed.ScaleBench;
 import io.sharedcapture.benchmarks.speed.SinkBench;
 import io.sharedcapture.benchmarks.speed.TrafficBench;
@@ -29,6 +30,7 @@ public final class Bench implements Callable<Integer> {
     BULK,
     OLTP,
     SINK,
+    POSTGRES,
     LOAD,
     LATENCY,
     LIVE,
@@ -80,6 +82,7 @@ public final class Bench implements Callable<Integer> {
           }
           case OLTP -> ratios.add("oltp %.2f".formatted(new BacklogBench(lab).oltp()));
           case SINK -> new SinkBench(lab).run();
+          case POSTGRES -> new PostgresBench(lab).run();
           case LOAD -> new LoadBench(lab).run();
           case LATENCY -> ratios.add("p99 %.2f".formatted(new LatencyBench(lab).run(!quick)));
           case LIVE -> new TrafficBench(lab).liveSizes();

@@ -31,6 +31,9 @@ public final class Soak implements Callable<Integer> {
   @Option(names = "--only", description = "Gives one test all the time: ${COMPLETION-CANDIDATES}.")
   @Nullable Part only;
 
+  @Option(names = "--postgres", description = "The migrations' copies are in PostgreSQL.")
+  boolean postgres;
+
   enum Part {
     CHURN,
     MIGRATIONS
@@ -46,7 +49,7 @@ public final class Soak implements Callable<Integer> {
     Duration each = Duration.ofMinutes(minutes).dividedBy(only == null ? 2 : 1);
     boolean held =
         (only == Part.MIGRATIONS || SoakRun.run(each, seed))
-            && (only == Part.CHURN || MigrationRun.soak(each, seed));
+            && (only == Part.CHURN || MigrationRun.soak(each, seed, postgres));
     return held ? 0 : 1;
   }
 }

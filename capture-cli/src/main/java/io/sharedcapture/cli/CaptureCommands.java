@@ -67,7 +67,7 @@ final class CaptureCommands {
       }
       DataSource[] targets =
           target.isNamed(console)
-              ? new DataSource[] {new Target(target.url(console)).existing()}
+              ? new DataSource[] {target.server(console).existing()}
               : new DataSource[0];
       try (CaptureStore store = state.open(console)) {
         if (!yes) {
@@ -84,7 +84,7 @@ final class CaptureCommands {
       console.note(summary(store));
       String ledger =
           target.isNamed(console)
-              ? ", and its cursors in the target's database " + target.url(console).database()
+              ? ", and its cursors in the target's database " + target.server(console).database()
               : "";
       if (!console.ask("Remove this capture for good" + ledger + "? [y/N]").matches("(?i)y|yes")) {
         throw new CaptureException(

@@ -8,6 +8,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.json.ChangeJson;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.sink.Substitutes;
 import io.sharedcapture.store.CaptureStore;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -41,6 +43,7 @@ final class CompareCommand implements Action {
   @Mixin TableOptions tables = new TableOptions();
   @Mixin StateOptions state = new StateOptions();
   @Mixin TargetOptions target = new TargetOptions();
+  @Mixin CopyOptions copying = new CopyOptions();
 
   @Option(
       names = "--target-table",
@@ -87,23 +90,27 @@ final class CompareCommand implements Action {
           "--target-table names the copy of one table.", "Give a single --table with it.");
     }
     ServerUrl origin = state.source.url(console);
-    ServerUrl copies = target.url(console);
+    Target copies = target.server(console);
+    Substitutes substitutes = copying.substitutes(copies);
+    Optional<String> tenantColumn = copying.tenantColumn();
+    String database = copies.database();
     Set<ExitCode> outcomes = new HashSet<>();
     try (CaptureStore store = atRest ? null : mirrorsStore(console)) {
       for (TableName table : tables.namesOn(origin)) {
-        TableName copy =
-            targetTable != null ? targetTable : new TableName(copies.database(), table.table());
-        TableComparer comparer = comparer(origin, copies);
+        TableName copy = targetTable != null ? targetTable : new TableName(database, table.table());
+        TableComparer comparer = comparer(origin, copies).withSubstitutes(substitutes);
         TableComparer chosen =
             store == null ? comparer : new Backlog(origin, store, table, console).guard(comparer);
-        outcomes.add(compare(chosen, new TablePair(table, copy, columns, targetColumns), console));
+        outcomes.add(
+            compare(
+                chosen, new TablePair(table, copy, columns, targetColumns, tenantColumn), console));
       }
     }
     return GRAVEST_FIRST.stream().filter(outcomes::contains).findFirst().orElseThrow();
   }
 
   /** Each table gets its own, with the passwords of that moment. */
-  private TableComparer comparer(ServerUrl origin, ServerUrl copies) {
+  private TableComparer comparer(ServerUrl origin, Target copies) {
     TableComparer comparer =
         TableComparer.between(origin.text(), copies.text())
             .withKeyLimit(maxKeys)

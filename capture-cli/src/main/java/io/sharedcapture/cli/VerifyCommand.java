@@ -25,7 +25,7 @@ final class VerifyCommand implements Action {
 
   @Override
   public ExitCode run(Console console) {
-    DataSource ledger = target.isNamed(console) ? new Target(target.url(console)).existing() : null;
+    DataSource ledger = target.isNamed(console) ? target.server(console).existing() : null;
     try (CaptureStore store = state.open(console)) {
       Set<String> inTarget = new HashSet<>();
       Verification result =

@@ -1,5 +1,7 @@
 package io.sharedcapture.compare;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
@@ -10,10 +12,10 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.catalog.Definition;
 import io.sharedcapture.values.internal.row.Schemas;
-import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -24,8 +26,10 @@ import java.util.stream.Stream;
  *
  * @param source the chosen columns
  * @param target the same columns in the same order, under the target's names and types
+ * @param scope the condition for the source's rows in a merged target
  */
-record Alignment(Server from, TableSchema source, Server to, TableSchema target) {
+record Alignment(
+    Server from, TableSchema source, Server to, TableSchema target, Optional<String> scope) {
 
   static Alignment of(Server from, Server to, TablePair tables) {
     TableSchema whole = schema(from, tables.source());
@@ -37,10 +41,8 @@ record Alignment(Server from, TableSchema source, Server to, TableSchema target)
           "The source and the target are the same table, " + source.name() + " on one server.",
           "Name the copy's server and database as the target.");
     }
-    Map<String, String> renamed = new HashMap<>();
-    tables.targetColumns().forEach((name, other) -> renamed.put(whole.column(name).name(), other));
-    Function<Column, Column> copyOf =
-        column -> find(target, renamed.getOrDefault(column.name(), column.name()));
+    Function<Column, Column> copyOf = column -> find(target, tables.nameInTarget(whole, column));
+    Optional<String> tenant = tables.tenantColumn().map(name -> find(target, name).name());
     List<Column> key = source.keyColumns().stream().map(copyOf).toList();
     for (int i = 0; i < key.size(); i++) {
       requireSameOrder(source.keyColumns().get(i), key.get(i), target);
@@ -52,16 +54,23 @@ record Alignment(Server from, TableSchema source, Server to, TableSchema target)
         new TableSchema(
             target.name(),
             source.columns().stream().map(copyOf).toList(),
-            uniqueIndex(target, key, source.key()),
+            uniqueIndex(target, tenant, key, source.key()),
             target.otherIndexes(),
-            target.collation()));
+            target.collation()),
+        tenant.map(
+            name ->
+                "%s = _utf8mb4 x'%s'"
+                    .formatted(
+                        TableName.quote(name),
+                        HexFormat.of().formatHex(source.name().database().getBytes(UTF_8)))));
   }
 
   Sides sides() {
-    return new Sides(new Side(from, source, target), new Side(to, target, source));
+    return new Sides(
+        new Side(from, source, target, Optional.empty()), new Side(to, target, source, scope));
   }
 
-  private static TableSchema schema(Server server, TableName name) {
+  static TableSchema schema(Server server, TableName name) {
     Definition definition = server.definition(name);
     if (definition instanceof Definition.Found found) {
       return found.schema();
@@ -99,19 +108,22 @@ record Alignment(Server from, TableSchema source, Server to, TableSchema target)
   }
 
   /** Returns the target's index on the key, with its parts in the source's order and direction. */
-  private static Index uniqueIndex(TableSchema target, List<Column> key, Index like) {
+  private static Index uniqueIndex(
+      TableSchema target, Optional<String> tenant, List<Column> key, Index like) {
     List<String> names = key.stream().map(Column::name).toList();
+    List<String> whole = Stream.concat(tenant.stream(), names.stream()).toList();
     String name =
-        Stream.concat(Stream.of(target.key()), target.otherIndexes().stream())
+        Schemas.indexes(target).stream()
             .filter(
                 index ->
-                    index.unique() && Set.copyOf(index.columnNames()).equals(Set.copyOf(names)))
+                    index.unique() && Set.copyOf(index.columnNames()).equals(Set.copyOf(whole)))
             .map(Index::name)
             .findFirst()
             .orElseThrow(
                 () ->
                     Server.Role.TARGET.unfit(
-                        target.name() + " has no unique index on " + names + ".", "Add one."));
+                        target.name() + " has no unique index on " + whole + ".",
+                        "Add one, or name the column by which it is merged."));
     return new Index(
         name,
         true,

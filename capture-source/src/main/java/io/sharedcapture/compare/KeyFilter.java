@@ -5,6 +5,7 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.row.KeySql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** A WHERE clause on one side's key. The keys that it is given may have been read on either. */
 final class KeyFilter {
@@ -14,6 +15,12 @@ final class KeyFilter {
   /** The schema has the key's columns alone, in the key's order, and so has every key. */
   KeyFilter(TableSchema keySchema) {
     sql = new KeySql(keySchema);
+  }
+
+  /** Keeps the rows that meet a condition, if there is one. */
+  KeyFilter and(Optional<String> condition) {
+    condition.ifPresent(terms::add);
+    return this;
   }
 
   KeyFilter within(Range range, boolean withLast) {

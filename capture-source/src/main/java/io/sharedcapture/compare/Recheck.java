@@ -22,7 +22,12 @@ final class Recheck {
 
   record Outcome(List<Difference> differences, List<Difference> undecided) {}
 
-  private final Sides sides;
+  /** Reads the rows of some keys on both sides, by the ids of those keys. */
+  interface Looker {
+    Sides.Both<Map<String, Side.Fingerprint>> look(List<Row> keys);
+  }
+
+  private final Looker looker;
   private final Settings settings;
   private final List<Difference> differences = new ArrayList<>();
   private List<Suspect> open;
@@ -33,8 +38,8 @@ final class Recheck {
   private int lastArrivalRound = -1;
   private Duration lastLookTook = Duration.ZERO;
 
-  Recheck(Sides sides, Settings settings, List<Suspect> suspects) {
-    this.sides = sides;
+  Recheck(Looker looker, Settings settings, List<Suspect> suspects) {
+    this.looker = looker;
     this.settings = settings;
     open = List.copyOf(suspects);
   }
@@ -99,7 +104,7 @@ final class Recheck {
   private boolean look(int round) {
     long began = System.nanoTime();
     List<Row> keys = open.stream().map(suspect -> suspect.key).toList();
-    Sides.Both<Map<String, Side.Fingerprint>> rows = sides.ask(side -> side.fingerprints(keys));
+    Sides.Both<Map<String, Side.Fingerprint>> rows = looker.look(keys);
     int statesKept = Math.max(LEAST_STATES_EACH, STATES_IN_ALL / open.size());
     List<Suspect> left = new ArrayList<>();
     boolean moved = false;

@@ -22,6 +22,8 @@ final class Server implements AutoCloseable {
   /** Errors that name accounts, tables or columns. Others can quote a statement, with its keys. */
   private static final Set<Integer> REFUSALS = Set.of(1044, 1045, 1049, 1054, 1142, 1143, 1146);
 
+  private static final String POSTGRES_REFUSALS = "28...|3D000|42501|42P01|42703";
+
   /** Which server this is, and the reasons under which it fails. */
   enum Role {
     SOURCE(Reason.SOURCE_UNAVAILABLE, Reason.SOURCE_UNFIT),
@@ -41,13 +43,22 @@ final class Server implements AutoCloseable {
 
     private CaptureException failure(SQLException e) {
       String said = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-      if (REFUSALS.contains(e.getErrorCode())) {
+      String state = e.getErrorCode() == 0 ? String.valueOf(e.getSQLState()) : "";
+      if (this == TARGET && state.startsWith("22")) {
+        return unfit(
+            "has a column whose type cannot take its source's values (SQL state " + state + ").",
+            "Give it a type that does, or leave the column out.");
+      } else if (REFUSALS.contains(e.getErrorCode()) || state.matches(POSTGRES_REFUSALS)) {
         return unfit("refused: " + said + ".", "Check the URL, the account and its SELECT grants.");
       }
       boolean lost = SqlErrors.isDisconnected(e);
       return new CaptureException(
           unavailable,
-          subject() + (lost ? " failed: " + said : " gave error " + e.getErrorCode()) + ".",
+          subject()
+              + (lost
+                  ? " failed: " + said
+                  : " gave error " + (state.isEmpty() ? String.valueOf(e.getErrorCode()) : state))
+              + ".",
           "Check that it can be reached and that the table is not being altered, and compare again.");
     }
 
@@ -83,6 +94,10 @@ final class Server implements AutoCloseable {
     } catch (SQLException e) {
       throw role.failure(e);
     }
+  }
+
+  boolean isPostgres() {
+    return use(sql -> sql.connection().getMetaData().getDatabaseProductName().equals("PostgreSQL"));
   }
 
   String uuid() {

@@ -2,12 +2,17 @@ package io.sharedcapture.compare;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.sink.Substitutes;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A comparer's settings. {@link TableComparer} describes each at its method. */
 record Settings(
-    int chunkRows, int keyLimit, Duration timeout, TableComparer.@Nullable CatchUp catchUp) {
+    int chunkRows,
+    int keyLimit,
+    Duration timeout,
+    TableComparer.@Nullable CatchUp catchUp,
+    Substitutes substitutes) {
 
   private static final int MOST = 1_000_000;
 
@@ -25,6 +30,6 @@ record Settings(
   }
 
   static Settings defaults() {
-    return new Settings(20_000, 100, Duration.ofSeconds(30), null);
+    return new Settings(20_000, 100, Duration.ofSeconds(30), null, Substitutes.NONE);
   }
 }

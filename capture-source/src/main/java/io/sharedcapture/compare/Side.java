@@ -2,6 +2,7 @@ package io.sharedcapture.compare;
 
 import io.sharedcapture.change.Row;
 import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.bytes.ByteWriter;
@@ -14,14 +15,19 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** The statements that read one of the two tables. */
 final class Side {
   private static final int KEYS_PER_STATEMENT = 200;
+  private static final int BYTES_AT_ONCE = 2 << 20;
 
   /** A row's digest can name any index. */
   private static final String SELECT =
@@ -45,8 +51,17 @@ final class Side {
   private final String keyDigest;
   private final String rowDigest;
   private final String from;
+  private final TableSchema schema;
+  private final Optional<String> scope;
 
-  Side(Server server, TableSchema schema, TableSchema other) {
+  /**
+   * Prepares the statements.
+   *
+   * @param scope the condition for a tenant's rows in a merged table
+   */
+  Side(Server server, TableSchema schema, TableSchema other, Optional<String> scope) {
+    this.schema = schema;
+    this.scope = scope;
     this.server = server;
     table = schema.name();
     keySchema =
@@ -66,14 +81,14 @@ final class Side {
    * sorting the rest of the table.
    */
   Optional<Row> cut(Range range, int rows) {
-    KeyFilter where = new KeyFilter(keySchema).within(range, false);
+    KeyFilter where = filter().within(range, false);
     String query = "SELECT " + keyList + from + where.sql() + " LIMIT 1 OFFSET " + (rows - 1);
     return list(query, this::key).stream().findFirst();
   }
 
   /** Sums up to {@code limit} rows of the range. */
   Checksum checksum(Range range, int limit) {
-    KeyFilter where = new KeyFilter(keySchema).within(range, true);
+    KeyFilter where = filter().within(range, true);
     String query =
         """
         %s COUNT(*), COUNT(digest),
@@ -86,17 +101,79 @@ final class Side {
 
   /** Returns up to {@code limit} rows of the range, by the digests of their keys. */
   Map<String, Fingerprint> fingerprints(Range range, int limit) {
-    return fingerprints(new KeyFilter(keySchema).within(range, true), limit);
+    return fingerprints(filter().within(range, true), limit);
   }
 
   /** Returns those of the keys' rows that exist. */
   Map<String, Fingerprint> fingerprints(List<Row> keys) {
     Map<String, Fingerprint> found = new HashMap<>();
-    for (int i = 0; i < keys.size(); i += KEYS_PER_STATEMENT) {
-      List<Row> some = keys.subList(i, Math.min(keys.size(), i + KEYS_PER_STATEMENT));
-      found.putAll(fingerprints(new KeyFilter(keySchema).anyOf(some), some.size()));
-    }
+    byKeys(keys).forEach(where -> found.putAll(fingerprints(where, KEYS_PER_STATEMENT)));
     return found;
+  }
+
+  TableSchema keySchema() {
+    return keySchema;
+  }
+
+  /** Returns the keys, as the table spells them, of the rows that these keys find. */
+  Set<Row> existing(List<Row> keys) {
+    Set<Row> found = new HashSet<>();
+    byKeys(keys)
+        .forEach(where -> found.addAll(list("SELECT " + keyList + from + where.sql(), this::key)));
+    return found;
+  }
+
+  /** Hands over the range's whole rows, a few megabytes at a time. */
+  void read(Range range, Consumer<List<Row>> taker) {
+    read(filter().within(range, true), taker);
+  }
+
+  /** Hands over the whole rows that these keys find. */
+  void read(List<Row> keys, Consumer<List<Row>> taker) {
+    byKeys(keys).forEach(where -> read(where, taker));
+  }
+
+  private void read(KeyFilter where, Consumer<List<Row>> taker) {
+    RowLayout layout = RowLayout.of(schema);
+    RowReader reader = new RowReader(layout);
+    String query =
+        schema.columns().stream()
+            .filter(column -> column.type() == ColumnType.JSON)
+            .map(column -> ", " + SqlValues.jsonTypes(column))
+            .collect(
+                Collectors.joining(
+                    "", "SELECT " + SqlValues.selectList(schema), from + where.sql()));
+    server.use(
+        sql -> {
+          try (Statement statement = sql.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.setFetchSize(Integer.MIN_VALUE); // The driver then holds one row at a time.
+            ResultSet result = statement.executeQuery(query);
+            for (boolean more = result.next(); more; ) {
+              List<Row> rows = new ArrayList<>();
+              for (long bytes = 0; more && bytes < BYTES_AT_ONCE; more = result.next()) {
+                ByteWriter image = new ByteWriter();
+                reader.append(result, image);
+                rows.add(layout.row(image.array(), 0, image.size()));
+                bytes += image.array().length;
+              }
+              taker.accept(rows);
+            }
+            return true;
+          }
+        });
+  }
+
+  private List<KeyFilter> byKeys(List<Row> keys) {
+    List<KeyFilter> filters = new ArrayList<>();
+    for (int i = 0; i < keys.size(); i += KEYS_PER_STATEMENT) {
+      filters.add(filter().anyOf(keys.subList(i, Math.min(keys.size(), i + KEYS_PER_STATEMENT))));
+    }
+    return filters;
+  }
+
+  private KeyFilter filter() {
+    return new KeyFilter(keySchema).and(scope);
   }
 
   private Map<String, Fingerprint> fingerprints(KeyFilter where, int limit) {

@@ -23,11 +23,15 @@ final class Sides implements AutoCloseable {
     this.target = target;
   }
 
-  /** Returns, or fails, only once neither connection is in use. */
-  <T> Both<T> ask(Function<Side, T> question) {
+  static void endIfInterrupted() {
     if (Thread.currentThread().isInterrupted()) {
       throw new CaptureException(Reason.CLOSED, "The thread was interrupted.", "Compare again.");
     }
+  }
+
+  /** Returns, or fails, only once neither connection is in use. */
+  <T> Both<T> ask(Function<Side, T> question) {
+    endIfInterrupted();
     CompletableFuture<T> ofTarget =
         CompletableFuture.supplyAsync(() -> question.apply(target), second);
     try {

@@ -1,13 +1,15 @@
 package io.sharedcapture.compare;
 
+import io.sharedcapture.sink.Substitutes;
 import io.sharedcapture.values.internal.sql.JdbcUrl;
 import java.time.Duration;
 import javax.sql.DataSource;
 
 /**
- * Compares tables on two MySQL servers, while they are being written. The servers checksum ranges
- * of the key, and only the keys and digests of a range that differs cross the network. It writes
- * nothing, takes no lock, needs only SELECT, and its memory does not grow with the table.
+ * Compares a MySQL table with its copy in MySQL or PostgreSQL, while they are being written. For
+ * PostgreSQL, every row of the source crosses the network. Two MySQL servers checksum ranges of the
+ * key, and only the keys and digests of a range that differs cross the network. It writes nothing,
+ * takes no lock, needs only SELECT, and its memory does not grow with the table.
  *
  * <p>A row that differs may only be on its way, so it is read again until it agrees. It counts as a
  * difference only if neither side's row changes across a {@linkplain #withCatchUp catch-up}.
@@ -42,23 +44,37 @@ public final class TableComparer {
   public static TableComparer between(String sourceUrl, String targetUrl) {
     return new TableComparer(
         JdbcUrl.parse(sourceUrl).dataSource(),
-        JdbcUrl.parse(targetUrl).dataSource(),
+        targetUrl != null && targetUrl.startsWith("jdbc:postgresql:")
+            ? PostgresWalk.dataSource(targetUrl)
+            : JdbcUrl.parse(targetUrl).dataSource(),
         Settings.defaults());
   }
 
-  /** Uses the host's Connector/J data sources, and hands connections back as it found them. */
+  /** Uses the host's data sources, and hands connections back as it found them. */
   public static TableComparer between(DataSource source, DataSource target) {
     return new TableComparer(source, target, Settings.defaults());
   }
 
   /** Bounds the rows of one checksum; 20,000 by default. Wide rows get fewer by themselves. */
   public TableComparer withChunkRows(int rows) {
-    return with(new Settings(rows, settings.keyLimit(), settings.timeout(), settings.catchUp()));
+    return with(
+        new Settings(
+            rows,
+            settings.keyLimit(),
+            settings.timeout(),
+            settings.catchUp(),
+            settings.substitutes()));
   }
 
   /** Sets how many differing keys, and how many undecided ones, are reported; 100 by default. */
   public TableComparer withKeyLimit(int keys) {
-    return with(new Settings(settings.chunkRows(), keys, settings.timeout(), settings.catchUp()));
+    return with(
+        new Settings(
+            settings.chunkRows(),
+            keys,
+            settings.timeout(),
+            settings.catchUp(),
+            settings.substitutes()));
   }
 
   /**
@@ -66,7 +82,13 @@ public final class TableComparer {
    * s by default. The time starts again whenever a row arrives late, so a long lag is waited out.
    */
   public TableComparer withTimeout(Duration time) {
-    return with(new Settings(settings.chunkRows(), settings.keyLimit(), time, settings.catchUp()));
+    return with(
+        new Settings(
+            settings.chunkRows(),
+            settings.keyLimit(),
+            time,
+            settings.catchUp(),
+            settings.substitutes()));
   }
 
   /**
@@ -82,7 +104,26 @@ public final class TableComparer {
    */
   public TableComparer withCatchUp(CatchUp catchUp) {
     return with(
-        new Settings(settings.chunkRows(), settings.keyLimit(), settings.timeout(), catchUp));
+        new Settings(
+            settings.chunkRows(),
+            settings.keyLimit(),
+            settings.timeout(),
+            catchUp,
+            settings.substitutes()));
+  }
+
+  /**
+   * Expects what a sink with these substitutes writes to PostgreSQL. Without them, such a row
+   * differs.
+   */
+  public TableComparer withSubstitutes(Substitutes substitutes) {
+    return with(
+        new Settings(
+            settings.chunkRows(),
+            settings.keyLimit(),
+            settings.timeout(),
+            settings.catchUp(),
+            substitutes));
   }
 
   /** Compares all columns of two tables that are named as in SQL, such as {@code shop.orders}. */
@@ -99,9 +140,13 @@ public final class TableComparer {
    */
   public Comparison compare(TablePair tables) {
     try (Server from = Server.open(Server.Role.SOURCE, source);
-        Server to = Server.open(Server.Role.TARGET, target);
-        Sides sides = Alignment.of(from, to, tables).sides()) {
-      return new Walk(sides, settings).run();
+        Server to = Server.open(Server.Role.TARGET, target)) {
+      if (to.isPostgres()) {
+        return new PostgresWalk(from, to, tables, settings).run();
+      }
+      try (Sides sides = Alignment.of(from, to, tables).sides()) {
+        return new Walk(sides, settings).run();
+      }
     }
   }
 

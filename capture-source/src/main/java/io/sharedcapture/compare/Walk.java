@@ -3,9 +3,7 @@ package io.sharedcapture.compare;
 import io.sharedcapture.change.Row;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,15 +13,13 @@ import java.util.Optional;
  */
 final class Walk {
   private static final int FIRST_CHUNK_ROWS = 64;
-  private static final int SUSPECTS_AT_ONCE = 10_000;
+
   private static final Duration SLOW_CHUNK = Duration.ofSeconds(1);
 
   private final Sides sides;
   private final Settings settings;
   private final Deque<Range> ahead = new ArrayDeque<>(List.of(new Range(null, null)));
-  private final List<Suspect> suspects = new ArrayList<>();
-  private final List<Difference> differences = new ArrayList<>();
-  private final List<Difference> undecided = new ArrayList<>();
+  private final Findings findings;
   private int chunkRows;
   private long sourceRows;
   private long targetRows;
@@ -31,21 +27,16 @@ final class Walk {
   Walk(Sides sides, Settings settings) {
     this.sides = sides;
     this.settings = settings;
+    findings = new Findings(keys -> sides.ask(side -> side.fingerprints(keys)), settings);
     chunkRows = Math.min(FIRST_CHUNK_ROWS, settings.chunkRows());
   }
 
   Comparison run() {
-    while (!ahead.isEmpty() && !isOverLimit()) {
+    while (!ahead.isEmpty() && !findings.isOverLimit()) {
       step(ahead.pop());
-      if (suspects.size() >= SUSPECTS_AT_ONCE || ahead.isEmpty()) {
-        Recheck.Outcome outcome = new Recheck(sides, settings, suspects).run();
-        differences.addAll(outcome.differences());
-        undecided.addAll(outcome.undecided());
-        suspects.clear();
-      }
+      findings.settle(ahead.isEmpty());
     }
-    return new Comparison(
-        sourceRows, targetRows, limited(differences), limited(undecided), !isOverLimit());
+    return findings.result(sourceRows, targetRows);
   }
 
   /** Checks the beginning of a range, and puts back what is left of it. */
@@ -79,24 +70,7 @@ final class Walk {
     if (Math.max(rows.source().size(), rows.target().size()) == tooMany) {
       return false;
     }
-    Map<String, Side.Fingerprint> either = new LinkedHashMap<>(rows.source());
-    rows.target().forEach(either::putIfAbsent);
-    either.forEach(
-        (id, row) -> {
-          String source = Suspect.stateOf(rows.source().get(id));
-          String target = Suspect.stateOf(rows.target().get(id));
-          if (!source.equals(target)) {
-            suspects.add(new Suspect(id, row.key(), source, target));
-          }
-        });
+    findings.suspect(rows);
     return true;
-  }
-
-  private boolean isOverLimit() {
-    return Math.max(differences.size(), undecided.size()) > settings.keyLimit();
-  }
-
-  private List<Difference> limited(List<Difference> keys) {
-    return keys.subList(0, Math.min(keys.size(), settings.keyLimit()));
   }
 }

@@ -3,6 +3,7 @@ package io.sharedcapture.examples;
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.core.SharedCapture;
+import io.sharedcapture.sink.PostgresTableSink;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.ChangeHandler;
 import io.sharedcapture.source.DeadLetters;
@@ -13,6 +14,7 @@ import io.sharedcapture.store.SubscriptionRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** The guide's recipes for many tables, a cache and an outbox. */
@@ -30,6 +32,12 @@ final class EverydayJobs {
             SubscriptionRequest.of("tenants", "tenant_*.orders").excluding("tenant_test.*"));
     return CapturedLogSource.of(capture.store(), tenants)
         .consumeEach(change -> audit.accept(change.table().database(), change));
+  }
+
+  static LogConsumer tenantsInOneTable(SharedCapture capture, DataSource reports) {
+    Subscription orders = capture.subscribe("all-orders", "tenant_*.orders");
+    return CapturedLogSource.of(capture.store(), orders)
+        .consume(PostgresTableSink.into(reports).merging("tenant").followingSchema());
   }
 
   static LogListener cache(SharedCapture capture, Map<List<Object>, ?> cache) {

@@ -14,8 +14,12 @@ final class Application implements AutoCloseable {
   private final List<String> history = new ArrayList<>();
 
   Application(MySqlServer server, String database) {
-    connection = server.connect(database);
+    this(server.connect(database));
     run("SET time_zone = '+08:00'");
+  }
+
+  Application(Connection connection) {
+    this.connection = connection;
   }
 
   /** Runs a statement, and returns whether the server accepted it. */

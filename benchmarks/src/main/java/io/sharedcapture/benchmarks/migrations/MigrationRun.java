@@ -6,16 +6,17 @@ import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.internal.fault.ChildJvm;
+import io.sharedcapture.testkit.server.PostgresServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rounds of random migrations and writes, each with one hazard. After each round the copies must
@@ -47,22 +48,27 @@ public final class MigrationRun implements AutoCloseable {
   private final String database;
   private final CaptureStore store;
   private final Application application;
-  private final Application observer;
+  private final Copies copies;
   private final Map<String, Integer> counts = new TreeMap<>();
   private ChildJvm reader;
   private ChildJvm consumer;
 
-  public MigrationRun(ServerPair servers, long seed) {
+  /** Starts a run whose copies are in PostgreSQL, or without that on the store's server. */
+  public MigrationRun(ServerPair servers, @Nullable PostgresServer postgres, long seed)
+      throws SQLException {
     this.servers = servers;
     this.seed = seed;
     random = new Random(seed);
     sql = new RandomSql(random);
     database = servers.source().createDatabase("migrations");
-    servers.state().execute("CREATE DATABASE " + database);
+
     servers.state().execute("CREATE DATABASE " + database + "_state");
     store = CaptureStore.open(servers.state().url(database + "_state"), Mirroring.CAPTURE);
     application = new Application(servers.source(), database);
-    observer = new Application(servers.state(), database);
+    copies =
+        postgres == null
+            ? MySqlCopies.create(servers.state(), database)
+            : PostgresCopies.create(postgres);
     RandomSql.PARENT.forEach(application::run);
     TABLES.forEach(table -> application.run(sql.create(table)));
     application.run("CREATE TABLE " + BALLAST + " (id INT PRIMARY KEY, noise BLOB)");
@@ -75,11 +81,12 @@ public final class MigrationRun implements AutoCloseable {
   }
 
   /** Runs rounds of every kind for some time, and returns whether all held. */
-  public static boolean soak(Duration length, long seed) throws SQLException {
+  public static boolean soak(Duration length, long seed, boolean toPostgres) throws SQLException {
     System.out.println("Migrating for " + length.toSeconds() + " s, with seed " + seed + ".");
     long began = System.nanoTime();
     try (ServerPair servers = ServerPair.start();
-        MigrationRun run = new MigrationRun(servers, seed)) {
+        PostgresServer postgres = toPostgres ? PostgresServer.start() : null;
+        MigrationRun run = new MigrationRun(servers, postgres, seed)) {
       for (int round = 0; System.nanoTime() - began < length.toNanos(); round++) {
         run.round(Hazard.values()[round % Hazard.values().length]);
       }
@@ -120,7 +127,7 @@ public final class MigrationRun implements AutoCloseable {
     consumer.close();
     store.close();
     application.close();
-    observer.close();
+    copies.close();
   }
 
   private void work() {
@@ -147,18 +154,13 @@ public final class MigrationRun implements AutoCloseable {
   private void killConsumerAtAnAlter() {
     consumer.close();
     work();
-    long alters = alters() + random.nextInt(4);
+    long alters = copies.alters() + random.nextInt(4);
     consumer = start("consumer");
-    if (Await.within(Duration.ofSeconds(6), () -> alters() > alters)) {
+    if (Await.within(Duration.ofSeconds(6), () -> copies.alters() > alters)) {
       count("kills at an ALTER");
     }
     consumer.close();
     consumer = start("consumer");
-  }
-
-  private long alters() {
-    String status = "SHOW GLOBAL STATUS LIKE 'Com_alter_table'";
-    return Long.parseLong(observer.query(status).get(0).get(1));
   }
 
   private void withoutReader(Runnable meanwhile) {
@@ -199,10 +201,8 @@ public final class MigrationRun implements AutoCloseable {
   }
 
   private void awaitEqual(String table) {
-    List<String> expected = new ArrayList<>(source(table).contents());
-    expected.addAll(source(table).indexesForACopy());
-    if (!Await.within(
-        Await.PATIENCE, () -> observer.attempt("DO SLEEP(0.1)") && expected.equals(copy(table)))) {
+    List<String> expected = copies.expected(source(table));
+    if (!Await.within(Await.PATIENCE, () -> expected.equals(copy(table)))) {
       List<String> found = copy(table);
       throw new AssertionError(
           """
@@ -226,9 +226,9 @@ public final class MigrationRun implements AutoCloseable {
   }
 
   private List<String> copy(String name) {
-    Table table = new Table(observer, database, name);
+    copies.rest();
     try {
-      return Stream.concat(table.contents().stream(), table.indexes().stream()).toList();
+      return copies.found(source(name));
     } catch (IllegalStateException missingOrJustAltered) {
       return List.of(missingOrJustAltered.toString());
     }
@@ -239,7 +239,7 @@ public final class MigrationRun implements AutoCloseable {
   }
 
   private ChildJvm start(String role) {
-    String url = role.equals("reader") ? servers.source().url() : servers.state().url(database);
+    String url = role.equals("reader") ? servers.source().url() : copies.url();
     return ChildJvm.start(Mirroring.class, role, servers.state().url(database + "_state"), url);
   }
 

@@ -3,6 +3,9 @@ package io.sharedcapture.benchmarks.migrations;
 import com.zaxxer.hikari.HikariDataSource;
 import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.sink.MySqlTableSink;
+import io.sharedcapture.sink.PostgresTableSink;
+import io.sharedcapture.sink.Substitutes;
+import io.sharedcapture.sink.TableSink;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.store.CaptureStore;
 import java.time.Duration;
@@ -29,9 +32,17 @@ public final class Mirroring {
       HikariDataSource target = new HikariDataSource();
       target.setJdbcUrl(arguments[2]);
       target.setMaximumPoolSize(2);
+      TableSink<?> sink =
+          arguments[2].startsWith("jdbc:postgresql:")
+              ? PostgresTableSink.into(target)
+                  .substituting(
+                      Substitutes.NONE
+                          .forInvalidDates(Substitutes.InvalidDates.MINUS_INFINITY)
+                          .forBadCharacters(PostgresCopies.NUL))
+              : MySqlTableSink.into(target);
       CapturedLogSource.of(store, store.subscriptions())
           .withBatchLimit(25, 1 << 20)
-          .consume(MySqlTableSink.into(target).followingSchema());
+          .consume(sink.followingSchema());
     }
   }
 }

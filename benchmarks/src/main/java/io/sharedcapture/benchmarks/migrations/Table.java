@@ -71,6 +71,13 @@ record Table(Application session, String database, String name) {
    * Leaves out full-text and functional indexes, and those on virtual columns that read {@code at}.
    */
   List<String> indexesForACopy() {
+    return indexes(
+        "MIN(index_type = 'BTREE' AND COALESCE(column_name NOT IN ('%s'), FALSE))"
+            .formatted(String.join("', '", zonedColumns())));
+  }
+
+  /** Returns the virtual columns that read {@code at}. */
+  List<String> zonedColumns() {
     List<String> virtual = names("column_name", "columns", "extra LIKE 'VIRTUAL%'");
     List<String> zoned = new ArrayList<>();
     for (Column column : columns()) {
@@ -80,9 +87,7 @@ record Table(Application session, String database, String name) {
         zoned.add(column.name);
       }
     }
-    return indexes(
-        "MIN(index_type = 'BTREE' AND COALESCE(column_name NOT IN ('%s'), FALSE))"
-            .formatted(String.join("', '", zoned)));
+    return zoned;
   }
 
   private static String exact(Column column) {

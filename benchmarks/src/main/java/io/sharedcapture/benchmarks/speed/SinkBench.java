@@ -14,10 +14,10 @@ import java.util.stream.Stream;
 
 /** The table sink beside plain JDBC, on ten tables: first inserts, then updates and deletes. */
 public record SinkBench(Lab lab) {
-  private static final int TABLES = 10;
+  static final int TABLES = 10;
   private static final int INSERTS = 1_000_000;
-  private static final int MIXED = 200_000;
-  private static final int PER_TRANSACTION = 100;
+  static final int MIXED = 200_000;
+  static final int PER_TRANSACTION = 100;
 
   /** One run's log and the database that it is applied to. */
   private record Copy(String storeUrl, String target) {}
@@ -38,7 +38,7 @@ public record SinkBench(Lab lab) {
         "plain batched inserts",
         INSERTS / inserts[1]);
 
-    updateAndDelete();
+    updateAndDelete(INSERTS);
     double[] mixed = race(copies, MIXED, Way.ONE_STATEMENT_EACH);
     Figures.show(
         "Log to table sink, updates and deletes",
@@ -77,10 +77,10 @@ public record SinkBench(Lab lab) {
   /**
    * Four updates to each delete, of random rows, and none twice, so that nothing can be netted out.
    */
-  private void updateAndDelete() throws SQLException {
+  void updateAndDelete(int rows) throws SQLException {
     Random random = new Random(1);
     List<List<Integer>> ids = Stream.<List<Integer>>generate(ArrayList::new).limit(TABLES).toList();
-    IntStream.range(0, INSERTS).forEach(id -> ids.get(id / PER_TRANSACTION % TABLES).add(id));
+    IntStream.range(0, rows).forEach(id -> ids.get(id / PER_TRANSACTION % TABLES).add(id));
     ids.forEach(list -> Collections.shuffle(list, random));
     try (Connection connection = lab.source.connect(Orders.DATABASE);
         Statement statement = connection.createStatement()) {

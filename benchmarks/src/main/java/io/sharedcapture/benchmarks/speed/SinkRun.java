@@ -1,15 +1,22 @@
 package io.sharedcapture.benchmarks.speed;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.zaxxer.hikari.HikariDataSource;
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.ChangeKind;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.sink.MySqlTableSink;
+import io.sharedcapture.sink.PostgresTableSink;
 import io.sharedcapture.source.Batch;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.source.Sink;
 import io.sharedcapture.store.CaptureStore;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -17,6 +24,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import javax.sql.DataSource;
+import org.postgresql.PGConnection;
 
 /**
  * Applies a store's unread changes to a target: through the table sink, or with plain JDBC. The
@@ -27,6 +37,7 @@ public final class SinkRun {
   enum Way {
     TABLE_SINK,
     BATCHED_INSERTS,
+    COPY,
     ONE_STATEMENT_EACH
   }
 
@@ -35,7 +46,7 @@ public final class SinkRun {
   private SinkRun() {}
 
   /** Takes the way, the store's URL and the target's. Reports the seconds. */
-  public static void main(String[] arguments) throws SQLException {
+  public static void main(String[] arguments) throws SQLException, IOException {
     Way way = Way.valueOf(arguments[0]);
     CaptureStore store = CaptureStore.open(arguments[1], "bench");
     CapturedLogSource source = CapturedLogSource.of(store, store.subscriptions());
@@ -45,10 +56,16 @@ public final class SinkRun {
     target.setMaximumPoolSize(2);
     target.getConnection().close();
     if (way == Way.TABLE_SINK) {
-      JdbcSink sink = MySqlTableSink.into(target).initializedTarget();
+      JdbcSink sink =
+          arguments[2].startsWith("jdbc:postgresql:")
+              ? PostgresTableSink.into(target)
+              : MySqlTableSink.into(target).initializedTarget();
       long began = System.nanoTime();
       source.consume(sink).awaitCaughtUp(Lab.PATIENCE);
       Figures.report(Figures.secondsSince(began));
+    }
+    if (way == Way.COPY) {
+      copy(source, target);
     }
     List<List<Plain>> transactions = new ArrayList<>();
     try (LogConsumer consumer =
@@ -61,6 +78,41 @@ public final class SinkRun {
     long began = System.nanoTime();
     try (Connection connection = target.getConnection()) {
       write(connection, transactions, way == Way.BATCHED_INSERTS);
+    }
+    Figures.report(Figures.secondsSince(began));
+  }
+
+  /** Times one COPY for each table, of text that is ready beforehand. No value needs an escape. */
+  private static void copy(CapturedLogSource source, DataSource target)
+      throws SQLException, IOException {
+    Map<String, ByteArrayOutputStream> tables = new HashMap<>();
+    Sink keep =
+        batch -> {
+          for (Change change : batch.changes()) {
+            String line =
+                change.row().toMap().values().stream()
+                    .map(String::valueOf)
+                    .collect(Collectors.joining("\t", "", "\n"));
+            tables
+                .computeIfAbsent(change.table().table(), name -> new ByteArrayOutputStream())
+                .write(line.getBytes(UTF_8));
+          }
+        };
+    try (LogConsumer consumer = source.consume(keep)) {
+      consumer.awaitCaughtUp(Lab.PATIENCE);
+    }
+    Map<String, byte[]> texts = new HashMap<>();
+    tables.forEach((name, text) -> texts.put(name, text.toByteArray()));
+    System.gc();
+    long began = System.nanoTime();
+    try (Connection connection = target.getConnection()) {
+      for (Map.Entry<String, byte[]> text : texts.entrySet()) {
+        connection
+            .unwrap(PGConnection.class)
+            .getCopyAPI()
+            .copyIn(
+                "COPY " + text.getKey() + " FROM STDIN", new ByteArrayInputStream(text.getValue()));
+      }
     }
     Figures.report(Figures.secondsSince(began));
   }

@@ -8,15 +8,14 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.sink.Substitutes;
 import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
+import org.postgresql.util.PGobject;
 
 /**
  * Some columns of a source's rows, on their way to a table's. They travel by COPY, or as one array
@@ -122,8 +121,9 @@ public final class Fields {
     }
   }
 
-  /** Sets the parameters of a {@link #table}, after those that come before it. */
-  public void bind(PreparedStatement statement, int before, List<Row> rows) throws SQLException {
+  /** Returns the parameters of a {@link #table}. */
+  public Object[] parameters(List<Row> rows) throws SQLException {
+    Object[] parameters = new Object[size()];
     for (int i = 0; i < size(); i++) {
       ByteWriter out = new ByteWriter(16 * rows.size()).u8('{');
       for (Row row : rows) {
@@ -138,10 +138,12 @@ public final class Fields {
           out.u8('"');
         }
       }
-      out.u8('}');
-      statement.setObject(
-          before + i + 1, new String(out.array(), 0, out.size(), UTF_8), Types.OTHER);
+      PGobject array = new PGobject();
+      array.setType("_text");
+      array.setValue(new String(out.u8('}').array(), 0, out.size(), UTF_8));
+      parameters[i] = array;
     }
+    return parameters;
   }
 
   /** Runs a COPY of the rows, which the server takes in while later ones are being written. */

@@ -23,6 +23,11 @@ public record Names(Substitutes substitutes) {
     return quote(table.database()) + "." + quote(table.table());
   }
 
+  /** Returns text as a constant, whatever {@code standard_conforming_strings} is. */
+  public static String literal(String text) {
+    return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+  }
+
   /** The server would cut such a name, and only send a notice. */
   static boolean isTooLong(String name) {
     return name.getBytes(UTF_8).length > LONGEST;

@@ -6,9 +6,8 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.sink.internal.Route;
 import io.sharedcapture.sink.internal.Rows;
 import io.sharedcapture.sink.internal.Target;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -163,22 +162,16 @@ final class PostgresRows implements Rows {
     if (tables[0].rows().isEmpty()) {
       return 0;
     }
+    List<Object> parameters = new ArrayList<>();
+    for (Sent sent : tables) {
+      parameters.addAll(List.of(sent.fields().parameters(sent.rows())));
+    }
     return table.unchecked(
         target,
-        sql -> {
-          try (PreparedStatement statement = sql.connection().prepareStatement(text)) {
-            int bound = 0;
-            for (Sent sent : tables) {
-              sent.fields().bind(statement, bound, sent.rows());
-              bound += sent.fields().size();
-            }
-            if (!statement.execute()) {
-              return statement.getLargeUpdateCount();
-            }
-            ResultSet result = statement.getResultSet();
-            return result.next() ? result.getLong(1) : 0L;
-          }
-        });
+        sql ->
+            text.startsWith("SELECT")
+                ? sql.number(text, parameters.toArray())
+                : (long) sql.update(text, parameters.toArray()));
   }
 
   private String assignments() {

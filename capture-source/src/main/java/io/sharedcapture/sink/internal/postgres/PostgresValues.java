@@ -75,9 +75,8 @@ record PostgresValues(Substitutes substitutes) {
     if (value == null) {
       return "NULL";
     }
-    String text =
-        value instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : (String) value;
-    return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+    return Names.literal(
+        value instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : (String) value);
   }
 
   private @Nullable String invalidDate(InvalidDate date, Column column, boolean keyed)
