@@ -51,6 +51,7 @@ public final class CaptureBuilder {
   private @Nullable Long logBudget;
   private @Nullable Long stagingLimit;
   private Duration replayWindow = Duration.ofMinutes(10);
+  private boolean parks = true;
   private int commitChanges = 100_000;
   private int concurrentLoads = 2;
   private int chunkRows = 20_000;
@@ -161,6 +162,16 @@ public final class CaptureBuilder {
    */
   public CaptureBuilder logBudget(long bytes) {
     logBudget = within("logBudget", bytes, 16 << 10, Long.MAX_VALUE);
+    return this;
+  }
+
+  /**
+   * Never parks a subscription whose consumer is away or slow. Its changes then fill the whole
+   * budget, after which capture waits for it, for all tables. So the binlog is needed for less
+   * long.
+   */
+  public CaptureBuilder withoutParking() {
+    parks = false;
     return this;
   }
 
@@ -361,6 +372,7 @@ public final class CaptureBuilder {
         allowsSameServer || storesDatabase.equals(CaptureStore.DEFAULT_DATABASE),
         allowsBinlogFilter,
         Objects.requireNonNullElse(logBudget, budget),
+        parks,
         Objects.requireNonNullElse(stagingLimit, 4 * budget),
         replayWindow,
         commitChanges,

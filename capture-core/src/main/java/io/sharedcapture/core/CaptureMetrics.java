@@ -10,6 +10,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.SubscriptionStatus;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -61,6 +62,8 @@ public final class CaptureMetrics implements MeterBinder {
             perSubscription(registry, "lag.changes"), status -> (double) status.lagChanges(),
             perSubscription(registry, "lag.seconds"), status -> status.lag().toMillis() / 1000.0,
             perSubscription(registry, "held.bytes"), status -> (double) status.heldBytes(),
+            perSubscription(registry, "parked"), status -> status.parked().isPresent() ? 1 : 0,
+            perSubscription(registry, "binlog.left.seconds"), CaptureMetrics::secondsUntilPurge,
             perSubscription(registry, "problem"), status -> status.problem().isPresent() ? 1 : 0);
     // Reading the count is what adds and removes the meters of subscriptions that come and go.
     Gauge.builder(PREFIX + "subscriptions", () -> list(each)).tags(tags).register(registry);
@@ -72,6 +75,14 @@ public final class CaptureMetrics implements MeterBinder {
     Gauge.builder(PREFIX + name, () -> value.applyAsDouble(capture.readerStatus()))
         .tags(meterTags)
         .register(registry);
+  }
+
+  private static double secondsUntilPurge(SubscriptionStatus status) {
+    return status
+        .parked()
+        .flatMap(SubscriptionStatus.Parked::binlogExpires)
+        .map(expiry -> (double) Math.max(0, Duration.between(Instant.now(), expiry).toSeconds()))
+        .orElse(Double.NaN);
   }
 
   private MultiGauge perSubscription(MeterRegistry registry, String name) {

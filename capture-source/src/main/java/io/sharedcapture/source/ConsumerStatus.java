@@ -28,6 +28,10 @@ public record ConsumerStatus(String subscription, State state, Optional<Problem>
     /** It needs a person, and the others go on; or the consumer has been closed. */
     STOPPED,
     /** It has drained to the stop boundary. */
-    ENDED
+    ENDED,
+    /**
+     * The subscription is parked: the sink is being given changes that wait in the source's binlog.
+     */
+    CATCHING_UP
   }
 }

@@ -31,7 +31,8 @@ public interface LogConsumer extends AutoCloseable {
 
   /**
    * Waits until the sink has all that was in the log when this was called, but for subscriptions
-   * that are stopped or held by another consumer.
+   * that are stopped or held by another consumer. One that is parked must also have caught up with
+   * the log.
    *
    * @throws io.sharedcapture.error.CaptureException with {@code TIMEOUT} if the time runs out
    */

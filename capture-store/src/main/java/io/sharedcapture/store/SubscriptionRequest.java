@@ -5,6 +5,7 @@ import static io.sharedcapture.values.internal.Arguments.required;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.store.internal.state.StartPlace;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,6 +21,8 @@ import java.util.stream.Stream;
  * @param acceptsUnloggedCascades whether to do without the changes that a foreign key makes to the
  *     table where the source does not log them
  * @param pattern the tables, if the request is for a pattern
+ * @param start the place in the source's binlog after which its changes begin, unless that is the
+ *     present
  */
 public record SubscriptionRequest(
     String name,
@@ -27,7 +30,8 @@ public record SubscriptionRequest(
     List<String> columns,
     boolean existingRows,
     boolean acceptsUnloggedCascades,
-    Optional<TablePattern> pattern) {
+    Optional<TablePattern> pattern,
+    Optional<String> start) {
 
   /** The longest name. */
   public static final int MAX_NAME_LENGTH = 191;
@@ -41,6 +45,7 @@ public record SubscriptionRequest(
           "Choose another name.");
     }
     columns = List.copyOf(columns);
+    start = start.map(place -> StartPlace.parse(place).text());
   }
 
   /** Makes a request for one table. */
@@ -50,7 +55,14 @@ public record SubscriptionRequest(
       List<String> columns,
       boolean existingRows,
       boolean acceptsUnloggedCascades) {
-    this(name, table, columns, existingRows, acceptsUnloggedCascades, Optional.empty());
+    this(
+        name,
+        table,
+        columns,
+        existingRows,
+        acceptsUnloggedCascades,
+        Optional.empty(),
+        Optional.empty());
   }
 
   /**
@@ -70,7 +82,13 @@ public record SubscriptionRequest(
    */
   public static SubscriptionRequest of(String name, TablePattern pattern) {
     return new SubscriptionRequest(
-        name, required(pattern, "pattern").asName(), List.of(), true, false, Optional.of(pattern));
+        name,
+        required(pattern, "pattern").asName(),
+        List.of(),
+        true,
+        false,
+        Optional.of(pattern),
+        Optional.empty());
   }
 
   /**
@@ -90,7 +108,8 @@ public record SubscriptionRequest(
         columns,
         existingRows,
         acceptsUnloggedCascades,
-        pattern.map(all -> all.excluding(tables)));
+        pattern.map(all -> all.excluding(tables)),
+        start);
   }
 
   /** Asks for a table's existing rows and then its every change, in all columns. */
@@ -108,19 +127,51 @@ public record SubscriptionRequest(
           "Name the columns, or leave the choice out to take them all.");
     }
     return new SubscriptionRequest(
-        name, table, chosen, existingRows, acceptsUnloggedCascades, pattern);
+        name, table, chosen, existingRows, acceptsUnloggedCascades, pattern, start);
   }
 
   /** Leaves out the existing rows: the consumer gets only what changes from now on. */
   public SubscriptionRequest changesOnly() {
-    return new SubscriptionRequest(name, table, columns, false, acceptsUnloggedCascades, pattern);
+    return new SubscriptionRequest(
+        name, table, columns, false, acceptsUnloggedCascades, pattern, start);
+  }
+
+  /**
+   * Starts in the past: the consumer gets every change after a place in the source's binlog, and no
+   * existing rows. The place counts only when the subscription is made, so the call can stay in the
+   * program.
+   *
+   * <p>Subscribing refuses a place that is purged ({@code BINLOG_LOST}), in the future ({@code
+   * INVALID_ARGUMENT}), of another server ({@code SOURCE_CHANGED}) or before DDL on the table
+   * ({@code SCHEMA_CHANGED}).
+   *
+   * @param place a GTID set, a file and offset such as {@code binlog.000042:1570}, or the offset
+   *     that Debezium's MySQL connector has saved, as its JSON
+   */
+  public SubscriptionRequest startingAfter(String place) {
+    return new SubscriptionRequest(
+        name,
+        table,
+        columns,
+        false,
+        acceptsUnloggedCascades,
+        pattern,
+        Optional.of(required(place, "start")));
+  }
+
+  /**
+   * Starts as {@link #startingAfter(String)} does, after the transaction that ends at an offset of
+   * a binlog file.
+   */
+  public SubscriptionRequest startingAfter(String binlogFile, long offset) {
+    return startingAfter(required(binlogFile, "binlog file").strip() + ":" + offset);
   }
 
   /**
    * Does without cascades that the source does not log: no event tells of them, and no sink stops.
    */
   public SubscriptionRequest acceptingUnloggedCascades() {
-    return new SubscriptionRequest(name, table, columns, existingRows, true, pattern);
+    return new SubscriptionRequest(name, table, columns, existingRows, true, pattern, start);
   }
 
   private static String unquoted(String column) {

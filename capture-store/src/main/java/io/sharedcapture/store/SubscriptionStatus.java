@@ -2,6 +2,7 @@ package io.sharedcapture.store;
 
 import io.sharedcapture.error.Problem;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /**
@@ -15,6 +16,7 @@ import java.util.Optional;
  * @param lag the age of the oldest change that the source has committed and the sink has not
  *     finished. While the reader is behind or gone, it is the greatest age that one can have
  * @param heldBytes the log's bytes that its table's stream holds
+ * @param parked present while its later changes wait in the source's binlog, and not in the log
  */
 public record SubscriptionStatus(
     Subscription subscription,
@@ -23,7 +25,40 @@ public record SubscriptionStatus(
     Optional<Problem> consumerProblem,
     long lagChanges,
     Duration lag,
-    long heldBytes) {
+    long heldBytes,
+    Optional<Parked> parked) {
+
+  /** Makes the status of a subscription that is not parked. */
+  public SubscriptionStatus(
+      Subscription subscription,
+      Optional<Load> load,
+      boolean hasConsumer,
+      Optional<Problem> consumerProblem,
+      long lagChanges,
+      Duration lag,
+      long heldBytes) {
+    this(
+        subscription,
+        load,
+        hasConsumer,
+        consumerProblem,
+        lagChanges,
+        lag,
+        heldBytes,
+        Optional.empty());
+  }
+
+  /**
+   * A subscription that has fallen too far behind, or starts in the past. Its changes are read from
+   * the binlog as its consumer takes them.
+   *
+   * @param place where in the binlog they go on
+   * @param binlogExpires the earliest time at which {@code binlog_expire_logs_seconds} lets the
+   *     source purge that place
+   * @param warning that half of the time until then has gone, that the place is purged, or why it
+   *     cannot be read
+   */
+  public record Parked(String place, Optional<Instant> binlogExpires, Optional<Problem> warning) {}
 
   /**
    * The progress of an initial load.
@@ -36,6 +71,6 @@ public record SubscriptionStatus(
 
   /** Returns what keeps changes from reaching the sink, be it in the consumer or the capture. */
   public Optional<Problem> problem() {
-    return consumerProblem.or(subscription::problem);
+    return consumerProblem.or(subscription::problem).or(() -> parked.flatMap(Parked::warning));
   }
 }

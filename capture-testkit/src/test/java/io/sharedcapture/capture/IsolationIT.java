@@ -170,7 +170,7 @@ class IsolationIT {
   @Test
   void aReaderThatWaitsForRoomLetsGoOfTheBinlog() {
     rig.sql("CREATE TABLE big (id INT PRIMARY KEY, v LONGBLOB)");
-    rig.start(builder -> builder.logBudget(64 << 10).lease(Duration.ofSeconds(2)));
+    rig.start(builder -> builder.logBudget(64 << 10).withoutParking().lease(Duration.ofSeconds(2)));
     Subscription orders = rig.changesOf("orders");
     String dumps =
         "SELECT IFNULL(MAX(id), 0) FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'";

@@ -89,6 +89,7 @@ class OperationsIT {
         builder ->
             builder
                 .logBudget(100_000)
+                .withoutParking()
                 .listener(
                     status -> {
                       if (status.health() == Health.WAITING_FOR_ROOM) {

@@ -102,7 +102,7 @@ class PresentStatusIT {
 
   @Test
   void aReaderThatWaitsForRoomShowsAsLagOfThoseWhoHaveReadAllAndBlamesOnlyTheHolder() {
-    rig.start(builder -> builder.logBudget(100_000)).changesOf("b");
+    rig.start(builder -> builder.logBudget(100_000).withoutParking()).changesOf("b");
     rig.settle(rig.consume(sink, rig.changesOf("a")));
     rig.fill("b", 1, 2000);
     await("the budget is spent", () -> elsewhere.status().logBytes() > 100_000);
@@ -180,7 +180,7 @@ class PresentStatusIT {
   @Test
   void aLoadThatWaitsForRoomWhichOthersHoldSaysSoUntilItGoesOn() {
     rig.fill("a", 1, 10);
-    rig.start(builder -> builder.logBudget(400_000)).changesOf("b");
+    rig.start(builder -> builder.logBudget(400_000).withoutParking()).changesOf("b");
     for (int id = 0; elsewhere.status().logBytes() < 330_000; id += 100) {
       rig.fill("b", id, 100);
       rig.capture.awaitCaughtUp(Rig.PATIENCE);

@@ -137,7 +137,7 @@ class RetentionIT {
 
   @Test
   void aSpentBudgetNamesItsHolderAndADropLetsCaptureGoOn() {
-    rig.start(builder -> builder.logBudget(100_000));
+    rig.start(builder -> builder.logBudget(100_000).withoutParking());
     rig.changesOf("stuck");
     LogConsumer consumer = rig.consume(sink, rig.changesOf("busy"));
     rig.fill("stuck", 1, 2000);
@@ -160,7 +160,7 @@ class RetentionIT {
 
   @Test
   void aRequestBehindASpentBudgetFailsAtOnceAndStandsUntilThereIsRoom() {
-    rig.start(builder -> builder.logBudget(100_000));
+    rig.start(builder -> builder.logBudget(100_000).withoutParking());
     Subscription stuck = rig.changesOf("stuck");
     rig.changesOf("busy");
     spendTheBudgetOn("stuck");
@@ -178,7 +178,7 @@ class RetentionIT {
 
   @Test
   void aBoundaryThatNoRowsComeBeforeNeedsNoRoom() {
-    rig.start(builder -> builder.logBudget(100_000)).changesOf("stuck");
+    rig.start(builder -> builder.logBudget(100_000).withoutParking()).changesOf("stuck");
     spendTheBudgetOn("stuck");
 
     assertThat(rig.capture.unsubscribe("stuck").state()).isEqualTo(Subscription.State.ENDED);
@@ -187,7 +187,7 @@ class RetentionIT {
   @Test
   void aSubscriptionThatHasReadUpToItsGapDoesNotStallTheOthersOnItsStream() {
     Recorder late = new Recorder();
-    rig.start(builder -> builder.logBudget(100_000));
+    rig.start(builder -> builder.logBudget(100_000).withoutParking());
     LogConsumer consumer = rig.consume(sink, choiceOfBusy("busy"));
     LogConsumer stopped = rig.consume(late, choiceOfBusy("late"));
     gapOnBusy();
@@ -213,7 +213,7 @@ class RetentionIT {
 
   @Test
   void aSubscriptionThatIsUnsubscribedAtItsGapStallsNobodyAndIsNoDamage() {
-    rig.start(builder -> builder.logBudget(100_000));
+    rig.start(builder -> builder.logBudget(100_000).withoutParking());
     LogConsumer consumer = rig.consume(sink, choiceOfBusy("busy"));
     LogConsumer stopped = rig.consume(new Recorder(), choiceOfBusy("late"));
     gapOnBusy();
@@ -234,7 +234,7 @@ class RetentionIT {
   @Test
   void aSubscriptionKeepsWhatItHasNotReadBeforeItsGapWhenTheBudgetIsSpent() {
     Recorder late = new Recorder();
-    rig.start(builder -> builder.logBudget(100_000));
+    rig.start(builder -> builder.logBudget(100_000).withoutParking());
     rig.consume(sink, choiceOfBusy("busy"));
     Subscription unread = choiceOfBusy("late");
     try (LogConsumer started = rig.consume(late, unread)) {

@@ -27,6 +27,10 @@ public enum Reason {
   SOURCE_CHANGED,
   /** The binlog after the resume point was purged or reset. */
   BINLOG_LOST,
+  /**
+   * A parked subscription's changes wait in a part of the binlog that the source will soon purge.
+   */
+  BINLOG_EXPIRING,
   /** The binlog holds an event that cannot be understood. */
   UNKNOWN_EVENT,
   /** Another binlog client uses the same replica server id. */

@@ -17,6 +17,7 @@ public record CaptureSettings(
     boolean allowsSameServer,
     boolean allowsBinlogFilter,
     long logBudget,
+    boolean parks,
     long stagingLimit,
     Duration replayWindow,
     int commitChanges,

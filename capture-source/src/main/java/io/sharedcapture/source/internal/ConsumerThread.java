@@ -13,6 +13,7 @@ import io.sharedcapture.store.internal.threads.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -34,7 +35,27 @@ public final class ConsumerThread implements LogConsumer {
   private static final int STATUSES_NAMED = 5;
 
   /** A caller's wait until a test holds for the position that the log's head had at the call. */
-  private record Wait(long head, LongPredicate isOver, CompletableFuture<Boolean> done) {}
+  private final class Wait {
+    private final LongPredicate test;
+    private final CompletableFuture<Boolean> done;
+    private final Set<Member> parked = new HashSet<>();
+    private long head = store.root().headPosition();
+
+    Wait(LongPredicate test, CompletableFuture<Boolean> done) {
+      this.test = test;
+      this.done = done;
+    }
+
+    /** What waited in the binlog at the call gets its positions later. */
+    boolean isOver() {
+      if (parked.stream().anyMatch(member -> !member.isParked())) {
+        head = store.root().headPosition();
+        parked.clear();
+      }
+      parked.addAll(reader.roster().where(Member::isParked));
+      return test.test(head);
+    }
+  }
 
   private final ReadAccess store;
   private final Feeder feeder;
@@ -91,7 +112,12 @@ public final class ConsumerThread implements LogConsumer {
   public void awaitCaughtUp(Duration timeout) {
     await(
         timeout,
-        head -> reader.roster().all().stream().allMatch(member -> reader.hasGiven(member, head)));
+        head ->
+            reader.roster().all().stream()
+                .allMatch(
+                    member ->
+                        reader.hasGiven(member, head)
+                            && (member.isAtRest() || !member.isParked())));
   }
 
   @Override
@@ -161,7 +187,7 @@ public final class ConsumerThread implements LogConsumer {
     CompletableFuture<Boolean> done = new CompletableFuture<>();
 
     try {
-      reader.request(() -> waits.add(new Wait(store.root().headPosition(), isOver, done)));
+      reader.request(() -> waits.add(new Wait(isOver, done)));
       awaitCompletion(CompletableFuture.anyOf(done, end), timeout);
       if (done.isDone()) {
         return true;
@@ -232,12 +258,12 @@ public final class ConsumerThread implements LogConsumer {
     boolean more = feeder.step();
     Thread.interrupted(); // A listener may have left the flag set.
     for (Wait wait : waits) {
-      if (wait.isOver().test(wait.head())) {
+      if (wait.isOver()) {
         reader.releases().flush();
-        wait.done().complete(true);
+        wait.done.complete(true);
       }
     }
-    waits.removeIf(wait -> wait.done().isDone());
+    waits.removeIf(wait -> wait.done.isDone());
     if (more || reader.closeIfDrained()) {
       return !more;
     }

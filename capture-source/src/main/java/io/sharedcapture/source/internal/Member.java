@@ -182,6 +182,11 @@ final class Member {
         && now - notBefore >= 0;
   }
 
+  /** Returns whether changes for it wait in the source's binlog. */
+  boolean isParked() {
+    return row != null && row.isParked();
+  }
+
   /** Returns whether something other than time keeps it from reading. */
   boolean isAtRest() {
     return switch (standing) {
@@ -254,7 +259,12 @@ final class Member {
       leave(standing == Standing.ENDED ? Standing.ENDED : Standing.GONE);
       return;
     }
-    boolean newStream = row != null && row.range().stream() != seat.subscription().range().stream();
+    // A scan follows a fork by itself, and that keeps the start.
+    Registration.Range range = seat.subscription().range();
+    boolean newStream =
+        row != null
+            && row.range().stream() != range.stream()
+            && row.range().startFrame() != range.startFrame();
     row = seat.subscription();
     pause = row.problem() == null ? null : pause;
     CursorRow orders = seat.cursor();
@@ -531,6 +541,9 @@ final class Member {
               ? State.RELOADING
               : State.STARTING,
           null);
+    }
+    if (isParked()) {
+      return status(State.CATCHING_UP, null);
     }
     // A load that is held goes on by itself, unless the table or a grant has to be mended.
     Problem held = cursor.loading() && row().isCapturing() ? refusedReload() : null;

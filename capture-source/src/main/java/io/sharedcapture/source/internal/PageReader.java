@@ -17,6 +17,7 @@ import io.sharedcapture.store.internal.scan.Mending;
 import io.sharedcapture.store.internal.scan.StaleScanException;
 import io.sharedcapture.store.internal.scan.Step;
 import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.store.internal.state.CursorRow;
 import io.sharedcapture.store.internal.state.Registration;
 import java.util.List;
 import java.util.Map;
@@ -107,6 +108,14 @@ public final class PageReader {
     }
     Seat seat = started();
     askForLoad(seat.subscription(), Bookmark.of(after));
+    CursorRow stored = seat.cursor();
+    if (seat.subscription().isParked()
+        && stored != null
+        && stored.runner() != 0
+        && stored.released() != null) {
+      store.releaseUnclaimed(
+          stored.released()); // The owner must not wait for a consumer that has left.
+    }
     if (last != null
         && follows
         && last.seat().skips().equals(seat.skips())

@@ -122,7 +122,9 @@ final class Roster {
     Map<Optional<Report>, List<Member>> due = new HashMap<>();
     for (Member member : unrecorded) {
       Optional<Report> report =
-          status(member).problem().map(problem -> new Report(problem, member.mark()));
+          status(member)
+              .problem()
+              .map(problem -> new Report(problem, member.mark(), member.setbacks() > 0));
       // An earlier stop stays on record until the member has got past it.
       if (!report.equals(Optional.ofNullable(recorded.get(member)))
           && (report.isPresent() || !member.facesEarlierStop())) {

@@ -156,7 +156,7 @@ class MemberTest {
     member.halt(why);
     member.see(seat());
     member.confirmStop(Optional.empty());
-    report = new CursorRow.Report(why, member.mark());
+    report = new CursorRow.Report(why, member.mark(), false);
     member.followReload();
   }
 

@@ -167,6 +167,9 @@ final class ChildMain {
             .lease(Duration.ofSeconds(Setting.LEASE_SECONDS.value()))
             .loadChunk(Setting.CHUNK_ROWS.value(), 1 << 20)
             .listener(status -> tell("reader " + status.health(), status.problem()));
+    if (Setting.WITHOUT_PARKING.isOn()) {
+      builder.withoutParking();
+    }
     if (Setting.REFUSE_IF_OWNED.isOn()) {
       builder.refuseIfOwned();
     }

@@ -14,6 +14,7 @@ enum Setting {
   STORE_TIMEOUT_MILLIS(120_000),
   // The rest are switches, which 1 turns on.
   REFUSE_IF_OWNED(0),
+  WITHOUT_PARKING(0),
   ALLOW_SAME_SERVER(0),
   /** Where the sink comes without checkpoint code, the host keeps its cursors in a table. */
   HOST_CHECKPOINT(0),

@@ -212,6 +212,7 @@ final class CommitCases {
   private static void oneTransactionExceedsTheBudget(Trial trial) throws Exception {
     int budget = 32 << 10;
     trial.set(Setting.LOG_BUDGET, budget);
+    trial.set(Setting.WITHOUT_PARKING, 1);
     App app = trial.begin();
     app.arm(Hook.WRITE, Action.PAUSE);
     trial

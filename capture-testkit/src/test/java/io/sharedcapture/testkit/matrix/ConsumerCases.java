@@ -56,6 +56,7 @@ final class ConsumerCases {
 
   private static void theBudgetIsSpent(Trial trial) throws Exception {
     trial.set(Setting.LOG_BUDGET, 32 << 10);
+    trial.set(Setting.WITHOUT_PARKING, 1);
     App app = trial.begin();
     app.arm(Hook.WRITE, Action.PAUSE);
     for (int i = 0; i < 40; i++) {

@@ -53,6 +53,22 @@ public final class GtidSet {
     }
   }
 
+  public void addAll(GtidSet other) {
+    other.ranges.forEach((origin, list) -> list.forEach(range -> add(origin, range[0], range[1])));
+  }
+
+  /** Returns the part of this set whose origins another has too. */
+  public GtidSet ofOrigins(GtidSet other) {
+    GtidSet part = new GtidSet();
+    part.addAll(this);
+    part.ranges.keySet().retainAll(other.ranges.keySet());
+    return part;
+  }
+
+  public boolean contains(String origin, long number) {
+    return has(origin, new long[] {number, number});
+  }
+
   public boolean containsAll(GtidSet other) {
     return other.ranges.entrySet().stream()
         .allMatch(

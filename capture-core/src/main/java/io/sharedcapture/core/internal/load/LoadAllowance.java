@@ -5,10 +5,12 @@ import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.writing.WriteAccess;
 import java.time.Duration;
+import java.util.function.BiPredicate;
 
 /**
- * How much loads may take from the source and from the log. All loads together leave a quarter of
- * the budget to live changes, and one load is at most a quarter of it ahead of its consumer.
+ * How much loads may take from the source and from the log. All loads together leave at least a
+ * quarter of the budget to live changes, and one load is at most a quarter of it ahead of its
+ * consumer.
  */
 final class LoadAllowance {
   /** Whether a load may read a chunk now. */
@@ -22,12 +24,18 @@ final class LoadAllowance {
 
   private final WriteAccess store;
   private final long budget;
+  private final BiPredicate<Long, Long> hasRoom;
   private final CaptureSettings.Loads limits;
   private long nextReadAt = System.nanoTime();
   private long holdersStaleAt = System.nanoTime();
   private String holders = "";
 
-  LoadAllowance(WriteAccess store, long budget, CaptureSettings.Loads limits) {
+  LoadAllowance(
+      WriteAccess store,
+      long budget,
+      CaptureSettings.Loads limits,
+      BiPredicate<Long, Long> hasRoom) {
+    this.hasRoom = hasRoom;
     this.store = store;
     this.budget = budget;
     this.limits = limits;
@@ -52,7 +60,7 @@ final class LoadAllowance {
     } else if (store.unreadChunkBytes(subscription) > budget / 4) {
       return Room.AHEAD_OF_CONSUMER;
     }
-    return used + reserved <= budget / 4 * 3 ? Room.ENOUGH : Room.LOG_TOO_FULL;
+    return hasRoom.test(used, reserved) ? Room.ENOUGH : Room.LOG_TOO_FULL;
   }
 
   /** Says why a load waits while the log is too full. Thousands may ask at once. */
@@ -65,9 +73,9 @@ final class LoadAllowance {
         Reason.LOAD_DELAYED,
         "The load of "
             + load.schema().name()
-            + " waits for room. Loads may fill three quarters of the log's budget of "
+            + " waits for room. Loads leave a part of the log's budget of "
             + budget
-            + " bytes, and that much is used"
+            + " bytes to changes, and the rest is used"
             + holders,
         "It goes on when there is room. Run or resume those consumers, start the capture with a larger logBudget, or drop those subscriptions.");
   }

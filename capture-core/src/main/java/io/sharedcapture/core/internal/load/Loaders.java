@@ -6,6 +6,7 @@ import io.sharedcapture.core.internal.server.ControlTable;
 import io.sharedcapture.core.internal.server.Visibility;
 import io.sharedcapture.store.internal.writing.WriteAccess;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -18,6 +19,7 @@ public final class Loaders implements AutoCloseable {
   /**
    * Creates the threads.
    *
+   * @param hasRoom says, for the log's size and the bytes of some chunks, whether those may be read
    * @param connections makes the connection of the thread with a number
    * @param failed is told of a failure that must end the owner's term
    */
@@ -26,9 +28,11 @@ public final class Loaders implements AutoCloseable {
       CaptureSettings settings,
       ActiveLoads loads,
       Windows windows,
+      BiPredicate<Long, Long> hasRoom,
       IntFunction<ControlConnection> connections,
       Consumer<Throwable> failed) {
-    LoadAllowance allowance = new LoadAllowance(store, settings.logBudget(), settings.loads());
+    LoadAllowance allowance =
+        new LoadAllowance(store, settings.logBudget(), settings.loads(), hasRoom);
     Visibility visibility = new Visibility(new ControlTable(settings.controlTable()));
     this.loads = loads;
     this.loaders =

@@ -2,6 +2,7 @@ package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.internal.CaptureSettings;
+import io.sharedcapture.core.internal.parking.Overflow;
 import io.sharedcapture.core.internal.reader.Outbox;
 import io.sharedcapture.core.internal.reader.SealedBatch;
 import io.sharedcapture.core.internal.server.Visibility;
@@ -31,6 +32,7 @@ final class Committer {
   private final LogWriter log;
   private final SourceWatch watch;
   private final Retention retention;
+  private final Overflow overflow;
   private final HealthBoard health;
   private final Outbox outbox;
   private final TermEnd end;
@@ -51,6 +53,7 @@ final class Committer {
     this.log = log;
     this.watch = threads.watch();
     this.retention = threads.retention();
+    this.overflow = threads.parking().overflow();
     this.health = health;
     this.outbox = outbox;
     this.end = end;
@@ -60,9 +63,10 @@ final class Committer {
   /** Returns once the batch is durable, and throws otherwise. */
   void store(SealedBatch batch) {
     awaitSource(batch);
-    if (!log.commit(batch.commit())) {
+    if (!commitIfRoom(batch)) {
       awaitRoom(batch);
     }
+    overflow.stored(batch.commit());
     outbox.stored(batch);
     health.stored(batch, log.logBytes(), outbox.unstoredChanges());
     if (batch.commit().advance() != null) {
@@ -94,6 +98,17 @@ final class Committer {
     tell(Health.READING, null);
   }
 
+  private boolean commitIfRoom(SealedBatch batch) {
+    return switch (overflow.judge(batch.commit(), log.logBytes(), end::regroup)) {
+      case STORE -> log.commit(batch.commit(), overflow.ceiling());
+      case WAIT -> false;
+      case DROP -> {
+        tell(Health.READING, null);
+        throw new StartOverException("a consumer is to be parked");
+      }
+    };
+  }
+
   private void awaitRoom(SealedBatch batch) {
     BudgetNotice notice = new BudgetNotice(store, settings.logBudget());
     long began = System.nanoTime();
@@ -108,7 +123,7 @@ final class Committer {
         // The source cannot purge a file that it is sending, and a full disk would stop it.
         end.stopReading(new StartOverException("it let go of the binlog while it waited for room"));
       }
-    } while (!log.commit(batch.commit()));
+    } while (!commitIfRoom(batch));
     tell(Health.READING, null);
   }
 

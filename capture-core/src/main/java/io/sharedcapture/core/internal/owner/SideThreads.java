@@ -2,6 +2,7 @@ package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.core.internal.boundary.BoundaryFinder;
 import io.sharedcapture.core.internal.load.Loaders;
+import io.sharedcapture.core.internal.parking.Parking;
 import io.sharedcapture.core.internal.pattern.PatternWatch;
 import io.sharedcapture.store.internal.writing.LogWriter;
 
@@ -14,7 +15,8 @@ record SideThreads(
     Loaders loaders,
     Retention retention,
     SourceWatch watch,
-    PatternWatch patterns)
+    PatternWatch patterns,
+    Parking parking)
     implements AutoCloseable {
   void start(LogWriter log) {
     lag.start(log);
@@ -23,6 +25,7 @@ record SideThreads(
     loaders.start();
     retention.start();
     patterns.start();
+    parking.start();
   }
 
   @Override
@@ -31,7 +34,8 @@ record SideThreads(
         boundaries;
         loaders;
         retention;
-        patterns) {
+        patterns;
+        parking) {
       watch.close();
     }
   }

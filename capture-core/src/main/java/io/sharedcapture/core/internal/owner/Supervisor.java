@@ -4,6 +4,7 @@ import io.sharedcapture.core.ReaderStatus;
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.debezium.BinlogEngine;
+import io.sharedcapture.core.internal.parking.Overflow;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.check.ChainCheck;
@@ -129,11 +130,15 @@ public final class Supervisor implements AutoCloseable {
     }
   }
 
-  /** Runs one term, and returns what ended it. */
+  /**
+   * Runs terms under one lease, and returns what ended the first that did not just regroup the
+   * streams.
+   */
   private Throwable serve() {
     // Checking first keeps a process that cannot reach the source from holding the lease.
     Inspection.Fit fit = startUp.requireFit();
     health.warn(fit.warnings());
+    startUp.store().sourceIs(fit.source().uuid());
     Optional<Ownership> ownership = startUp.own(LEASE_WAIT);
     if (ownership.isEmpty()) {
       ownership = standBy();
@@ -143,14 +148,23 @@ public final class Supervisor implements AutoCloseable {
       fit = null;
     }
     try (Ownership held = ownership.get()) {
-      Term term = new Term(startUp, held, fit == null ? startUp.requireFit() : fit, health, chains);
-      running = term;
-      if (worker.isStopping()) {
-        term.stop(closed());
+      Inspection.Fit checked = fit == null ? startUp.requireFit() : fit;
+      CaptureSettings settings = startUp.settings();
+      Overflow overflow =
+          new Overflow(
+              startUp.store().parking(), settings.logBudget(), settings.parks(), System::nanoTime);
+      while (true) {
+        Term term = new Term(startUp, held, checked, health, chains, overflow);
+        running = term;
+        if (worker.isStopping()) {
+          term.stop(closed());
+        }
+        Throwable end = term.run(engine());
+        running = null;
+        if (worker.isStopping() || !term.regroup()) {
+          return new Endings(startUp).explain(end, term.hasRead());
+        }
       }
-      Throwable end = term.run(engine());
-      running = null;
-      return new Endings(startUp).explain(end, term.hasRead());
     }
   }
 

@@ -10,8 +10,11 @@ import io.sharedcapture.core.internal.debezium.Dump;
 import io.sharedcapture.core.internal.debezium.Pipeline;
 import io.sharedcapture.core.internal.load.ActiveLoads;
 import io.sharedcapture.core.internal.load.Loaders;
+import io.sharedcapture.core.internal.parking.Overflow;
+import io.sharedcapture.core.internal.parking.Parking;
 import io.sharedcapture.core.internal.pattern.PatternWatch;
 import io.sharedcapture.core.internal.reader.Assembler;
+import io.sharedcapture.core.internal.reader.MainReader;
 import io.sharedcapture.core.internal.reader.Outbox;
 import io.sharedcapture.core.internal.reader.ReaderContext;
 import io.sharedcapture.core.internal.reader.ReaderLimits;
@@ -67,7 +70,8 @@ final class Term implements Pipeline {
       Ownership ownership,
       Inspection.Fit fit,
       HealthBoard health,
-      ChainCheck chains) {
+      ChainCheck chains,
+      Overflow overflow) {
     this.startUp = startUp;
     WriteAccess store = startUp.store();
     CaptureSettings settings = startUp.settings();
@@ -129,6 +133,7 @@ final class Term implements Pipeline {
                 settings,
                 loads,
                 assembler.windows(),
+                overflow::hasRoomForLoads,
                 number -> connection("load" + number),
                 end::stopNow),
             new Retention(
@@ -139,7 +144,19 @@ final class Term implements Pipeline {
                 health::logBytes,
                 end::stopNow),
             watch,
-            patterns);
+            patterns,
+            new Parking(
+                new Parking.Setup(
+                    store,
+                    settings,
+                    source,
+                    facts,
+                    limits,
+                    failure -> new Endings(startUp).toFailure(failure).problem()),
+                overflow,
+                new MainReader(assembler, outbox),
+                end::regroup,
+                end::stopNow));
   }
 
   /** Reads until something fails or {@link #stop} is called, and returns what that was. */
@@ -153,6 +170,14 @@ final class Term implements Pipeline {
       threads.retention().makeRoom();
     }
     return end.cause();
+  }
+
+  /**
+   * Carries out the orders for which the term has ended, and returns whether there was anything to
+   * do.
+   */
+  boolean regroup() {
+    return !end.orders().isEmpty() && ownership.regroup(end.orders());
   }
 
   void stop(Throwable why) {
@@ -213,7 +238,9 @@ final class Term implements Pipeline {
   }
 
   private void warn() {
-    Stream<Problem> passing = Stream.concat(doubt.stream(), threads.watch().warning().stream());
+    Stream<Problem> passing =
+        Stream.of(doubt, threads.watch().warning(), threads.parking().warning())
+            .flatMap(Optional::stream);
     health.warn(Stream.concat(fit.warnings().stream(), passing).toList());
   }
 

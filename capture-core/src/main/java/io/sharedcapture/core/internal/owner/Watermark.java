@@ -11,6 +11,7 @@ import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.registry.ReaderWait;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.Root;
+import io.sharedcapture.store.internal.writing.ParkingAccess;
 import io.sharedcapture.store.internal.writing.WriteAccess;
 import io.sharedcapture.values.internal.bytes.ByteReader;
 import io.sharedcapture.values.internal.sql.Sql;
@@ -54,6 +55,14 @@ public record Watermark(
             "It is behind, or reads another server than " + settings.source() + ".",
             "Repeat the call to go on waiting.");
       }
+    }
+    ParkingAccess parking = store.parking();
+    if (!wait.until(
+        Set.of(), () -> !parking.anyIsParked() || !parking.census().isFillingAStart())) {
+      throw wait.timedOut(
+          "the present for a subscription that starts in the past",
+          "It is still catching up.",
+          "Repeat the call to go on waiting.");
     }
   }
 

@@ -39,7 +39,7 @@ public final class Assembler implements EventHandler {
   }
 
   private final ReaderContext context;
-  private final Outbox outbox;
+  private final Outlet outbox;
   private final Streams streams;
   private final OpenTransaction transaction;
   private final Parents parents;
@@ -66,6 +66,10 @@ public final class Assembler implements EventHandler {
   private long passedOffset;
 
   public Assembler(LogState state, ReaderContext context, Outbox outbox) {
+    this(state, context, (Outlet) outbox);
+  }
+
+  Assembler(LogState state, ReaderContext context, Outlet outbox) {
     this.context = context;
     this.outbox = outbox;
     this.streams = new Streams(state.streams(), context.fold(), context.loads());
@@ -78,7 +82,8 @@ public final class Assembler implements EventHandler {
     this.analyzer = new StatementAnalyzer(streams, context.catalog());
     this.out = new Outcome(state.root().headPosition());
     this.agenda = new Agenda(out, end -> publish(null, end));
-    this.boundaries = new Boundaries(agenda, streams, parents, context.registry());
+    this.boundaries =
+        new Boundaries(agenda, streams, parents, context.registry(), outbox::readSoFar);
   }
 
   public Boundaries boundaries() {
@@ -130,7 +135,7 @@ public final class Assembler implements EventHandler {
     if (ending != Ending.NOT_YET) {
       throw new MalformedBytesException("a compressed transaction goes on after its end");
     } else if (isRows(event.type())) {
-      takeRows(event);
+      takeRows(event, 0);
       return;
     }
     switch (event.type()) {
@@ -190,6 +195,36 @@ public final class Assembler implements EventHandler {
     }
   }
 
+  Agenda agenda() {
+    return agenda;
+  }
+
+  PreparedTransactions prepared() {
+    return prepared;
+  }
+
+  Streams streams() {
+    return streams;
+  }
+
+  /** Returns whether a table's rows matter to any of its streams. */
+  boolean reads(TableName table) {
+    return streams.table(table) != null || parents.includes(table);
+  }
+
+  /** Records that all that came before its first event is missing, be it changes or DDL. */
+  void lose(String cause) {
+    agenda.enter();
+    for (SealedTable table : streams.tables()) {
+      streams.migrations.apply(
+          new Effect.Replaced(table.schema().name(), "a part of the binlog is missing", null), out);
+      streams.migrations.lose(table, cause, out);
+    }
+    streams.migrations.settle(context.catalog(), agenda.at().place(), out);
+    publish(null, agenda.at());
+    agenda.leave(agenda.at());
+  }
+
   private void publish(@Nullable Origin of, EventEnd end) {
     outbox.add(out, of, end, prepared.count());
     out.clear();
@@ -203,8 +238,9 @@ public final class Assembler implements EventHandler {
     gtid = event;
   }
 
-  private void takeRows(Event event) {
-    rows.rows(event, xid != null);
+  /** Takes a row event, without its first {@code without} changes. */
+  void takeRows(Event event, long without) {
+    rows.rows(event, xid != null, without);
     if (transaction.stagedBytes() > 0
         && transaction.stagedBytes() + prepared.stagedBytes() > context.limits().stagingBytes()) {
       transaction.markGapOnWritten(
@@ -341,7 +377,7 @@ public final class Assembler implements EventHandler {
     }
   }
 
-  private static boolean isRows(int type) {
+  static boolean isRows(int type) {
     return (type >= EventType.WRITE_ROWS && type <= EventType.DELETE_ROWS)
         || (type >= EventType.WRITE_ROWS_V1 && type <= EventType.DELETE_ROWS_V1)
         || type == EventType.PARTIAL_UPDATE_ROWS;

@@ -2,13 +2,17 @@ package io.sharedcapture.core.internal.reader;
 
 import io.sharedcapture.core.internal.binlog.Present;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.Registration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,13 +24,17 @@ public final class Boundaries {
   private final Streams streams;
   private final Parents parents;
   private final Function<Collection<Long>, List<Registration>> registry;
+  private final Supplier<ResumePoint> readSoFar;
   private @Nullable BinlogPlace lastDdl;
+  private volatile Consumer<List<Deferred>> others = requests -> {};
 
   Boundaries(
       Agenda agenda,
       Streams streams,
       Parents parents,
-      Function<Collection<Long>, List<Registration>> registry) {
+      Function<Collection<Long>, List<Registration>> registry,
+      Supplier<ResumePoint> readSoFar) {
+    this.readSoFar = readSoFar;
     this.agenda = agenda;
     this.streams = streams;
     this.parents = parents;
@@ -58,6 +66,14 @@ public final class Boundaries {
     agenda.serve();
   }
 
+  /**
+   * Names who answers for subscriptions that are parked or start in the past. The reader stands
+   * still while it is told.
+   */
+  public void deferTo(Consumer<List<Deferred>> parking) {
+    others = parking;
+  }
+
   void passedDdl(BinlogPlace end) {
     lastDdl = end;
   }
@@ -67,13 +83,29 @@ public final class Boundaries {
     registry
         .apply(boundaries.stream().map(Boundary::subscription).toList())
         .forEach(row -> intents.put(row.id(), row));
+    List<Deferred> deferred = new ArrayList<>();
     for (Boundary boundary : boundaries) {
       Registration intent = intents.get(boundary.subscription());
-      if (intent != null && intent.awaits(boundary.operation())) {
+      if (intent == null || !intent.awaits(boundary.operation())) {
+        continue;
+      }
+      if (intent.isParked() || intent.startsInThePast()) {
+        deferred.add(new Deferred(intent, boundary, readSoFar.get(), out.micros));
+      } else {
         answer(intent, boundary, out);
       }
     }
     parents.endTransaction(out);
+    if (!deferred.isEmpty()) {
+      // They may end the term, so the others are handed to the outbox first.
+      var unused =
+          agenda.post(
+              null,
+              same -> {
+                others.accept(deferred);
+                return true;
+              });
+    }
   }
 
   private void answer(Registration intent, Boundary boundary, Outcome out) {

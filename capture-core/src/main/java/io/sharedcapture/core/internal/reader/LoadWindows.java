@@ -18,7 +18,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Opens and closes the loaders' windows, and moves each load on by the chunks that count. */
-record LoadWindows(Agenda agenda, Streams streams, ActiveLoads loads, Outbox outbox)
+record LoadWindows(Agenda agenda, Streams streams, ActiveLoads loads, Outlet outbox)
     implements Windows {
 
   @Override

@@ -3,6 +3,7 @@ package io.sharedcapture.core.internal.reader;
 import io.sharedcapture.core.internal.binlog.DumpStart;
 import io.sharedcapture.core.internal.binlog.EventEnd;
 import io.sharedcapture.core.internal.binlog.GtidSet;
+import io.sharedcapture.core.internal.binlog.Points;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,13 @@ final class MovingResumePoint {
 
   BinlogPlace place() {
     return end.place();
+  }
+
+  /** Says what {@link Points#covers} does, without making text while a place can tell. */
+  boolean covers(ResumePoint other) {
+    return (start instanceof DumpStart.AtPlace && serverUuid.equals(other.serverUuid()))
+        ? place().hasReached(other.place())
+        : Points.covers(now(), other);
   }
 
   ResumePoint now() {

@@ -3,6 +3,7 @@ package io.sharedcapture.core.internal.reader;
 import io.sharedcapture.store.internal.frame.Commit;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.GroupWriter;
+import io.sharedcapture.store.internal.frame.ParkedPlace;
 import io.sharedcapture.store.internal.frame.Payloads;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.Prepared;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions that will go into one store commit, with each stream's rows in one frame. */
@@ -50,6 +52,7 @@ final class OpenBatch {
   private final List<Long> discarded = new ArrayList<>();
   private final List<String> decided = new ArrayList<>();
   private final Map<String, Prepared> prepared = new LinkedHashMap<>();
+  private final Map<Set<Long>, ParkedPlace> parked = new LinkedHashMap<>();
   private @Nullable ResumePoint resumePoint;
   private boolean hasTransactions;
   private boolean urgent;
@@ -135,6 +138,13 @@ final class OpenBatch {
     sourceMicros = outcome.micros == 0 ? sourceMicros : outcome.micros;
   }
 
+  /** Notes how far parked streams have come with the outcomes that were added. */
+  void move(Set<Long> streams, ParkedPlace place) {
+    parked.remove(streams);
+    parked.put(streams, place);
+    urgent = true;
+  }
+
   /** Ends it at the place after its last transaction. */
   void close(ResumePoint at) {
     resumePoint = at;
@@ -155,7 +165,8 @@ final class OpenBatch {
               discarded,
               decided,
               List.copyOf(prepared.values()),
-              preparedCount);
+              preparedCount,
+              parked);
     }
     return new SealedBatch(new LogCommit(staged, advance), changes, bytes);
   }

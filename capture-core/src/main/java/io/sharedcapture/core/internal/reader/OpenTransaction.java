@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * nobody until it commits. Past the size of one store commit they are staged, a piece at a time.
  */
 final class OpenTransaction {
-  private final Outbox outbox;
+  private final Outlet outbox;
   private final ReaderLimits limits;
   private final List<Run> runs = new ArrayList<>();
   private final List<StagedPart> parts = new ArrayList<>();
@@ -46,7 +46,7 @@ final class OpenTransaction {
   private long heldChanges;
   private long stagedBytes;
 
-  OpenTransaction(Outbox outbox, ReaderLimits limits) {
+  OpenTransaction(Outlet outbox, ReaderLimits limits) {
     this.outbox = outbox;
     this.limits = limits;
   }

@@ -5,13 +5,16 @@ import io.sharedcapture.core.internal.binlog.EventEnd;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.frame.BinlogPlace;
+import io.sharedcapture.store.internal.frame.ParkedPlace;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.Freshness;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * at once and a backlog in large commits. The binlog thread compresses a full batch while the one
  * before it is being committed, and waits when it is two batches ahead.
  */
-public final class Outbox {
+public final class Outbox extends Outlet {
 
   private static final int BATCHES_AHEAD = 2;
 
@@ -115,35 +118,60 @@ public final class Outbox {
     notifyAll();
   }
 
+  /** Refuses further transactions, and has the resume point stored where it stands. */
+  public synchronized void closeHere() {
+    storeAt(resumePoint.place());
+    close();
+  }
+
+  @Override
   synchronized ResumePoint readSoFar() {
     return resumePoint.now();
   }
 
+  @Override
   synchronized void idle() {
     sourceIsIdle = true;
     times.sourceIsIdle();
   }
 
-  /** Notes that a transaction is being read, which for a huge one takes long. */
+  @Override
   void begin(Origin transaction) {
     times.begin(transaction);
   }
 
+  @Override
   void add(Outcome outcome, @Nullable Origin origin, EventEnd end, long prepared) {
+    addWhole(
+        () -> {
+          open.add(outcome, prepared);
+          resumePoint.pass(origin, end);
+          pace.allowance.passed(end, outcome.quiet);
+          if (origin != null) {
+            times.end(origin, open.isUrgent());
+            sourceIsIdle = false;
+          }
+        });
+  }
+
+  /** Adds what was read for parked streams, and their new places, to one batch. */
+  void addParked(List<Outcome> outcomes, Map<Set<Long>, ParkedPlace> places, long prepared) {
+    addWhole(
+        () -> {
+          outcomes.forEach(outcome -> open.add(outcome, prepared));
+          places.forEach(open::move);
+        });
+  }
+
+  private void addWhole(Runnable adding) {
     OpenBatch filled;
     synchronized (this) {
       checkOpen();
       boolean wasUrgent = open.isUrgent();
       halfAdded = true;
-      open.add(outcome, prepared);
-      resumePoint.pass(origin, end);
+      adding.run();
       halfAdded = false;
       transactions++;
-      pace.allowance.passed(end, outcome.quiet);
-      if (origin != null) {
-        times.end(origin, open.isUrgent());
-        sourceIsIdle = false;
-      }
       hurryIfWanted();
       if (open.changes() < limits.commitChanges() && open.bytes() < limits.commitBytes()) {
         if (open.isUrgent() && !wasUrgent) {
@@ -157,7 +185,7 @@ public final class Outbox {
     enqueue(filled);
   }
 
-  /** Stores part of a transaction that has not ended. It moves no resume point by itself. */
+  @Override
   void stage(List<Piece> pieces) {
     OpenBatch filled;
     synchronized (this) {

@@ -5,6 +5,7 @@ import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.Prepared;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +35,15 @@ final class Outcome {
 
   private long headPosition;
 
+  /** The head before it took any position. */
+  private long base;
+
+  /** The last transaction that was given positions. */
+  private @Nullable Commit given;
+
   Outcome(long headPosition) {
     this.headPosition = headPosition;
+    this.base = headPosition;
   }
 
   long headPosition() {
@@ -49,6 +57,7 @@ final class Outcome {
   void beginAt(long micros) {
     this.micros = micros;
     headPosition = Math.max(headPosition, micros - 1);
+    base = headPosition;
   }
 
   long nextPosition() {
@@ -57,7 +66,7 @@ final class Outcome {
 
   /** Gives a transaction its positions. */
   Commit commit(Origin origin, long positions) {
-    Commit given =
+    given =
         new Commit(origin.name(), origin.number(), origin.micros(), headPosition + 1, positions);
     headPosition += positions;
     return given;
@@ -67,8 +76,53 @@ final class Outcome {
     drafts.add(draft);
   }
 
+  long bytes() {
+    return runs.stream().mapToLong(Run::size).sum() + drafts.stream().mapToLong(Draft::size).sum();
+  }
+
+  /** Returns its changes and frames, to be added to the log of another reader. */
+  Outcome copy() {
+    Outcome copy = new Outcome(headPosition);
+    copy.runs.addAll(runs);
+    copy.drafts.addAll(drafts);
+    copy.discarded.addAll(discarded);
+    copy.commit = commit;
+    copy.given = given;
+    copy.base = base;
+    return copy;
+  }
+
+  /** Exchanges its positions for the next ones of another reader. */
+  void moveBehind(Outcome head) {
+    long shift = head.headPosition - base;
+    Commit moved =
+        given == null
+            ? null
+            : new Commit(
+                given.origin(),
+                given.number(),
+                given.micros(),
+                given.firstPosition() + shift,
+                given.positions());
+    commit = commit == null ? null : moved;
+    drafts.replaceAll(
+        draft ->
+            new Draft(
+                draft.stream(),
+                draft.firstPosition() + shift,
+                draft.lastPosition() + shift,
+                draft.piece() == null
+                    ? draft.payload()
+                    : Draft.transactionOnly(Objects.requireNonNull(moved)),
+                draft.content()));
+    headPosition += shift;
+    head.headPosition = headPosition;
+  }
+
   /** Makes ready for the next transaction. */
   void clear() {
+    base = headPosition;
+    given = null;
     runs.clear();
     drafts.clear();
     chunks.clear();

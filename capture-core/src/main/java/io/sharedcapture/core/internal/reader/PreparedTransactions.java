@@ -35,6 +35,14 @@ final class PreparedTransactions {
     return byXid.size();
   }
 
+  boolean has(String xid) {
+    return byXid.containsKey(xid);
+  }
+
+  List<Prepared> all() {
+    return List.copyOf(byXid.values());
+  }
+
   long stagedBytes() {
     return stagedBytes;
   }
@@ -67,8 +75,7 @@ final class PreparedTransactions {
       return;
     }
     Prepared prepared = found.get(0);
-    Set<Long> staged = new HashSet<>();
-    prepared.parts().forEach(part -> staged.add(part.stream()));
+    Set<Long> staged = prepared.streams();
     Set<Long> live = new HashSet<>();
     for (SealedTable table : written(prepared, streams)) {
       for (Stream stream : List.copyOf(table.streams)) {
@@ -85,7 +92,7 @@ final class PreparedTransactions {
     Commit commit = out.commit(origin, prepared.positions());
     for (StagedPart part : prepared.parts()) {
       if (live.contains(part.stream())) {
-        out.add(part.publish(commit));
+        out.add(prepared.publish(part, commit));
       } else {
         out.discarded.add(part.piece().id());
       }

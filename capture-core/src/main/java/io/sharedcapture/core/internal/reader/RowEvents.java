@@ -46,6 +46,10 @@ final class RowEvents {
   private final @Nullable Mapped[] remembered = new Mapped[REMEMBERED_MAPS];
   private final List<Mapped> statement = new ArrayList<>();
 
+  /** How many of the present event's changes are left out. */
+  private long leftOut;
+
+  private boolean allLeftOut;
   private boolean storeWritten;
   private boolean othersWritten;
 
@@ -85,7 +89,10 @@ final class RowEvents {
     return mapped.table() != null || parents.includes(mapped.name());
   }
 
-  void rows(Event event, boolean inXa) {
+  /** Takes a row event, without its first {@code without} changes. */
+  void rows(Event event, boolean inXa, long without) {
+    leftOut = without;
+    allLeftOut = false;
     ByteReader in = event.reader();
     Mapped mapped = mapped(in);
     long flags = in.littleEndian(2);
@@ -94,9 +101,7 @@ final class RowEvents {
     }
     storeWritten |= mapped.isStore();
     othersWritten |= !mapped.isStore();
-    if (inXa) {
-      transaction.touch(mapped.name());
-    }
+
     SealedTable table = mapped.table();
     if (table != null && !transaction.getsGap(table)) {
       String obstacle = mapped.mismatch() != null ? mapped.mismatch() : take(table, event, in);
@@ -106,6 +111,9 @@ final class RowEvents {
       if (obstacle != null) {
         transaction.markGap(table, obstacle);
       }
+    }
+    if (inXa && !allLeftOut) {
+      transaction.touch(mapped.name());
     }
     if ((flags & (NO_FOREIGN_KEY_CHECKS | CASCADES_ARE_LOGGED)) == 0
         && kind(event) != ChangeKind.INSERT
@@ -181,7 +189,12 @@ final class RowEvents {
     int perChange = kind == ChangeKind.UPDATE ? 2 : 1;
     if (images < 0 || images % perChange != 0) {
       return "A row does not fit the sealed schema.";
-    } else if (images > 0 && owned) {
+    }
+    for (long left = leftOut * perChange; left > 0 && images > 0; left--) {
+      in.skip(layout.end(in.array(), in.offset(), in.limit()) - (long) in.offset());
+      allLeftOut = --images == 0;
+    }
+    if (images > 0 && owned) {
       transaction.add(table, kind, images / perChange, in.array(), in.offset(), in.limit());
     } else if (images > 0) {
       byte[] copy = in.raw(in.remaining());

@@ -12,11 +12,11 @@ import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.state.LogState;
 import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.values.internal.row.Schemas;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -128,6 +128,18 @@ final class Streams implements SealedTables {
                 new Effect.Shadow(table.schema().name(), shadow.name(), shadow)));
   }
 
+  /** Returns whether each table that another reader has too is in the same state there. */
+  boolean agreeWith(Streams other) {
+    return tables.values().stream()
+        .allMatch(
+            own -> {
+              SealedTable theirs = other.table(own.schema().name());
+              return theirs == null
+                  || (own.isKnown() == theirs.isKnown()
+                      && Schemas.haveSameRows(own.schema(), theirs.schema()));
+            });
+  }
+
   /** Starts or reloads a subscription with the definition that holds here. */
   void start(Registration intent, TableSchema schema, long estimatedRows, Outcome out) {
     SealedTable known = table(schema.name());
@@ -227,12 +239,7 @@ final class Streams implements SealedTables {
 
   /** Returns the live stream with the same choice, or a new one named for its first position. */
   private static Stream streamFor(SealedTable table, Registration intent, long position) {
-    List<String> columns =
-        intent.request().columns().stream()
-            .map(name -> name.toLowerCase(Locale.ROOT))
-            .distinct()
-            .sorted()
-            .toList();
+    List<String> columns = intent.choice();
     return table.streams.stream()
         .filter(stream -> stream.columns.equals(columns))
         .findFirst()

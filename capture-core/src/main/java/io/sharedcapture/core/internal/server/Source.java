@@ -25,6 +25,17 @@ public record Source(JdbcUrl url) {
     }
   }
 
+  /** Works on one server, and fails if the address leads to another. */
+  public <T> T useServer(String serverUuid, Sql.Work<T> work) {
+    return use(
+        sql -> {
+          if (!sql.list("SELECT @@server_uuid", row -> row.getString(1)).contains(serverUuid)) {
+            throw new SQLException("A look-up reached another server than the binlog connection");
+          }
+          return work.run(sql);
+        });
+  }
+
   public CaptureException failure(Exception e) {
     Throwable root = e;
     while (root.getCause() != null) {

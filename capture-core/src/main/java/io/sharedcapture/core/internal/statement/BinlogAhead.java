@@ -68,9 +68,7 @@ final class BinlogAhead {
   Optional<BinlogPlace> pastLastChange(
       TableName table, BinlogPlace place, BinlogPlace since, Sql sql) throws SQLException {
     return from(place, since, sql).entrySet().stream()
-        .filter(
-            entry ->
-                entry.getKey().kind() != Removal.Kind.TRIGGER && entry.getKey().concerns(table))
+        .filter(entry -> entry.getKey().redefines(table))
         .map(Map.Entry::getValue)
         .reduce((one, other) -> one.hasReached(other) ? one : other)
         .map(last -> new BinlogPlace(last.file(), last.offset() + 1));

@@ -278,12 +278,6 @@ public final class JdbcSourceCatalog implements SourceCatalog {
   }
 
   private <T> T lookUp(Sql.Work<T> work) {
-    return source.use(
-        sql -> {
-          if (!sql.list("SELECT @@server_uuid", row -> row.getString(1)).contains(serverUuid)) {
-            throw new SQLException("A look-up reached another server than the binlog connection");
-          }
-          return work.run(sql);
-        });
+    return source.useServer(serverUuid, work);
   }
 }

@@ -30,6 +30,11 @@ public record Removal(Kind kind, String database, String table) {
 
   static final Removal ANYTHING = new Removal(Kind.RELATION, "", "");
 
+  /** Returns whether a table may have another definition for this. */
+  public boolean redefines(TableName name) {
+    return kind != Kind.TRIGGER && concerns(name);
+  }
+
   boolean concerns(TableName name) {
     return (database.isEmpty() || database.equals(NameCase.lower(name.database())))
         && (table.isEmpty() || table.equals(NameCase.lower(name.table())));
@@ -39,7 +44,7 @@ public record Removal(Kind kind, String database, String table) {
    * Reads a statement as {@code SHOW BINLOG EVENTS} lists it. That listing leaves out the character
    * set and the SQL mode, so whatever depends on them is taken to remove more.
    */
-  static List<Removal> in(byte[] listed) {
+  public static List<Removal> in(byte[] listed) {
     try {
       TokenCursor in = new TokenCursor(listed, ClientCharset.UTF8, SqlMode.ANSI_QUOTES, "");
       if (in.accept("USE")) {

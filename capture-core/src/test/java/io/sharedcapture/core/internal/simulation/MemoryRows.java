@@ -45,6 +45,7 @@ final class MemoryRows {
   final Set<Long> deletedStreams = new HashSet<>();
   final Set<Long> deletedSubscriptions = new HashSet<>();
   final MemoryCursors cursors = new MemoryCursors();
+  final MemoryParking parking = new MemoryParking();
   final MemoryHolds holds = new MemoryHolds();
 
   /** Null until the capture's first start. */

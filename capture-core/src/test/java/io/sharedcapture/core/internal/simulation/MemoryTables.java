@@ -13,6 +13,7 @@ import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.CursorTable;
 import io.sharedcapture.store.internal.storage.FrameTable;
 import io.sharedcapture.store.internal.storage.HoldTable;
+import io.sharedcapture.store.internal.storage.ParkingTable;
 import io.sharedcapture.store.internal.storage.PatternTable;
 import io.sharedcapture.store.internal.storage.PieceTable;
 import io.sharedcapture.store.internal.storage.RootTable;
@@ -72,6 +73,11 @@ final class MemoryTables implements Tables {
   @Override
   public SubscriptionTable subscriptions() {
     return new MemorySubscriptions(rows, frames);
+  }
+
+  @Override
+  public ParkingTable parking() {
+    return rows.parking;
   }
 
   @Override
@@ -221,6 +227,7 @@ final class MemoryTables implements Tables {
           .filter(chain -> chain.head().equals(chain.floor()) && chain.head().number() < before)
           .map(Chain::stream)
           .filter(id -> id != Chain.ACKS && subscriptions().onStreams(List.of(id)).isEmpty())
+          .filter(id -> rows.parking.forks.values().stream().noneMatch(fork -> fork.parent() == id))
           .toList();
     }
 

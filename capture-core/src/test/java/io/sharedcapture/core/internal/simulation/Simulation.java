@@ -201,7 +201,7 @@ final class Simulation {
       long id = random.nextLong(1, Long.MAX_VALUE); // Ids decide ties, so the seed must fix them.
       store.save(
           new Registration(
-              id, request, row.phase(), row.operation(), 1, row.range(), row.load(), null));
+              id, request, row.phase(), row.operation(), 1, row.range(), row.load(), null, null));
       return;
     }
     Registration row = live.get(index);

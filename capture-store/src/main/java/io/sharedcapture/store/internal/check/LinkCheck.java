@@ -92,7 +92,7 @@ record LinkCheck(Tables tables, Findings findings) {
       Root root, Map<Long, Chain> chains, List<Registration> registry) {
     Map<Long, List<Registration>> live = new HashMap<>();
     registry.stream()
-        .filter(row -> row.isLive() && row.hasStarted())
+        .filter(row -> row.isLive() && row.hasStarted() && !row.isParked())
         .forEach(
             row ->
                 live.computeIfAbsent(row.range().stream(), stream -> new ArrayList<>(1)).add(row));

@@ -4,6 +4,7 @@ import io.sharedcapture.store.internal.frame.FrameKind;
 import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.CursorRow;
+import io.sharedcapture.store.internal.state.Forks;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.storage.SubscriptionTable;
 import io.sharedcapture.store.internal.storage.Tables;
@@ -35,7 +36,17 @@ record RegistryCheck(Tables tables, Findings findings) {
         intact.stream().filter(row -> row.phase() != Registration.Phase.DROPPED).toList();
     Set<Boundary> boundaries = boundariesNamedBy(kept);
     Map<Long, CursorRow> cursors = tables.cursors().all();
-    kept.forEach(row -> check(row, boundaries, chains, cursors));
+    Forks forks = tables.parking().forks();
+    kept.forEach(row -> check(row, boundaries, chains, cursors, forks));
+    Set<Long> parked = tables.parking().parked().keySet();
+    kept.stream()
+        .filter(row -> row.isCapturing() && row.isParked() != parked.contains(row.range().stream()))
+        .forEach(
+            row ->
+                findings.other(
+                    "The place in the binlog at which "
+                        + row.name()
+                        + " is parked is missing, altered or not its own."));
     return intact;
   }
 
@@ -70,10 +81,12 @@ record RegistryCheck(Tables tables, Findings findings) {
       Registration row,
       Set<Boundary> boundaries,
       Map<Long, Chain> chains,
-      Map<Long, CursorRow> cursors) {
+      Map<Long, CursorRow> cursors,
+      Forks forks) {
     long stream = row.range().stream();
     for (long frame : row.range().barriers()) {
-      if (!boundaries.contains(new Boundary(row.id(), stream, frame))) {
+      if (!boundaries.contains(
+          new Boundary(row.id(), forks.after(stream, frame - 1).stream(), frame))) {
         findings.frame(
             stream, frame, "Frame " + frame + ", a boundary of " + row.name() + ", is missing.");
       }

@@ -74,6 +74,12 @@ public record Draft(
     return content instanceof Chunk ? FrameKind.SNAPSHOT : FrameKind.GAP;
   }
 
+  /** Returns the bytes that its frame will count against the budget. */
+  public long size() {
+    PieceRef piece = piece();
+    return FrameHeader.OVERHEAD + (long) payload.length + (piece == null ? 0 : piece.size());
+  }
+
   public long subscription() {
     if (content instanceof Boundary boundary) {
       return boundary.subscription();

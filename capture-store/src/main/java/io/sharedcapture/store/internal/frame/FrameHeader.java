@@ -29,7 +29,7 @@ public record FrameHeader(
     @Nullable PieceRef piece) {
 
   /** What a frame's row and index entry cost beside its payload, roughly. */
-  private static final int OVERHEAD = 200;
+  static final int OVERHEAD = 200;
 
   /** Returns the bytes that the frame counts against the budget. */
   public long size() {

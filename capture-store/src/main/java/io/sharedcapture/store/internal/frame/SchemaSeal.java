@@ -63,6 +63,13 @@ public record SchemaSeal(
     return Schemas.select(table, columns);
   }
 
+  /** Returns a seal that says the same of the table, and tells a consumer of no event. */
+  public SchemaSeal restated() {
+    boolean known = cause != Cause.DROPPED && cause != Cause.UNKNOWN;
+    return new SchemaSeal(
+        known ? Cause.SEALED : Cause.UNKNOWN, table, columns, Map.of(), lineage, shadows);
+  }
+
   public ByteWriter write() {
     ByteWriter out = new ByteWriter();
     if (!lineage.isEmpty()) {

@@ -95,7 +95,7 @@ record JdbcCursorTable(Statements sql, long capture) implements CursorTable {
   @Override
   public int unclaim(Collection<Long> ids, long runner) {
     return sql.updateByIds(
-        "UPDATE capture_cursor SET runner_lock = NULL, runner = 0" + OF_RUNNER,
+        "UPDATE capture_cursor SET runner_lock = NULL, runner = -runner" + OF_RUNNER,
         ids,
         capture,
         runner);
@@ -126,7 +126,7 @@ record JdbcCursorTable(Statements sql, long capture) implements CursorTable {
   @Override
   public int releaseUnclaimed(Bookmark cursor) {
     return sql.update(
-        "UPDATE capture_cursor SET released = ?, released_frame = ?, rewind = NULL, rewind_frame = NULL"
+        "UPDATE capture_cursor SET released = ?, released_frame = ?, rewind = NULL, rewind_frame = NULL, runner = 0"
             + " WHERE capture = ? AND subscription = ? AND released_frame <= ? AND "
             + UNCLAIMED,
         cursor.toText(),
@@ -297,8 +297,10 @@ record JdbcCursorTable(Statements sql, long capture) implements CursorTable {
   private static byte[] bytes(CursorRow.Report report) {
     ByteWriter out = Problems.write(report.problem());
     CursorRow.StopMark stop = report.stop();
-    return (stop == null ? out : out.varint(stop.position()).varint(stop.generation()))
-        .toByteArray();
+    if (stop != null) {
+      out.varint(stop.position()).varint(stop.generation());
+    }
+    return (report.aside() ? out.bool(true) : out).toByteArray();
   }
 
   private static CursorRow.@Nullable Report report(byte @Nullable [] bytes) {
@@ -308,7 +310,8 @@ record JdbcCursorTable(Statements sql, long capture) implements CursorTable {
     ByteReader in = new ByteReader(bytes);
     return new CursorRow.Report(
         Problems.read(in),
-        in.remaining() == 0 ? null : new CursorRow.StopMark(in.varint(), (int) in.varint()));
+        in.remaining() < 2 ? null : new CursorRow.StopMark(in.varint(), (int) in.varint()),
+        in.remaining() > 0 && in.bool());
   }
 
   private static @Nullable Bookmark bookmark(@Nullable String text) {

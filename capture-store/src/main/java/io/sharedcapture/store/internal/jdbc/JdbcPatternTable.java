@@ -65,6 +65,7 @@ record JdbcPatternTable(Statements sql, long capture) implements PatternTable {
     out.list(pattern.tables().exclusions(), out::text);
     out.list(request.columns(), out::text);
     out.bool(request.existingRows()).bool(request.acceptsUnloggedCascades());
+    request.start().ifPresent(out::text);
     sql.update(
         """
         REPLACE INTO capture_pattern (capture, id, name, request, phase, asked, listener_lock, problem)
@@ -127,9 +128,10 @@ record JdbcPatternTable(Statements sql, long capture) implements PatternTable {
               ? request
               : request.withColumns(columns.stream().map(TableName::quote).toArray(String[]::new));
       request = in.bool() ? request : request.changesOnly();
+      request = in.bool() ? request.acceptingUnloggedCascades() : request;
       return new PatternRow(
           row.getLong(1),
-          in.bool() ? request.acceptingUnloggedCascades() : request,
+          in.remaining() == 0 ? request : request.startingAfter(in.text()),
           PatternRow.Phase.valueOf(row.getString(4)),
           row.getLong(5),
           row.getString(6),

@@ -72,6 +72,7 @@ record JdbcStreamTable(Statements sql, long capture) implements StreamTable {
         SELECT s.id FROM capture_stream s
         WHERE s.capture = ? AND s.id <> 0 AND s.floor_frame = s.head_frame AND s.head_frame < ?
           AND NOT EXISTS (SELECT 1 FROM capture_subscription u WHERE u.capture = s.capture AND u.stream = s.id)
+          AND NOT EXISTS (SELECT 1 FROM capture_fork k WHERE k.capture = s.capture AND k.parent = s.id)
         LIMIT 100""",
         row -> row.getLong(1),
         capture,

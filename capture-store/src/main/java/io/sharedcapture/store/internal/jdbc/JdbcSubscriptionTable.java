@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The table {@code capture_subscription}. Each row carries a digest, checked on every read. */
@@ -156,6 +157,11 @@ record JdbcSubscriptionTable(Statements sql, long capture) implements Subscripti
     SubscriptionRequest request = row.request();
     ByteWriter columns = new ByteWriter();
     columns.list(request.columns(), columns::text);
+    // A process that knows nothing of these takes the row for altered, and stops.
+    if (request.start().isPresent() || row.isParked()) {
+      columns.text(request.start().orElse(""));
+      Optional.ofNullable(row.parked()).ifPresent(parked -> parked.write(columns));
+    }
     Range range = row.range();
     Load load = row.load();
     return new ArrayList<>(
@@ -223,7 +229,10 @@ record JdbcSubscriptionTable(Statements sql, long capture) implements Subscripti
             new TableName(row.getString(3), row.getString(4)),
             columns.list(columns::text),
             row.getBoolean(6),
-            row.getBoolean(7)),
+            row.getBoolean(7),
+            Optional.empty(),
+            Optional.of(columns.remaining() == 0 ? "" : columns.text())
+                .filter(start -> !start.isEmpty())),
         Phase.valueOf(row.getString(8)),
         new Operation(Operation.Kind.valueOf(row.getString(9)), row.getLong(10)),
         row.getInt(11),
@@ -235,6 +244,7 @@ record JdbcSubscriptionTable(Statements sql, long capture) implements Subscripti
             row.getLong(16),
             row.getLong(17)),
         new Load(row.getBytes(18), row.getLong(19), row.getLong(20), row.getLong(21)),
-        Problems.fromColumn(row.getBytes(22)));
+        Problems.fromColumn(row.getBytes(22)),
+        columns.remaining() == 0 ? null : Registration.Parked.read(columns));
   }
 }

@@ -3,6 +3,7 @@ package io.sharedcapture.store.internal.jdbc;
 import io.sharedcapture.store.internal.storage.CursorTable;
 import io.sharedcapture.store.internal.storage.FrameTable;
 import io.sharedcapture.store.internal.storage.HoldTable;
+import io.sharedcapture.store.internal.storage.ParkingTable;
 import io.sharedcapture.store.internal.storage.PatternTable;
 import io.sharedcapture.store.internal.storage.PieceTable;
 import io.sharedcapture.store.internal.storage.RootTable;
@@ -51,6 +52,11 @@ record JdbcTables(Statements sql, long capture, String ownerLock) implements Tab
   @Override
   public SubscriptionTable subscriptions() {
     return new JdbcSubscriptionTable(sql, capture);
+  }
+
+  @Override
+  public ParkingTable parking() {
+    return new JdbcParkingTable(sql, capture);
   }
 
   @Override

@@ -69,16 +69,20 @@ record Statements(Sql sql) {
   }
 
   /** Queries a table that a store of an earlier format lacks. */
-  <T> Optional<T> firstIfTableExists(
-      String text, Sql.RowMapper<T> mapper, @Nullable Object... values) {
+  <T> List<T> listIfTableExists(String text, Sql.RowMapper<T> mapper, @Nullable Object... values) {
     try {
-      return first(text, mapper, values);
+      return list(text, mapper, values);
     } catch (FailedException e) {
       if (SqlErrors.isMissing(e.failure)) {
-        return Optional.empty();
+        return List.of();
       }
       throw e;
     }
+  }
+
+  <T> Optional<T> firstIfTableExists(
+      String text, Sql.RowMapper<T> mapper, @Nullable Object... values) {
+    return listIfTableExists(text, mapper, values).stream().findFirst();
   }
 
   private <T> T run(Sql.Work<T> work) {

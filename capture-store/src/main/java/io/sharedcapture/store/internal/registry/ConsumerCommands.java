@@ -10,6 +10,7 @@ import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.Ends;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.Step;
+import io.sharedcapture.store.internal.scan.Trail;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.CursorRow;
@@ -58,10 +59,7 @@ public record ConsumerCommands(Storage store) {
     // A reader can have stopped beyond what it has released.
     CursorRow.StopMark stop = cursor.report() == null ? null : cursor.report().stop();
     long reached = Math.max(cursor.released().position(), stop == null ? 0 : stop.position());
-    long next =
-        tables
-            .frames()
-            .firstReaching(row.range().stream(), cursor.released().releasedFrame(), reached + 1);
+    long next = Trail.of(tables, row).firstReaching(cursor.released().releasedFrame(), reached + 1);
     Map<Long, Problem> losses = next == 0 ? Map.of() : new Ends(tables, row).lossesFrom(next);
     losses.forEach(
         (position, loss) ->
@@ -128,7 +126,7 @@ public record ConsumerCommands(Storage store) {
       throw new CaptureException(problem.get(), null);
     }
     Bookmark released = released(tables, row);
-    if (tables.frames().lacksChunkAfter(row.range().stream(), to.releasedFrame(), row.id())) {
+    if (Trail.of(tables, row).lacksChunkAfter(to.releasedFrame(), row.id())) {
       throw new CaptureException(CursorCheck.pruned(row.name()), null);
     }
     if (released != null && to.isAfter(released)) {
@@ -142,11 +140,11 @@ public record ConsumerCommands(Storage store) {
   /** Returns the place before the generation's first frame that was stored since a time. */
   private static Bookmark bookmarkAt(Tables tables, Registration row, Instant since) {
     Registration.Range range = row.range();
-    long number =
-        tables.frames().lastStoredBefore(range.stream(), range.startFrame(), since.toEpochMilli());
+    Trail trail = Trail.of(tables, row);
+    long number = trail.lastStoredBefore(range.startFrame(), since.toEpochMilli());
     Optional<Link> last =
         tables.frames().link(range.stopFrame() == 0 ? number : Math.min(number, range.stopFrame()));
-    Chain chain = tables.streams().find(range.stream()).orElse(Chain.empty(range.stream()));
+    Chain chain = trail.oldestKept();
     if (last.isEmpty() && range.startFrame() > chain.floor().number()) {
       return startWithSomethingAfter(tables, row);
     }
@@ -216,8 +214,7 @@ public record ConsumerCommands(Storage store) {
         || (row.range().stopFrame() != 0 && version > row.range().stopPosition())) {
       return false;
     }
-    long number =
-        tables.frames().firstReaching(row.range().stream(), released.releasedFrame(), version);
+    long number = Trail.of(tables, row).firstReaching(released.releasedFrame(), version);
     // Other tables' versions lie between a frame's own, so only its rows can tell.
     return tables
         .frames()

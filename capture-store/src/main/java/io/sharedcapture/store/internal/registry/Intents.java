@@ -46,6 +46,11 @@ public record Intents(Storage store) {
     List<Registration> failed =
         rows.stream().filter(row -> !row.isLive() && !row.hasStarted()).toList();
     if (!failed.isEmpty()) {
+      drop(
+          failed.stream()
+              .filter(row -> row.request().start().isPresent())
+              .map(Registration::id)
+              .toList());
       throw refusal(failed);
     }
     return rows.stream().map(Registration::toSubscription).toList();
@@ -249,6 +254,7 @@ public record Intents(Storage store) {
     if (!saved.table().equals(asked.table())
         || !haveSameColumns(saved, asked)
         || saved.existingRows() != asked.existingRows()
+        || (asked.start().isPresent() && !asked.start().equals(saved.start()))
         || saved.acceptsUnloggedCascades() != asked.acceptsUnloggedCascades()) {
       throw taken(saved);
     }
@@ -270,7 +276,21 @@ public record Intents(Storage store) {
     return columns;
   }
 
-  private static CaptureException refusal(List<Registration> rows) {
+  /** Returns whether a subscription was refused for the place that it was to start after. */
+  static boolean isRefusedItsStart(Registration row) {
+    Problem problem = row.problem();
+    return row.phase() == Phase.REFUSED
+        && problem != null
+        && Set.of(
+                Reason.BINLOG_LOST,
+                Reason.INVALID_ARGUMENT,
+                Reason.SOURCE_CHANGED,
+                Reason.SCHEMA_CHANGED,
+                Reason.SOURCE_UNAVAILABLE)
+            .contains(problem.reason());
+  }
+
+  static CaptureException refusal(List<Registration> rows) {
     String details =
         rows.stream()
             .limit(REFUSALS_NAMED)

@@ -314,7 +314,23 @@ public record Patterns(Storage store) {
         throw e;
       }
     }
+    if (!asked.repeated() && pattern.request().start().isPresent()) {
+      requireStart(pattern);
+    }
     return present(pattern);
+  }
+
+  /**
+   * A table that is refused is tried again later, from the present. That must not hide a start that
+   * was refused.
+   */
+  private void requireStart(PatternRow pattern) {
+    List<Registration> refused =
+        tablesOf(pattern).stream().filter(Intents::isRefusedItsStart).toList();
+    if (!refused.isEmpty()) {
+      drop(pattern.id());
+      throw Intents.refusal(refused);
+    }
   }
 
   private void awaitListing(PatternRow pattern, Duration timeout) {

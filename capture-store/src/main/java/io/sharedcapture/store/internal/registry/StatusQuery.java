@@ -7,6 +7,7 @@ import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.CursorRow;
 import io.sharedcapture.store.internal.state.Freshness;
+import io.sharedcapture.store.internal.state.ParkedStream;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.state.Registration.Phase;
 import io.sharedcapture.store.internal.state.Root;
@@ -60,6 +61,7 @@ public record StatusQuery(Storage store) {
     Map<Long, Chain> chains = tables.streams().all();
     Map<Long, CursorRow> cursors = tables.cursors().all();
     Map<Long, Unread> unread = tables.cursors().unread(root.now());
+    Map<Long, ParkedStream> parkedStreams = tables.parking().parked();
     List<SubscriptionStatus> result = new ArrayList<>();
     for (Registration row : tables.subscriptions().all()) {
       if (row.phase() == Phase.DROPPED) {
@@ -73,6 +75,17 @@ public record StatusQuery(Storage store) {
           row.hasStarted() && (row.isLive() || behind.isPresent())
               ? chains.get(row.range().stream())
               : null;
+      Optional<ParkedStream> parked =
+          Optional.ofNullable(parkedStreams.get(row.range().stream()))
+              .filter(stream -> row.isParked());
+      Duration lag =
+          behind
+              .map(rest -> age(rest, released, root.now()))
+              .orElse(row.hasStarted() && row.isLive() ? readerLag : Duration.ZERO);
+      Duration inBinlog =
+          parked
+              .map(stream -> new Freshness(stream.place().completeTo(), false).lagAt(root.now()))
+              .orElse(Duration.ZERO);
       result.add(
           new SubscriptionStatus(
               row.toSubscription(),
@@ -80,10 +93,14 @@ public record StatusQuery(Storage store) {
               cursor.map(CursorRow::consumed).orElse(false),
               cursor.map(CursorRow::problem),
               behind.map(rest -> Math.max(0, rest.changesAtEnd() - read)).orElse(0L),
-              behind
-                  .map(rest -> age(rest, released, root.now()))
-                  .orElse(row.hasStarted() && row.isLive() ? readerLag : Duration.ZERO),
-              chain == null ? 0 : chain.bytes()));
+              lag.compareTo(inBinlog) > 0 ? lag : inBinlog,
+              chain == null ? 0 : chain.bytes(),
+              parked.map(
+                  stream ->
+                      new SubscriptionStatus.Parked(
+                          stream.place().point().toString(),
+                          stream.expiry(),
+                          stream.warning(root.now())))));
     }
     return result;
   }

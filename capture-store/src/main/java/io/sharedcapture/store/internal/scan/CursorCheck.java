@@ -7,11 +7,13 @@ import io.sharedcapture.store.internal.frame.Link;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.Forks;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.storage.Tables;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether reading can go on from a cursor. */
@@ -34,10 +36,23 @@ public final class CursorCheck {
     return Problems.damage("The start boundary of " + row.name() + " is missing.");
   }
 
-  /** Checks many cursors in two queries, and returns the problems by subscription. */
+  /** Checks many cursors in a few queries, and returns the problems by subscription. */
   public static Map<Long, Problem> all(Tables tables, Map<Registration, Bookmark> cursors) {
-    Map<Long, Chain> chains =
-        tables.streams().find(cursors.keySet().stream().map(row -> row.range().stream()).toList());
+    Forks forks = tables.parking().forks();
+    // A row that was read before its stream forked names the parent.
+    Map<Long, Long> streams = new HashMap<>();
+    cursors.keySet().forEach(row -> streams.put(row.id(), row.range().stream()));
+    if (!forks.isEmpty()) {
+      tables
+          .subscriptions()
+          .find(streams.keySet())
+          .forEach(row -> streams.put(row.id(), row.range().stream()));
+    }
+    cursors.forEach(
+        (row, cursor) ->
+            streams.computeIfPresent(
+                row.id(), (id, own) -> forks.after(own, cursor.releasedFrame()).stream()));
+    Map<Long, Chain> chains = tables.streams().find(Set.copyOf(streams.values()));
     Map<Long, Link> links =
         tables
             .frames()
@@ -45,7 +60,11 @@ public final class CursorCheck {
     Map<Long, Problem> problems = new HashMap<>();
     cursors.forEach(
         (row, cursor) ->
-            check(row, cursor, chains.get(row.range().stream()), links.get(cursor.frame().number()))
+            check(
+                    row,
+                    cursor,
+                    chains.get(streams.get(row.id())),
+                    links.get(cursor.frame().number()))
                 .ifPresent(problem -> problems.put(row.id(), problem)));
     return problems;
   }

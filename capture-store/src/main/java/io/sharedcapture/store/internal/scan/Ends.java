@@ -84,8 +84,7 @@ public record Ends(Tables tables, Registration row) {
   /** Returns by position the losses from a frame on that no change lies between. */
   public Map<Long, Problem> lossesFrom(long frame) {
     Map<Long, Problem> losses = new TreeMap<>();
-    for (Link link :
-        tables.frames().linksOf(row.range().stream(), frame - 1, Long.MAX_VALUE, MOST_LOSSES)) {
+    for (Link link : Trail.of(tables, row).linksAfter(frame - 1, MOST_LOSSES)) {
       Optional<Gap> loss =
           content(link.number(), FrameKind.GAP)
               .map(Gap::read)
@@ -100,10 +99,9 @@ public record Ends(Tables tables, Registration row) {
 
   /** Returns the place before the first load that begins after a cursor and is still kept. */
   public Optional<Bookmark> nextLoad(Bookmark cursor) {
-    long stream = row.range().stream();
-    long floor = tables.streams().find(stream).map(chain -> chain.floor().number()).orElse(0L);
-    for (long number :
-        tables.frames().barriersAfter(stream, Math.max(floor, cursor.frame().number()), row.id())) {
+    Trail trail = Trail.of(tables, row);
+    long floor = trail.oldestKept().floor().number();
+    for (long number : trail.barriersAfter(Math.max(floor, cursor.frame().number()), row.id())) {
       Optional<Barrier> load = loadAt(number);
       if (load.isPresent()) {
         return tables

@@ -10,6 +10,8 @@ import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.Forks;
+import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.Tables;
 import io.sharedcapture.store.internal.threads.RecentCommits;
@@ -35,10 +37,17 @@ final class Fetcher {
 
   private record Sealed(long frame, RowLayout layout) {}
 
+  private final Set<Lane> all;
+
+  /**
+   * By stream, the lanes that have frames to take from it, now or after they have come to a fork.
+   */
   private final Map<Long, List<Lane>> lanes = new HashMap<>();
+
   private final Map<Long, Sealed> schemas = new HashMap<>();
   private final Set<Lane> touched = new LinkedHashSet<>();
   private Root.@Nullable Epoch epoch;
+  private Forks forks = new Forks(List.of());
   private int pageLinks = PAGE_LINKS;
   private long scanned;
   private long headsCheckedTo;
@@ -46,13 +55,17 @@ final class Fetcher {
   private boolean atHead;
   private boolean hasMetHead;
 
+  private long registryVersion = -1;
+  private boolean anyBeforeItsFork;
+
   Fetcher(Collection<Lane> all) {
-    all.forEach(
-        lane -> lanes.computeIfAbsent(lane.stream(), stream -> new ArrayList<>(1)).add(lane));
+    this.all = new LinkedHashSet<>(all);
+    index();
   }
 
   void remove(Lane lane) {
-    lanes.getOrDefault(lane.stream(), new ArrayList<>()).remove(lane);
+    all.remove(lane);
+    lane.path().forEach(leg -> lanes.getOrDefault(leg.stream(), new ArrayList<>()).remove(lane));
   }
 
   /** Returns the position up to which the lanes have been given everything. */
@@ -68,6 +81,12 @@ final class Fetcher {
   Set<Lane> fetch(Tables tables) {
     touched.clear();
     Root root = tables.root().read();
+    if (root.registryVersion() != registryVersion) {
+      registryVersion = root.registryVersion();
+      followForks(tables);
+    } else if (anyBeforeItsFork) {
+      index();
+    }
     if (epoch == null) {
       epoch = root.epoch();
       checkCursors(tables, root);
@@ -152,15 +171,50 @@ final class Fetcher {
         : tables.frames().linksAfter(scanned, pageLinks + 1);
   }
 
+  /**
+   * A fork is made with a new registry version, so it is known before any frame that follows it.
+   */
+  private void followForks(Tables tables) {
+    Forks forks = tables.parking().forks();
+    if (forks.equals(this.forks)) {
+      return;
+    }
+    this.forks = forks;
+    Map<Long, Long> streams = new HashMap<>();
+    tables
+        .subscriptions()
+        .find(all.stream().map(lane -> lane.subscription().id()).toList())
+        .stream()
+        .filter(Registration::hasStarted)
+        .forEach(row -> streams.put(row.id(), row.range().stream()));
+    all.forEach(
+        lane ->
+            lane.follow(forks.path(streams.getOrDefault(lane.subscription().id(), lane.stream()))));
+    index();
+  }
+
+  private void index() {
+    lanes.clear();
+    anyBeforeItsFork = false;
+    for (Lane lane : all) {
+      for (Forks.Leg leg : lane.path()) {
+        // A lane inside a frame fetches that again.
+        if (leg.upTo() > Math.min(lane.fetched().number(), lane.bookmark().releasedFrame())) {
+          lanes.computeIfAbsent(leg.stream(), stream -> new ArrayList<>(1)).add(lane);
+          anyBeforeItsFork |= leg.stream() != lane.stream();
+        }
+      }
+    }
+  }
+
   private void checkCursors(Tables tables, Root root) {
-    List<Lane> all = lanes.values().stream().flatMap(List::stream).toList();
     Map<Long, Chain> chains = tables.streams().find(lanes.keySet());
     Map<Long, Link> links =
         tables.frames().links(all.stream().map(lane -> lane.fetched().number()).toList());
     scanned = root.headFrame();
     for (Lane lane : all) {
       Bookmark cursor = lane.bookmark();
-      Chain chain = chains.get(lane.stream());
+      Chain chain = chains.get(lane.streamAfter(cursor.releasedFrame()));
       Link link = links.get(cursor.frame().number());
       CursorCheck.check(lane.subscription(), cursor, chain, link)
           .ifPresent(problem -> fail(lane, problem));
@@ -203,7 +257,7 @@ final class Fetcher {
           lane.fail(
               hole(
                   lane,
-                  tables.streams().find(List.of(lane.stream())).get(lane.stream()),
+                  tables.streams().find(lane.streamAfter(lane.fetched().number())).orElse(null),
                   link.header().previous().number()));
         } else if (layout == null) {
           lane.fail(
@@ -228,7 +282,9 @@ final class Fetcher {
   private void checkHeads(Tables tables) {
     for (Chain chain : tables.streams().movedAfter(headsCheckedTo)) {
       for (Lane lane : lanes.getOrDefault(chain.stream(), List.of())) {
-        if (lane.wantsFrames() && !lane.fetched().equals(chain.head())) {
+        if (lane.wantsFrames()
+            && lane.stream() == chain.stream()
+            && !lane.fetched().equals(chain.head())) {
           fail(lane, hole(lane, chain, chain.head().number()));
         }
       }
@@ -264,7 +320,11 @@ final class Fetcher {
     return onStream == null
         ? List.of()
         : onStream.stream()
-            .filter(lane -> lane.wantsFrames() && lane.fetched().number() < link.number())
+            .filter(
+                lane ->
+                    lane.wantsFrames()
+                        && lane.fetched().number() < link.number()
+                        && lane.streamAfter(link.number() - 1) == link.header().stream())
             .toList();
   }
 

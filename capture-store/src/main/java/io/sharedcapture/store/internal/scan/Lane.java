@@ -16,6 +16,7 @@ import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.frame.SchemaSeal;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.store.internal.state.Bookmark.Owed;
+import io.sharedcapture.store.internal.state.Forks;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import io.sharedcapture.values.internal.row.RowLayout;
@@ -36,6 +37,7 @@ final class Lane {
   private final Set<Long> skips;
   private final Mending mending;
   private final ArrayDeque<Checked> queue = new ArrayDeque<>(2);
+  private List<Forks.Leg> path;
   private FrameRef fetched;
   private @Nullable Problem fault;
 
@@ -54,6 +56,7 @@ final class Lane {
     this.subscription = from.subscription();
     this.skips = from.skips();
     this.mending = from.mending().of(subscription);
+    this.path = List.of(new Forks.Leg(subscription.range().stream(), Long.MAX_VALUE));
     this.fetched = start.frame();
     this.place = start;
     this.position = start.position();
@@ -64,8 +67,26 @@ final class Lane {
     return subscription;
   }
 
+  /** Returns the stream in which its path ends. */
   long stream() {
-    return subscription.range().stream();
+    return path.get(path.size() - 1).stream();
+  }
+
+  List<Forks.Leg> path() {
+    return path;
+  }
+
+  void follow(List<Forks.Leg> legs) {
+    path = legs;
+  }
+
+  /** Returns the stream in which it goes on after a frame. */
+  long streamAfter(long frame) {
+    int leg = 0;
+    while (path.get(leg).upTo() <= frame) {
+      leg++;
+    }
+    return path.get(leg).stream();
   }
 
   /** Returns the last frame that was queued, which the next one must name as its previous. */

@@ -2,10 +2,13 @@ package io.sharedcapture.store.internal.state;
 
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.FrameKind;
+import io.sharedcapture.store.internal.frame.ParkedPlace;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.Prepared;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,7 @@ public record LogCommit(List<Piece> staged, @Nullable Advance advance) {
    * @param decided XA transactions that are no longer prepared
    * @param prepared XA transactions that are newly prepared
    * @param preparedCount how many are prepared in all
+   * @param parked the new places of parked streams, of which a later one counts
    */
   public record Advance(
       ResumePoint resumePoint,
@@ -32,11 +36,13 @@ public record LogCommit(List<Piece> staged, @Nullable Advance advance) {
       List<Long> discarded,
       List<String> decided,
       List<Prepared> prepared,
-      long preparedCount) {
+      long preparedCount,
+      Map<Set<Long>, ParkedPlace> parked) {
 
     /** Returns a step with no XA transaction and nothing staged before it. */
     public static Advance of(ResumePoint resumePoint, long headPosition, List<Draft> drafts) {
-      return new Advance(resumePoint, headPosition, drafts, List.of(), List.of(), List.of(), 0);
+      return new Advance(
+          resumePoint, headPosition, drafts, List.of(), List.of(), List.of(), 0, Map.of());
     }
   }
 

@@ -8,7 +8,8 @@ import java.util.List;
 /**
  * All that a reader needs in order to resume, as of the resume point.
  *
- * @param streams those with a live subscription, the one that was sealed longest ago first
+ * @param streams those that are not parked and have a live subscription, the one that was sealed
+ *     longest ago first
  */
 public record LogState(
     Root root, ResumePoint resumePoint, List<Stream> streams, List<Prepared> prepared) {

@@ -81,7 +81,9 @@ public record PatternRow(
         table,
         request.columns(),
         request.existingRows() || (phase != Phase.WAITING && !isListeners()),
-        request.acceptsUnloggedCascades());
+        request.acceptsUnloggedCascades(),
+        Optional.empty(),
+        request.start().filter(start -> phase == Phase.WAITING));
   }
 
   public PatternRow askedAgain(SubscriptionRequest newRequest) {

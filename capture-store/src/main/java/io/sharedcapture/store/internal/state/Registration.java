@@ -8,12 +8,20 @@ import io.sharedcapture.store.Subscription.State;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.FrameHeader;
+import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.values.internal.RandomIds;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A subscription's row, and every transition that it can make. */
+/**
+ * A subscription's row, and every transition that it can make.
+ *
+ * @param parked null while the main reader writes its stream, or nobody need
+ */
 public record Registration(
     long id,
     SubscriptionRequest request,
@@ -22,7 +30,31 @@ public record Registration(
     int generation,
     Range range,
     Load load,
-    @Nullable Problem problem) {
+    @Nullable Problem problem,
+    @Nullable Parked parked) {
+
+  /**
+   * Says that its stream has a place of its own in the binlog, and its phase is as of there.
+   *
+   * @param stopAt where its range ends, once it is unsubscribed. The barrier follows when the
+   *     stream has come that far
+   * @param tableGone what that barrier will say
+   */
+  public record Parked(@Nullable ResumePoint stopAt, boolean tableGone) {
+    public static final Parked OPEN = new Parked(null, false);
+
+    public static Parked read(ByteReader in) {
+      return in.bool() ? new Parked(ResumePoint.read(in), in.bool()) : OPEN;
+    }
+
+    public void write(ByteWriter out) {
+      out.bool(stopAt != null);
+      if (stopAt != null) {
+        stopAt.write(out);
+        out.bool(tableGone);
+      }
+    }
+  }
 
   /** What the log says of a subscription. */
   public enum Phase {
@@ -87,6 +119,7 @@ public record Registration(
         generation,
         Range.NONE,
         Load.none(),
+        null,
         null);
   }
 
@@ -109,7 +142,53 @@ public record Registration(
   }
 
   public boolean isLive() {
-    return isCapturing() || phase == Phase.WAITING || phase == Phase.SUSPENDED;
+    return (isCapturing() || phase == Phase.WAITING || phase == Phase.SUSPENDED) && !isEnding();
+  }
+
+  public boolean isParked() {
+    return parked != null;
+  }
+
+  /** Returns whether it is unsubscribed, and the rest of its range waits in the binlog. */
+  public boolean isEnding() {
+    return parked != null && parked.stopAt() != null;
+  }
+
+  /** Returns whether its pending request is for a start in the past. */
+  public boolean startsInThePast() {
+    return operation.kind() == Operation.Kind.START && request.start().isPresent();
+  }
+
+  /**
+   * Returns its chosen columns as a stream has them: in lower case and in order, or none for all.
+   */
+  public List<String> choice() {
+    return request.columns().stream()
+        .map(name -> name.toLowerCase(Locale.ROOT))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  public Registration parkedAs(@Nullable Parked now) {
+    return new Registration(id, request, phase, operation, generation, range, load, problem, now);
+  }
+
+  /** Answers the pending stop of a subscription that is parked. */
+  public Registration endingAt(ResumePoint stop, boolean tableGone) {
+    return with(phase, Operation.NONE, problem).parkedAs(new Parked(stop, tableGone));
+  }
+
+  /** Moves it to a fork of its stream. Its barriers stay where they are. */
+  public Registration movedTo(long fork) {
+    return in(
+        new Range(
+            fork,
+            range.startFrame(),
+            range.startPosition(),
+            range.loadedFrame(),
+            range.stopFrame(),
+            range.stopPosition()));
   }
 
   public boolean awaits(long operationId) {
@@ -132,7 +211,7 @@ public record Registration(
 
   /** Ends a subscription that needs no boundary: it is cancelled or dropped. */
   public Registration closed(Phase end) {
-    return with(end, Operation.NONE, null);
+    return with(end, Operation.NONE, null).parkedAs(null);
   }
 
   /** Turns down the pending start or reload. */
@@ -157,7 +236,8 @@ public record Registration(
 
   public Registration loadedUpTo(byte[] token, int rows) {
     Load progress = new Load(token, load.rows() + rows, load.estimatedRows(), load.beganAt());
-    return new Registration(id, request, phase, operation, generation, range, progress, null);
+    return new Registration(
+        id, request, phase, operation, generation, range, progress, null, parked);
   }
 
   /** Notes why a load cannot read its next chunk. The next chunk that it does read clears this. */
@@ -185,7 +265,8 @@ public record Registration(
               barrier.generation(),
               new Range(frame.stream(), frame.number(), frame.firstPosition(), 0, 0, 0),
               new Load(new byte[0], 0, barrier.estimatedRows(), frame.storedAt()),
-              null);
+              null,
+              parked);
       case LOADED ->
           with(Phase.STREAMING, operation, problem)
               .in(
@@ -197,7 +278,7 @@ public record Registration(
                       0,
                       0));
       case STOP ->
-          with(Phase.ENDED, Operation.NONE, null)
+          closed(Phase.ENDED)
               .in(
                   new Range(
                       range.stream(),
@@ -221,7 +302,7 @@ public record Registration(
         goesOn
             ? with(Phase.WAITING, Operation.fresh(Operation.Kind.RELOAD), null)
             : closed(Phase.DROPPED);
-    return lost.in(Range.NONE);
+    return lost.in(Range.NONE).parkedAs(null);
   }
 
   public Subscription toSubscription() {
@@ -241,7 +322,7 @@ public record Registration(
       case RELOAD -> State.RELOAD_PENDING;
       case STOP -> State.STOP_PENDING;
       case NONE ->
-          switch (isPaused() ? Phase.SUSPENDED : phase) {
+          switch (isEnding() ? Phase.ENDED : isPaused() ? Phase.SUSPENDED : phase) {
             case LOADING -> State.LOADING;
             case STREAMING -> State.STREAMING;
             case WAITING, SUSPENDED -> State.SUSPENDED;
@@ -254,10 +335,11 @@ public record Registration(
 
   private Registration with(Phase newPhase, Operation newOperation, @Nullable Problem newProblem) {
     return new Registration(
-        id, request, newPhase, newOperation, generation, range, load, newProblem);
+        id, request, newPhase, newOperation, generation, range, load, newProblem, parked);
   }
 
   private Registration in(Range newRange) {
-    return new Registration(id, request, phase, operation, generation, newRange, load, problem);
+    return new Registration(
+        id, request, phase, operation, generation, newRange, load, problem, parked);
   }
 }

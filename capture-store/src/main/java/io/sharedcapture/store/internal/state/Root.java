@@ -1,6 +1,9 @@
 package io.sharedcapture.store.internal.state;
 
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.values.internal.bytes.ByteReader;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,11 @@ public record Root(
     long registryVersion,
     @Nullable Problem readerProblem,
     long now) {
+
+  /** Returns the resume point of a log that was found sound. */
+  public ResumePoint point() {
+    return ResumePoint.read(new ByteReader(Objects.requireNonNull(resumePoint)));
+  }
 
   /** One owner's term. */
   public record Epoch(long number, long token) {}

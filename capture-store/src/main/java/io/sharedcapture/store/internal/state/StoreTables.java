@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 public final class StoreTables {
   private static final Pattern NAMES =
       Pattern.compile(
-          "capture_(format|migration|reader|root|stream|frame|piece|staged|prepared|subscription|cursor|skip|pattern|match|hold|ledger)");
+          "capture_(format|migration|reader|root|stream|frame|piece|staged|prepared|subscription|cursor|skip|pattern|match|hold|parked|fork|ledger)");
 
   private StoreTables() {}
 

@@ -21,7 +21,10 @@ public interface StreamTable {
   /** Returns, by stream, the heads that lie above their floors and have no frame. */
   Map<Long, Long> missingHeads();
 
-  /** Returns some streams that are pruned to a head before a frame, and have no subscription. */
+  /**
+   * Returns some streams that are pruned to a head before a frame, and have no subscription and no
+   * fork.
+   */
   List<Long> unreferenced(long before);
 
   void save(Collection<Chain> chains);

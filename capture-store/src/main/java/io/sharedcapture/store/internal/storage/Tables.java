@@ -22,6 +22,8 @@ public interface Tables {
 
   HoldTable holds();
 
+  ParkingTable parking();
+
   /** Runs work within the snapshot or transaction that these tables are seen in. */
   default <T> T within(Function<Tables, T> work) {
     return work.apply(this);

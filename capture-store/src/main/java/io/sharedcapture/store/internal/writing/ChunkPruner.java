@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.writing;
 
 import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.Forks;
 import io.sharedcapture.store.internal.state.Hold;
 import io.sharedcapture.store.internal.storage.Storage;
 import io.sharedcapture.store.internal.storage.Tables;
@@ -27,16 +28,19 @@ record ChunkPruner(Storage store) {
     Map<Long, Long> oldest = tables.pieces().oldestChunks();
     List<Due> due = new ArrayList<>();
     if (!oldest.isEmpty()) {
+      Forks forks = tables.parking().forks();
       Map<Hold, Long> limits =
           Holds.of(tables, tables.root().read()).limitsOfChunks(oldest.keySet());
       for (Map.Entry<Hold, Long> entry : limits.entrySet()) {
         Hold hold = entry.getKey();
-        long limit = entry.getValue();
-        if (due.size() < STEP && oldest.getOrDefault(hold.subscription(), 0L) <= limit) {
+        long first = oldest.getOrDefault(hold.subscription(), 0L);
+        Forks.Leg leg = forks.after(hold.stream(), first - 1);
+        long limit = Math.min(entry.getValue(), leg.upTo());
+        if (due.size() < STEP && first <= limit) {
           tables
               .pieces()
               .chunksUpTo(hold.subscription(), limit, STEP - due.size())
-              .forEach(piece -> due.add(new Due(piece, hold.stream())));
+              .forEach(piece -> due.add(new Due(piece, leg.stream())));
         }
       }
     }

@@ -39,7 +39,10 @@ final class GapAcceptance {
   /** Accepts the gap, and returns the names of the subscriptions that will be reloaded. */
   static List<String> accept(Storage store, Lease lease, ResumePoint present) {
     store.recreateLostTables();
-    Set<Long> damaged = new Verifier(store).damagedStreams();
+    Set<Long> damaged =
+        store
+            .use(tables -> tables.parking().forks())
+            .withRelatives(new Verifier(store).damagedStreams());
     List<String> reloading =
         lease.transaction(
             tables -> {
@@ -56,6 +59,7 @@ final class GapAcceptance {
               removeDamage(tables, root, present, damaged);
               List<Registration> marked = markForReload(tables, damaged);
               publishGaps(tables, present, marked);
+              Regrouping.giveUp(tables, GAP);
               return marked.stream().map(Registration::name).sorted().toList();
             });
     store.signals().registryChanged();
@@ -72,6 +76,7 @@ final class GapAcceptance {
     for (long stream : removed) {
       tables.frames().deleteStream(stream);
       tables.streams().delete(stream);
+      tables.parking().forget(stream);
     }
     tables.staging().clear();
     tables

@@ -1,7 +1,9 @@
 package io.sharedcapture.store.internal.writing;
 
 import io.sharedcapture.store.internal.frame.Link;
+import io.sharedcapture.store.internal.scan.Trail;
 import io.sharedcapture.store.internal.state.Chain;
+import io.sharedcapture.store.internal.state.Forks;
 import io.sharedcapture.store.internal.state.Hold;
 import io.sharedcapture.store.internal.state.NamedHold;
 import io.sharedcapture.store.internal.state.Root;
@@ -11,7 +13,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** The one rule for how far a stream may be pruned. */
@@ -29,15 +30,32 @@ record Holds(Tables tables, Root root, long windowEdge) {
   Map<Long, Long> limits(Map<Long, Chain> chains) {
     Map<Long, Long> limits = new HashMap<>();
     chains.forEach((stream, chain) -> limits.put(stream, chain.head().number()));
-    List<Hold> holds = tables.subscriptions().holdsOn(chains.keySet());
+    Forks forks = tables.parking().forks();
+    List<Hold> holds = tables.subscriptions().holdsOn(forks.withBranches(chains.keySet()));
     Map<Long, List<NamedHold>> named = named(holds, root.budgetBytes());
     for (Hold hold : holds) {
-      if (!hold.isDropped()) {
-        Chain chain = Objects.requireNonNull(chains.get(hold.stream()));
-        boolean done = hold.isDrained() || isStrandedAtGap(hold, chain);
-        long limit = done ? windowEdge : Math.min(windowEdge, hold.needsNothingUpTo());
-        limits.merge(
-            hold.stream(), Math.min(limit, least(named, hold, chain.floor().number())), Math::min);
+      if (hold.isDropped()) {
+        continue;
+      }
+      List<Forks.Leg> path = forks.path(hold.stream());
+      Chain own = chains.get(hold.stream());
+      boolean done =
+          hold.isDrained() || (own != null && path.size() == 1 && isStrandedAtGap(hold, own));
+      long needless = done ? Long.MAX_VALUE : hold.needsNothingUpTo();
+      if (named.containsKey(hold.subscription())) {
+        needless =
+            Math.min(
+                needless,
+                least(named, hold, new Trail(tables, path).oldestKept().floor().number()));
+      }
+      for (Forks.Leg leg : path) {
+        if (chains.containsKey(leg.stream())) {
+          // What follows a fork in the parent is nothing to it.
+          limits.merge(
+              leg.stream(),
+              Math.min(windowEdge, needless < leg.upTo() ? needless : Long.MAX_VALUE),
+              Math::min);
+        }
       }
     }
     return limits;

@@ -37,6 +37,11 @@ public final class LogWriter {
 
   /** Commits durably and returns true, or writes nothing and returns false: the budget is spent. */
   public boolean commit(LogCommit commit) {
+    return commit(commit, budgetBytes);
+  }
+
+  /** Commits as if the budget were another. */
+  public boolean commit(LogCommit commit, long ceiling) {
     record Outcome(boolean stored, Optional<Publication> publication) {}
     Outcome outcome =
         lease.transaction(
@@ -46,7 +51,7 @@ public final class LogWriter {
                 throw replaced();
               }
               logBytes = root.logBytes();
-              if (root.logBytes() >= budgetBytes && commit.needsRoom()) {
+              if (root.logBytes() >= ceiling && commit.needsRoom()) {
                 return new Outcome(false, Optional.empty());
               }
               tables.staging().stage(commit.staged());

@@ -4,9 +4,11 @@ import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.internal.check.ChainCheck;
 import io.sharedcapture.store.internal.check.StartCheck;
 import io.sharedcapture.store.internal.frame.ResumePoint;
+import io.sharedcapture.store.internal.state.Freshness;
 import io.sharedcapture.store.internal.state.LogCommit;
 import io.sharedcapture.store.internal.state.LogState;
 import io.sharedcapture.store.internal.state.Registration;
+import io.sharedcapture.store.internal.state.Regroup;
 import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.Lease;
 import io.sharedcapture.store.internal.storage.Storage;
@@ -22,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 public final class Ownership implements AutoCloseable {
   private final Storage store;
   private final Lease lease;
+
+  private volatile Root.@Nullable Epoch claimedEpoch;
+  private volatile boolean regrouped;
 
   Ownership(Storage store, Lease lease) {
     this.store = store;
@@ -46,6 +51,7 @@ public final class Ownership implements AutoCloseable {
 
   /**
    * Begins a new epoch on a log that was found sound, and discards what the last owner staged.
+   * After {@link #regroup} the epoch goes on, so that consumers need not start over.
    *
    * @param standing a problem that is not known to be over
    */
@@ -59,17 +65,43 @@ public final class Ownership implements AutoCloseable {
               if (root.headFrame() != state.root().headFrame()) {
                 throw LogWriter.replaced();
               }
+              boolean goesOn = regrouped && root.epoch().equals(claimedEpoch);
               tables
                   .root()
                   .claim(
-                      new Root.Epoch(root.epoch().number() + 1, RandomIds.next()),
+                      goesOn
+                          ? root.epoch()
+                          : new Root.Epoch(root.epoch().number() + 1, RandomIds.next()),
                       budgetBytes,
                       standing);
+              if (goesOn) {
+                tables.root().note(new Freshness.Note(0, 0)); // The last term noted its stop.
+              }
               List<Long> staged = tables.staging().stagedPieces();
               tables.staging().discard(staged.stream().filter(id -> !kept.contains(id)).toList());
               return tables.root().lock();
             });
+    claimedEpoch = claimed.epoch();
+    regrouped = false;
     return new LogWriter(store, lease, claimed);
+  }
+
+  /**
+   * Carries out orders in one transaction, while nothing else is committed, and returns whether any
+   * had an effect.
+   */
+  public boolean regroup(List<Regroup> orders) {
+    lease.write(tables -> tables.parking().shutOutOlderFormats());
+    regrouped =
+        lease.transaction(
+            tables -> {
+              if (!tables.root().lock().epoch().equals(claimedEpoch)) {
+                throw LogWriter.replaced();
+              }
+              return Regrouping.apply(tables, orders);
+            });
+    store.signals().registryChanged();
+    return regrouped;
   }
 
   /**

@@ -140,7 +140,10 @@ final class Pruner {
   private static Set<Long> kept(Tables tables, List<Link> released) {
     Link floor = released.get(released.size() - 1);
     Set<Long> kept = new HashSet<>(Set.of(floor.header().schemaAfter()));
-    for (Registration each : tables.subscriptions().onStreams(Set.of(floor.header().stream()))) {
+    for (Registration each :
+        tables
+            .subscriptions()
+            .onStreams(tables.parking().forks().withBranches(Set.of(floor.header().stream())))) {
       kept.addAll(each.range().barriers());
     }
     return kept;

@@ -33,6 +33,7 @@ record Publication(RecentCommits.Stored stored, boolean registryChanged, long lo
     tables.frames().insert(frames);
     tables.streams().save(chains.values());
     writePieces(tables, advance, frames);
+    advance.parked().forEach(tables.parking()::move);
     boolean registryChanged = writeRegistry(tables, root, advance.drafts(), frames);
 
     long logBytes =

@@ -72,7 +72,8 @@ record RegistryEffects(Collection<Registration> changed, List<Bookmark> firstCur
     if (barrier.kind() == Barrier.Kind.LOADED) {
       return row.phase() == Registration.Phase.LOADING ? row.passing(barrier, frame) : row;
     }
-    if (!row.awaits(barrier.operation())) {
+    if (!row.awaits(barrier.operation())
+        && !(barrier.kind() == Barrier.Kind.STOP && row.isEnding())) {
       throw new StartOverException("the request for " + row.name() + " was withdrawn");
     }
     return row.passing(barrier, frame);

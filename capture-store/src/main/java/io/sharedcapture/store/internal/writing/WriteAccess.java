@@ -95,6 +95,10 @@ public final class WriteAccess {
     return new Intents(store);
   }
 
+  public ParkingAccess parking() {
+    return new ParkingAccess(store);
+  }
+
   public Patterns patterns() {
     return new Patterns(store);
   }

@@ -47,3 +47,22 @@ CREATE TABLE IF NOT EXISTS capture_hold (
   PRIMARY KEY (capture, name, subscription),
   KEY by_subscription (capture, subscription)
 ) ENGINE = InnoDB CHARSET = utf8mb4 COLLATE = utf8mb4_0900_bin;
+
+-- Streams that the main reader does not write. What they lack waits in the source's binlog.
+CREATE TABLE IF NOT EXISTS capture_parked (
+  capture      BIGINT     NOT NULL,
+  stream       BIGINT     NOT NULL,
+  place        MEDIUMBLOB NOT NULL,
+  kept_seconds BIGINT     NOT NULL, -- how long the source keeps its binlog, or 0
+  problem      BLOB,
+  PRIMARY KEY (capture, stream)
+) ENGINE = InnoDB;
+
+-- Streams that go on from a frame of another.
+CREATE TABLE IF NOT EXISTS capture_fork (
+  capture BIGINT NOT NULL,
+  stream  BIGINT NOT NULL,
+  parent  BIGINT NOT NULL,
+  frame   BIGINT NOT NULL,
+  PRIMARY KEY (capture, stream)
+) ENGINE = InnoDB;
