@@ -27,6 +27,7 @@
     <module>capture-testkit</module>
     <module>capture-cli</module>
     <module>capture-spring-boot-starter</module>
+    <module>capture-flink</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>
@@ -379,7 +380,22 @@
       </build>
     </profile>
     <profile>
+      <id>launcher</id>
+      <activation>
+        <property>
+          <name>launcher</name>
+        </property>
+      </activation>
+      <!-- It needs a second Flink, so only the run script and the full build have it. -->
+      <modules>
+        <module>capture-flink-benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <id>full</id>
+      <modules>
+        <module>capture-flink-benchmarks</module>
+      </modules>
       <properties>
         <excludedGroups />
       </properties>

@@ -73,7 +73,7 @@
 
   <build>
     <plugins>
-      <!-- The jar for Flink's lib folder. It moves the driver and the pool out of the way of a job's own.
+      <!-- The jar for Flink's lib folder. It moves its libraries out of the way of a job's own.
            zstd is native code and cannot be moved, and Flink brings SLF4J. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -100,6 +100,10 @@
                   <pattern>com.zaxxer</pattern>
                   <shadedPattern>io.sharedcapture.shaded.com.zaxxer</shadedPattern>
                 </relocation>
+              <relocation>
+                  <pattern>com.fasterxml</pattern>
+                  <shadedPattern>io.sharedcapture.shaded.com.fasterxml</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>
@@ -107,7 +111,9 @@
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/services/java.sql.Driver</exclude>
+                    <exclude>META-INF/services/java.sql.*</exclude>
+                    <exclude>META-INF/services/com.fasterxml.*</exclude>
+                    <exclude>META-INF/versions/**</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -22,6 +22,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,15 +40,13 @@ class LibJarIT {
   void theJarHasNoDebeziumNoFlinkAndNoClassThatAJobMayBringItself() throws IOException {
     try (JarFile jar = new JarFile(JAR.toFile())) {
       assertThat(jar.stream().map(JarEntry::getName).filter(name -> name.endsWith(".class")))
-          .allMatch(
-              name ->
-                  name.matches(
-                      "(META-INF/versions/\\d+/)?(io/sharedcapture|com/github/luben/zstd)/.*"))
+          .allMatch(name -> name.matches("(io/sharedcapture|com/github/luben/zstd)/.*"))
           .noneMatch(name -> name.startsWith("io/sharedcapture/core"));
     }
   }
 
   @Test
+  @Tag("external")
   void theManualsSqlRunsOnItAndNoPlanLogOrSavepointHasThePassword(
       ServerPair servers, @TempDir Path folder) throws IOException {
     try (Bakery bakery = new Bakery(servers)) {
@@ -74,7 +73,7 @@ class LibJarIT {
               "-cp",
               classPath(),
               "-Dorg.slf4j.simpleLogger.log.org.apache.flink=info",
-              "-Dorg.slf4j.simpleLogger.defaultLogLevel=debug");
+              "-Dorg.slf4j.simpleLogger.log.io.sharedcapture=trace");
 
       try (ChildJvm job =
           ChildJvm.start(
