@@ -20,16 +20,19 @@ public interface ChangeMapper<T> extends Serializable {
 
   /**
    * Gives any number of records for an event. Unless it is overridden it gives none, and fails the
-   * job at a truncate or a cascade, which remove or alter rows without a change for each.
+   * job at a truncate, a reload or a cascade, which remove or alter rows without a change for each.
    */
   default void event(TableEvent event, Collector<T> out) throws Exception {
     String remedy =
         "Build the source with a ChangeMapper whose event method handles that, and restore the job.";
-    if (event instanceof TableEvent.Truncated) {
+    boolean reload = event instanceof TableEvent.LoadBegan load && load.reload();
+    if (reload || event instanceof TableEvent.Truncated) {
       throw new CaptureException(
           Reason.SCHEMA_CHANGED,
-          event.schema().name() + " was truncated, which a stream of changes cannot say.",
-          remedy);
+          event.schema().name()
+              + (reload ? " is being reloaded" : " was truncated")
+              + ", which removes rows without a change for each.",
+          remedy + " A job that keeps no rows can call appending() instead.");
     } else if (event instanceof TableEvent.Cascaded) {
       throw new CaptureException(
           Reason.UNLOGGED_CASCADE,

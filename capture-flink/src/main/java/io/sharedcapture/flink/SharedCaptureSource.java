@@ -35,6 +35,7 @@ import org.apache.flink.util.Collector;
 public final class SharedCaptureSource {
   private final Set<String> names = new LinkedHashSet<>();
   private StoreAddress store;
+  private boolean appending;
   private Duration retention = SourceSettings.DEFAULT_RETENTION;
 
   private SharedCaptureSource(StoreAddress store) {
@@ -90,6 +91,15 @@ public final class SharedCaptureSource {
     return this;
   }
 
+  /**
+   * Says that the job keeps no rows, as when it sends messages or writes an audit trail. It is then
+   * given no event but a cascade, and goes on past a truncate or a reload.
+   */
+  public SharedCaptureSource appending() {
+    appending = true;
+    return this;
+  }
+
   /** Returns a source of changes, which treats events as {@link ChangeMapper#event} does. */
   public Source<Change, ?, ?> build() {
     return build(changeType(), (change, out) -> out.collect(change));
@@ -100,10 +110,10 @@ public final class SharedCaptureSource {
     return new LogSource<>(
         new SourceSettings(store, List.copyOf(names), retention),
         required(type, "type"),
-        new Mapped<>(required(mapper, "mapper")));
+        new Mapped<>(required(mapper, "mapper"), appending));
   }
 
-  private record Mapped<T>(ChangeMapper<T> mapper) implements Emitter<T> {
+  private record Mapped<T>(ChangeMapper<T> mapper, boolean appending) implements Emitter<T> {
     @Override
     public void change(Change change, SubscriptionSplit split, Collector<T> out) throws Exception {
       mapper.change(change, out);
@@ -112,7 +122,9 @@ public final class SharedCaptureSource {
     @Override
     public void event(TableEvent event, SubscriptionSplit split, Collector<T> out)
         throws Exception {
-      mapper.event(event, out);
+      if (!appending || event instanceof TableEvent.Cascaded) {
+        mapper.event(event, out);
+      }
     }
   }
 }

@@ -181,7 +181,9 @@ class DataStreamIT {
             "savepoint retention", "reload the subscription and restore again");
 
     bakery.capture.reload("b");
-    assertThat(ids(bakery.reading("b"), lapsedPoint).await(2)).containsExactly(1, 2);
+    assertThat(ids(bakery.reading("b"), lapsedPoint).failure())
+        .hasMessageContainingAll("is being reloaded", "appending()");
+    assertThat(ids(bakery.reading("b").appending(), lapsedPoint).await(2)).containsExactly(1, 2);
   }
 
   @Test

@@ -7,20 +7,25 @@ import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 @ExtendWith(TestServers.class)
 class SqlIT {
@@ -184,6 +189,31 @@ class SqlIT {
     bakery.sql("DELETE FROM a WHERE id = 1");
     job.awaitRows(List.of("[3, k2]"));
     job.until(() -> "all is released", () -> bakery.unreleased("a") == 0);
+  }
+
+  @Test
+  @Tag("external")
+  void aSavepointKeepsTheRowsForAnotherParallelismAndOtherColumns(@TempDir Path folder) {
+    bakery.fill("a", 1, 300);
+    tables.executeSql(bakery.declare("a", "id INT", ""));
+    var first = bakery.run(tables, "SELECT * FROM a");
+    first.await(300);
+    String savepoint = first.savepoint(folder);
+    bakery.sql("TRUNCATE a");
+    first.awaitCheckpointed(600);
+    first.close();
+
+    Configuration restoring = Bakery.flink();
+    restoring.setString("parallelism.default", "3");
+    restoring.set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
+    restoring.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);
+    tables = Bakery.sqlOn(restoring);
+    tables.executeSql(bakery.declare("a", "id BIGINT, amount INT", ""));
+
+    assertThat(bakery.run(tables, "SELECT * FROM a").await(300))
+        .map(Object::toString)
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.rangeClosed(1, 300).mapToObj(id -> "-D[" + id + ", " + id + "]").toList());
   }
 
   private boolean isPastItsLoad() {

@@ -180,7 +180,7 @@ final class SubscriptionReader<T> implements SourceReader<T, SubscriptionSplit> 
     if (fetched.polled().event().isPresent()) {
       emit(fetched.polled().event().get());
     }
-    // A restored split that had ended can be forgotten before its last poll is taken.
+    // An operator's rewind can still move a split that has been drained and forgotten.
     fetched
         .polled()
         .cursors()
@@ -228,6 +228,8 @@ final class SubscriptionReader<T> implements SourceReader<T, SubscriptionSplit> 
             "Subscribe again, and start the job without state.");
       }
     }
+    // Its last cursor can be released only once the fetcher has found its end again.
+    due.forEach(split -> split.ended = false);
     forget(missing);
   }
 
