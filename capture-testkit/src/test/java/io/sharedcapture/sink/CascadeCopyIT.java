@@ -184,7 +184,8 @@ class CascadeCopyIT {
                 "ALTER TABLE customer ADD COLUMN rank_ INT FIRST",
                 "DELETE FROM customer WHERE id = 1",
                 "RENAME TABLE customer TO client",
-                "ALTER TABLE client CHANGE id number INT NOT NULL AFTER name",
+                "ALTER TABLE client CHANGE id number INT NOT NULL",
+                "ALTER TABLE client MODIFY number INT NOT NULL AFTER name",
                 "UPDATE client SET number = 22 WHERE number = 2",
                 "DELETE FROM tag WHERE id = 10",
                 "ALTER TABLE tag ADD CONSTRAINT tagged FOREIGN KEY (INVOICE) REFERENCES invoice (ID) ON DELETE SET NULL",
@@ -272,6 +273,43 @@ class CascadeCopyIT {
     mirror.assertSameRows("note");
     assertThat(mirror.read("SELECT id FROM $.visit ORDER BY id")).containsExactly("2", "3");
     assertThat(Stream.of("line", "note", "visit").map(mirror::loadsOf)).containsOnly(2);
+  }
+
+  @Test
+  void aChildThatIsDroppedAndMadeAnewIsWatchedByItsNewKeys() {
+    Invoices.create(mirror, 3);
+    mirror.follow(mirror.sink().followingSchema(), "line");
+    mirror.source("DROP TABLE line");
+    mirror.whileNothingReads(
+        () ->
+            mirror.source(
+                "CREATE TABLE IF NOT EXISTS line (id INT PRIMARY KEY, invoice INT, customer INT,"
+                    + " FOREIGN KEY (customer) REFERENCES customer (id) ON DELETE SET NULL)",
+                "INSERT INTO line VALUES (1, 10, 1), (2, 20, 2)"));
+    mirror.await(() -> mirror.read("SELECT * FROM $.line").size() == 2);
+    mirror.settle();
+    int loads = mirror.loadsOf("line");
+
+    mirror.source("DELETE FROM customer WHERE id = 1");
+
+    mirror.assertEqual("line");
+    assertThat(mirror.read("SELECT * FROM $.line ORDER BY id"))
+        .containsExactly("1 10 null", "2 20 2");
+    assertThat(mirror.loadsOf("line")).isEqualTo(loads);
+  }
+
+  @Test
+  void textThatInnoDbPadsCostsAReload() {
+    mirror.source(
+        "CREATE TABLE code (id CHAR(5) PRIMARY KEY)",
+        "CREATE TABLE coded (id INT PRIMARY KEY, code VARCHAR(5), FOREIGN KEY (code) REFERENCES code (id) ON DELETE CASCADE)",
+        "INSERT INTO code VALUES ('ab')",
+        "INSERT INTO coded VALUES (1, 'ab   ')");
+    mirror.follow(mirror.sink(), "coded");
+
+    mirror.source("DELETE FROM code");
+
+    mirror.assertEqual("coded");
   }
 
   @Test

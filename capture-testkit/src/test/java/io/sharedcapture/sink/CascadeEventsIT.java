@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -50,17 +51,7 @@ class CascadeEventsIT {
   @Test
   void aSinkIsToldWhichRowsWentAndWhichWereSet() {
     List<Cascades> told = new CopyOnWriteArrayList<>();
-    Sink sink =
-        new Sink() {
-          @Override
-          public void write(Batch batch) {}
-
-          @Override
-          public void onCascade(Cascades cascades) {
-            told.add(cascades);
-          }
-        };
-    try (LogConsumer consumer = source("invoice", "line").consume(sink)) {
+    try (LogConsumer consumer = source("invoice", "line").consume(onCascade(told::add))) {
       mirror.source(
           "BEGIN",
           "DELETE FROM customer WHERE id < 3",
@@ -155,6 +146,45 @@ class CascadeEventsIT {
   }
 
   @Test
+  void aStartInThePastGetsTheCascadesSinceAndThoseAfterIt() {
+    List<String> place =
+        mirror
+            .servers
+            .source()
+            .query(
+                mirror.servers.source().isAtLeast(8, 2)
+                    ? "SHOW BINARY LOG STATUS"
+                    : "SHOW MASTER STATUS")
+            .get(0);
+    mirror.source("DELETE FROM customer WHERE id = 1");
+    Subscription past =
+        mirror.capture.subscribe(
+            mirror
+                .request("invoice")
+                .changesOnly()
+                .startingAfter(place.get(0) + ":" + place.get(1)));
+    List<Integer> gone = new CopyOnWriteArrayList<>();
+    Sink sink =
+        onCascade(
+            cascades ->
+                cascades
+                    .events()
+                    .get(0)
+                    .matches()
+                    .forEach(match -> gone.add(match.where().getInt("customer"))));
+
+    try (LogConsumer consumer = CapturedLogSource.of(mirror.store, past).consume(sink)) {
+      mirror.await(
+          () ->
+              !gone.isEmpty()
+                  && consumer.status().get(0).state() == ConsumerStatus.State.STREAMING);
+      mirror.source("DELETE FROM customer WHERE id = 2");
+      mirror.await(() -> gone.size() > 1);
+    }
+    assertThat(gone).containsExactly(1, 2);
+  }
+
+  @Test
   void aParentThatTheAccountMayNotReadIsNamedWithItsGrant() {
     String user = mirror.db;
     String grant = "GRANT SELECT ON `" + mirror.db + "`.`customer` TO ";
@@ -191,6 +221,18 @@ class CascadeEventsIT {
       assertThat(consumer.status().get(0).problem().orElseThrow().detail())
           .contains(grant.replace("customer", "secret"));
     }
+  }
+
+  private static Sink onCascade(Consumer<Cascades> handler) {
+    return new Sink() {
+      @Override
+      public void write(Batch batch) {}
+
+      @Override
+      public void onCascade(Cascades cascades) {
+        handler.accept(cascades);
+      }
+    };
   }
 
   private CapturedLogSource source(String... tables) {

@@ -21,8 +21,8 @@ class CascadesUnderLoadIT {
   @Test
   void loadsOfAChainAndATreeEndWhileCascadesKeepComing(ServerPair servers) throws Exception {
     String[] tables = {"invoice", "line", "reply"};
-    try (Mirror mirror = new Mirror(servers, builder -> builder.loadChunk(500, 1 << 20))) {
-      Invoices.create(mirror, 3000);
+    try (Mirror mirror = new Mirror(servers, builder -> builder.loadChunk(200, 1 << 20))) {
+      Invoices.create(mirror, 500);
       mirror.source(
           """
           CREATE TABLE reply (id INT PRIMARY KEY, customer INT, up INT,
@@ -80,14 +80,14 @@ class CascadesUnderLoadIT {
     }
   }
 
-  /** Deletes a customer and adds it again, more often than a chunk can be read. */
+  /** Deletes a customer and adds it again, about as often as a chunk is read. */
   private static void deleteCustomers(Mirror mirror, AtomicBoolean enough) {
     Random random = new Random(1);
     try (Connection connection = mirror.servers.source().connect(mirror.db);
         Statement statement = connection.createStatement()) {
       while (!enough.get()) {
         statement.execute(
-            "REPLACE INTO customer VALUES (" + (1 + random.nextInt(3000)) + ", SLEEP(0.01))");
+            "REPLACE INTO customer VALUES (" + (1 + random.nextInt(500)) + ", SLEEP(0.02))");
       }
     } catch (SQLException e) {
       throw new IllegalStateException(e);

@@ -207,8 +207,9 @@ public final class CascadePlan {
         boolean strings =
             (from.type().isText() && to.type().isText())
                 || (from.type().isBinary() && to.type().isBinary());
+        boolean padCounts = copies || String.valueOf(from.collation()).contains("_0900_");
         if (!Schemas.haveSameEncoding(from, to)
-            && !(strings && (from.type() == to.type() || !copies))) {
+            && !(strings && (from.type() == to.type() || !padCounts))) {
           return false;
         }
       }
