@@ -74,10 +74,15 @@ public final class Assembler implements EventHandler {
     this.outbox = outbox;
     this.streams = new Streams(state.streams(), context.fold(), context.loads());
     this.transaction = new OpenTransaction(outbox, context.limits());
-    this.parents =
-        new Parents(streams, transaction, context, () -> new BinlogPlace(passedFile, passedOffset));
-    this.rows = new RowEvents(streams, transaction, parents);
     this.prepared = new PreparedTransactions(state.prepared());
+    this.parents =
+        new Parents(
+            streams,
+            transaction,
+            prepared,
+            context,
+            () -> new BinlogPlace(passedFile, passedOffset));
+    this.rows = new RowEvents(streams, transaction, parents);
 
     this.analyzer = new StatementAnalyzer(streams, context.catalog());
     this.out = new Outcome(state.root().headPosition());

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -112,7 +113,8 @@ public final class Boundaries {
     Subscriber subscriber = streams.subscriber(intent.id());
     if (boundary instanceof Boundary.Start start) {
       streams.start(intent, start.schema(), start.estimatedRows(), out);
-      parents.adopt(start.lineage());
+      parents.adopt(
+          Objects.requireNonNull(streams.subscriber(intent.id())).stream, start.lineage(), out);
     } else if (boundary instanceof Boundary.Stop stop && subscriber != null) {
       streams.stop(subscriber, stop, out);
     }

@@ -18,6 +18,9 @@ final class Outcome {
   final List<KeptRows> chunks = new ArrayList<>();
   final List<Long> discarded = new ArrayList<>();
 
+  /** Prepared transactions whose stored form is to be replaced. */
+  final List<Prepared> amended = new ArrayList<>(0);
+
   /** The transaction that the runs belong to. */
   @Nullable Commit commit;
 
@@ -128,6 +131,7 @@ final class Outcome {
     chunks.clear();
     micros = 0;
     discarded.clear();
+    amended.clear();
     commit = null;
     prepared = null;
     decided = null;

@@ -38,6 +38,7 @@ final class Parents {
 
   private final Streams streams;
   private final OpenTransaction transaction;
+  private final PreparedTransactions prepared;
   private final ReaderContext context;
   private final Supplier<BinlogPlace> place;
   private final KeyGraph graph;
@@ -57,8 +58,10 @@ final class Parents {
   Parents(
       Streams streams,
       OpenTransaction transaction,
+      PreparedTransactions prepared,
       ReaderContext context,
       Supplier<BinlogPlace> place) {
+    this.prepared = prepared;
     this.streams = streams;
     this.transaction = transaction;
     this.context = context;
@@ -71,8 +74,19 @@ final class Parents {
     this.active = !context.logsCascades() || !watching.isEmpty();
   }
 
-  /** Takes a lineage that was read under its tables' locks. */
-  void adopt(Lineage lineage) {
+  /**
+   * Takes the lineage of a stream that has just started, as it was read under its tables' locks.
+   */
+  void adopt(Stream stream, Lineage lineage, Outcome out) {
+    if (!lineage.isEmpty() && stream.lineage.isEmpty()) {
+      Set<TableName> names =
+          lineage.tables().stream()
+              .map(Lineage.Table::name)
+              .map(context.fold())
+              .collect(Collectors.toSet());
+      prepared.spread(
+          name -> names.contains(context.fold().apply(name)), stream.schema().name(), out);
+    }
     graph.adopt(lineage);
     settledVersion = -1;
   }

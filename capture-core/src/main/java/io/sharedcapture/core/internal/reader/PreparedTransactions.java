@@ -4,6 +4,7 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.store.internal.frame.Commit;
 import io.sharedcapture.store.internal.frame.Prepared;
 import io.sharedcapture.store.internal.frame.StagedPart;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The XA transactions that are prepared and undecided. Their rows appear at XA COMMIT alone. */
 final class PreparedTransactions {
@@ -57,6 +59,22 @@ final class PreparedTransactions {
       heldBytes += sizeOf(rows);
     }
     out.prepared = prepared;
+  }
+
+  /** Notes that those which wrote a parent before it was watched can have written its child. */
+  void spread(Predicate<TableName> isParent, TableName child, Outcome out) {
+    byXid.replaceAll(
+        (xid, old) -> {
+          if (old.touched().contains(child) || old.touched().stream().noneMatch(isParent)) {
+            return old;
+          }
+          List<TableName> touched = new ArrayList<>(old.touched());
+          touched.add(child);
+          Prepared wider =
+              new Prepared(xid, old.positions(), old.parts(), touched, old.touchedAny());
+          out.amended.add(wider);
+          return wider;
+        });
   }
 
   void rollBack(String xid, Outcome out) {
