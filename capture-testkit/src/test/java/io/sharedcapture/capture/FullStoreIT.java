@@ -24,15 +24,19 @@ class FullStoreIT {
       rig.tables("orders").start();
       Subscription orders = rig.changesOf("orders");
       rig.capture.close();
-      for (int i = 0; i < 40; i++) {
-        rig.fill("orders", 10_000 * i, 10_000);
+      // InnoDB needs a free megabyte to reclaim deleted rows. The tablespace takes some 320,000
+      // rows,
+      // so the ninth of these transactions is refused with that much left, however they are
+      // batched.
+      for (int i = 0; i < 11; i++) {
+        rig.fill("orders", 37_500 * i, 37_500);
       }
       AtomicLong rows = new AtomicLong();
       rig.consume(batch -> rows.addAndGet(batch.changes().size()), orders);
 
       rig.start();
 
-      await("every change arrives", () -> rows.get() == 400_000);
+      await("every change arrives", () -> rows.get() == 11 * 37_500);
       assertThat(rig.capture.readerStatus().lastError().orElseThrow().detail()).contains("full");
       rig.assertSound();
     }

@@ -8,11 +8,14 @@ import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.store.CaptureStore;
+import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.internal.fault.Fault;
 import io.sharedcapture.testkit.internal.fault.FaultProxy;
 import io.sharedcapture.testkit.internal.fault.Request;
+import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -21,6 +24,23 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(TestServers.class)
 class StoreTrafficIT {
   private final Recorder sink = new Recorder();
+
+  @Test
+  void deletingConsumedChangesDoesNotWriteThemToTheStoresBinlogAgain(ServerPair servers) {
+    try (Rig rig =
+        new Rig(servers).tables("a").start(builder -> builder.replayWindow(Duration.ZERO))) {
+      Subscription a = rig.changesOf("a");
+      long before = binlogBytes(rig.state);
+      rig.fill("a", 1, 10_000);
+      rig.capture.awaitCaughtUp(PATIENCE);
+      long stored = rig.store.status().logBytes();
+
+      rig.settle(rig.consume(sink, a));
+      await("they are deleted", () -> rig.store.status().logBytes() < stored / 10);
+
+      assertThat(binlogBytes(rig.state) - before).isBetween(stored * 9 / 10, stored * 3 / 2);
+    }
+  }
 
   @Test
   void aConsumerThatKeepsUpDoesNotReadChangesBackFromTheStore(ServerPair servers) {
@@ -62,5 +82,11 @@ class StoreTrafficIT {
                   .mapToObj(id -> "INSERT a " + id)
                   .toList());
     }
+  }
+
+  private static long binlogBytes(MySqlServer server) {
+    return server.query("SHOW BINARY LOGS").stream()
+        .mapToLong(file -> Long.parseLong(file.get(1)))
+        .sum();
   }
 }

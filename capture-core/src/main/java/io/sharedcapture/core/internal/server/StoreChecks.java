@@ -51,7 +51,7 @@ public final class StoreChecks {
     return new Problem(
         Reason.SAME_SERVER,
         "The store is on the source's own server, whose server_uuid is " + uuid + ".",
-        "Name a store on a second server. If this one is meant, name no store, or set allowSameServer().");
+        "Name a store on a second server. If this one is meant, name no store, or set allowSameServer(): every change is then written there twice.");
   }
 
   private static Problem unfit(String what, String remedy) {

@@ -38,6 +38,7 @@ public final class SchemaCodec {
             readIndex(in),
             in.list(() -> readIndex(in)),
             in.text());
+    require(!schema.columns().isEmpty(), "columns");
     List<String> key = schema.key().columnNames();
     require(
         key.isEmpty()
