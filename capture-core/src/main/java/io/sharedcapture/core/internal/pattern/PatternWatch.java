@@ -45,7 +45,7 @@ public final class PatternWatch implements AutoCloseable {
   private final Source source;
   private final TableName controlTable;
   private final ListenerWatch listeners;
-  private final Agenda agenda = new Agenda();
+  private final Timetable timetable = new Timetable();
   private final Worker worker = new Worker("patterns", true, this::run);
 
   /** For each pattern, since when each of its tables has waited for the reader or a consumer. */
@@ -65,7 +65,7 @@ public final class PatternWatch implements AutoCloseable {
   }
 
   public void start() {
-    agenda.prompt(Agenda.ALL, System.nanoTime());
+    timetable.prompt(Timetable.ALL, System.nanoTime());
     worker.start();
   }
 
@@ -77,8 +77,8 @@ public final class PatternWatch implements AutoCloseable {
    */
   public void passed(Set<String> databases) {
     long now = System.nanoTime();
-    (databases.isEmpty() || databases.contains("mysql") ? Set.of(Agenda.ALL) : databases)
-        .forEach(database -> agenda.prompt(database, now));
+    (databases.isEmpty() || databases.contains("mysql") ? Set.of(Timetable.ALL) : databases)
+        .forEach(database -> timetable.prompt(database, now));
   }
 
   @Override
@@ -104,7 +104,7 @@ public final class PatternWatch implements AutoCloseable {
           LOG.warn("The patterns could not be followed, and will be again: {}", e.toString());
         }
         failing = true;
-        agenda.prompt(Agenda.ALL, System.nanoTime());
+        timetable.prompt(Timetable.ALL, System.nanoTime());
         worker.pause(AGAIN);
       }
       // While statements keep coming, as in a migration of every tenant, it rests as long as it
@@ -117,24 +117,24 @@ public final class PatternWatch implements AutoCloseable {
     readRegistry();
     listeners.tend(live);
     long began = System.nanoTime();
-    Agenda.Due due = agenda.take(began);
-    Set<String> all = Set.of(Agenda.ALL);
+    Timetable.Due due = timetable.take(began);
+    Set<String> all = Set.of(Timetable.ALL);
     try {
       for (PatternRow pattern : live) {
         if (pattern.asked() != 0) {
-          list(pattern, new Agenda.Due(all, all));
+          list(pattern, new Timetable.Due(all, all));
         } else if (!due.databases().isEmpty()) {
           // A problem may have been in any database.
-          list(pattern, pattern.problem() == null ? due : new Agenda.Due(all, due.prompted()));
+          list(pattern, pattern.problem() == null ? due : new Timetable.Due(all, due.prompted()));
         }
       }
     } finally {
       closeConnection();
     }
     long took = System.nanoTime() - began;
-    if (due.databases().contains(Agenda.ALL)) {
-      agenda.lookBy(
-          Agenda.ALL,
+    if (due.databases().contains(Timetable.ALL)) {
+      timetable.lookBy(
+          Timetable.ALL,
           began + Math.max(LEAST_BETWEEN_WHOLE_LISTINGS.toNanos(), REST_PER_WHOLE_LISTING * took));
     }
   }
@@ -145,7 +145,7 @@ public final class PatternWatch implements AutoCloseable {
     }
     for (Registration row : feed.poll()) {
       if ((!row.isCapturing() || row.isPaused()) && !live.isEmpty()) {
-        agenda.lookBy(row.request().table().database(), System.nanoTime());
+        timetable.lookBy(row.request().table().database(), System.nanoTime());
       }
     }
     if (readAt != feed.version()) {
@@ -155,7 +155,7 @@ public final class PatternWatch implements AutoCloseable {
     }
   }
 
-  private void list(PatternRow pattern, Agenda.Due due) {
+  private void list(PatternRow pattern, Timetable.Due due) {
     List<TableName> tables;
     try {
       tables = new ArrayList<>(pattern.tables().tablesOn(connection(), due::has));
@@ -188,7 +188,7 @@ public final class PatternWatch implements AutoCloseable {
     since.keySet().removeIf(table -> due.has(table.database()) && !waiting.contains(table));
     for (TableName table : waiting) {
       since.putIfAbsent(table, now);
-      agenda.lookBy(table.database(), now + AGAIN.toNanos());
+      timetable.lookBy(table.database(), now + AGAIN.toNanos());
     }
   }
 

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Says when each database is to be listed. Names are in lower case, and times in nanoseconds. */
-final class Agenda {
+final class Timetable {
   /** Stands for every database. */
   static final String ALL = "";
 
