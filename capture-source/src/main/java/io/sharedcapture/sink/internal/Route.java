@@ -88,7 +88,7 @@ public record Route(
   }
 
   /** Returns a stop whose detail is a sentence about the target table. */
-  StopSubscriptionException stop(Reason reason, String fault, String remedy) {
+  public StopSubscriptionException stop(Reason reason, String fault, String remedy) {
     return new StopSubscriptionException(
         subscription, new Problem(reason, "The target table " + table + " " + fault + ".", remedy));
   }

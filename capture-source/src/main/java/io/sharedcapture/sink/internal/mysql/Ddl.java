@@ -8,6 +8,7 @@ import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.Set;
 
 /**
@@ -27,6 +28,22 @@ record Ddl(Target target, Route route, Set<TableName> leftRunning) {
   /** Strict InnoDB refuses a table whose widest possible row would not fit a page. */
   private static final SessionSettings WIDE_ROWS =
       SessionSettings.NONE.with("innodb_strict_mode", "OFF");
+
+  /** Runs a statement that converts between TIMESTAMP and DATETIME at an offset. */
+  void run(String statement, ZoneOffset zone) throws SQLException {
+    if (zone.equals(ZoneOffset.UTC)) {
+      run(statement);
+      return;
+    }
+    target.update("SET time_zone = '" + zone + "'");
+    try {
+      run(statement);
+    } finally {
+      if (!connection().isClosed()) {
+        target.update("SET time_zone = '+00:00'");
+      }
+    }
+  }
 
   void run(String statement) throws SQLException {
     target.update("COMMIT"); // The setting cannot change in a transaction, which DDL ends anyway.

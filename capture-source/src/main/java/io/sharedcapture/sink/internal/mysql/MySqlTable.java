@@ -1,6 +1,5 @@
 package io.sharedcapture.sink.internal.mysql;
 
-import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index;
@@ -12,7 +11,6 @@ import io.sharedcapture.sink.internal.RowFinder;
 import io.sharedcapture.sink.internal.Rows;
 import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.sink.internal.TargetTable;
-import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.values.internal.catalog.Definition;
 import io.sharedcapture.values.internal.catalog.Definitions;
 import io.sharedcapture.values.internal.catalog.Expressions;
@@ -190,21 +188,17 @@ record MySqlTable(
         () -> {
           try {
             for (String statement : Stream.concat(first.stream(), second.stream()).toList()) {
-              ddl(target, route).run(statement);
+              ddl(target, route).run(statement, alteration.zone());
             }
           } catch (SQLException e) {
             if (alteration.exact()
                 && (ServerErrors.isAboutAValue(e)
                     || (second.isPresent() && ServerErrors.isLasting(e)))) {
-              String detail =
-                  "The rows of "
-                      + name()
-                      + " cannot take their source's new definition: "
-                      + ServerErrors.describe(e)
-                      + ".";
-              throw new StopSubscriptionException(
-                  route.subscription(),
-                  new Problem(Reason.GAP, detail, "Reload the subscription."));
+              throw route.stop(
+                  Reason.GAP,
+                  "has rows that cannot take its source's new definition: "
+                      + ServerErrors.describe(e),
+                  "Reload the subscription.");
             }
             throw e;
           }
