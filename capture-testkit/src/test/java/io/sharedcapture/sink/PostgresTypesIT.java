@@ -137,7 +137,17 @@ class PostgresTypesIT {
   }
 
   @Test
-  void aKeyOfAnyTypeFindsItsRowThroughUpdatesDeletesAndAReload() {
+  void rowsOfSixteenMebibytesAreInsertedAndUpdated() {
+    mirror.source("CREATE TABLE t (id INT PRIMARY KEY, n INT, body LONGBLOB)", "INSERT INTO t VALUES (1, 0, REPEAT(0x27005CFF, 4194000))");
+    mirror.follow(copies.sink(), "t");
+
+    mirror.source("UPDATE t SET n = 1, body = REVERSE(body)");
+    mirror.settle();
+
+    assertThat(copies.read("SELECT n, encode(sha256(body), 'hex') FROM t")).isEqualTo(copies.inSource("SELECT 1, SHA2(body, 256) FROM $.t"));
+  }
+
+  @Test void aKeyOfAnyTypeFindsItsRowThroughUpdatesDeletesAndAReload() {
     mirror.source(
         """
         CREATE TABLE t (a BIGINT UNSIGNED, b DECIMAL(5,2), c FLOAT, d BIT(9), e DATE, f DATETIME(3), g TIMESTAMP(2),
