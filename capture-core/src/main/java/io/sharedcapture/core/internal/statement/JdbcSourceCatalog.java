@@ -65,9 +65,9 @@ public final class JdbcSourceCatalog implements SourceCatalog {
       "SELECT HEX(WEIGHT_STRING(CONVERT(UNHEX(?) USING utf8mb3)))";
 
   /**
-   * Capture waits for a search, and a source hangs up on a reader that takes nothing for a minute.
+   * Capture waits for a search, and so does the table's next ALTER, with all that queues behind it.
    */
-  private static final int SEARCH_MILLIS = 20_000;
+  private static final int SEARCH_MILLIS = 5000;
 
   private static final int LOCK_WAIT_SECONDS = 5;
 
