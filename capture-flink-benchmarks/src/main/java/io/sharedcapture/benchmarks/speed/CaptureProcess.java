@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.SubscriptionRequest;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.util.List;
 
 /**
  * The capture beside the jobs, with its defaults. It takes orders on its input, and repeats each
@@ -16,6 +18,7 @@ import java.io.InputStreamReader;
 public final class CaptureProcess {
   static final String START = "start";
   static final String SUBSCRIBE = "subscribe";
+  static final String SUBSCRIBE_TO_CHANGES = "changes";
 
   private CaptureProcess() {}
 
@@ -27,7 +30,9 @@ public final class CaptureProcess {
       if (order.equals(START)) {
         SharedCapture.builder().source(arguments[0]).store(store).start();
       } else {
-        store.subscribe(Orders.requests(1), Lab.PATIENCE);
+        SubscriptionRequest request = Orders.requests(1).get(0);
+        store.subscribe(
+            List.of(order.equals(SUBSCRIBE) ? request : request.changesOnly()), Lab.PATIENCE);
         Figures.await(() -> store.subscriptions().get(0).state() == Subscription.State.STREAMING);
       }
     }

@@ -50,28 +50,39 @@ public final class FlinkBench implements Callable<Integer> {
 
   /** Both stand before the same inserts, and the capture starts only when the job runs. */
   private void backlog(Lab lab) throws SQLException {
+    List<String> keeping = subscribedStores(lab, CaptureProcess.SUBSCRIBE);
+    List<String> passing = subscribedStores(lab, CaptureProcess.SUBSCRIBE_TO_CHANGES);
+    String place = placeOf(lab);
+    Orders.insert(lab.sourceUrl(), 1, 0, rows, 100);
+    double[] seconds =
+        lab.medians(
+            run ->
+                new double[] {
+                  catchUp(lab, keeping.get(run), ""),
+                  catchUp(lab, passing.get(run), ", 'changes-only' = 'true'"),
+                  baseline(lab, place)
+                });
+    show("A backlog of inserts through one job", new double[] {seconds[0], seconds[2]});
+    show("The same with changes-only", new double[] {seconds[1], seconds[2]});
+  }
+
+  private List<String> subscribedStores(Lab lab, String how) {
     List<String> stores = Stream.generate(() -> newStore(lab)).limit(runs).toList();
     for (String store : stores) {
       try (ChildJvm capture = capture(lab, store)) {
         order(capture, CaptureProcess.START);
-        order(capture, CaptureProcess.SUBSCRIBE);
+        order(capture, how);
       }
     }
-    String place = placeOf(lab);
-    Orders.insert(lab.sourceUrl(), 1, 0, rows, 100);
-    show(
-        "A backlog of inserts through one job",
-        lab.medians(
-            run -> {
-              try (ChildJvm capture = capture(lab, stores.get(run));
-                  ChildJvm job = jobs(lab, rows, List.of(ours(stores.get(run), "t0", "t0")))) {
-                capture.send(CaptureProcess.START);
-                double seconds = secondsOf(job);
-                job.kill();
-                capture.kill();
-                return new double[] {seconds, baseline(lab, place)};
-              }
-            }));
+    return stores;
+  }
+
+  private double catchUp(Lab lab, String store, String moreOptions) {
+    try (ChildJvm capture = capture(lab, store);
+        ChildJvm job = jobs(lab, rows, List.of(ours(store, "t0", "t0") + moreOptions))) {
+      capture.send(CaptureProcess.START);
+      return secondsOf(job);
+    }
   }
 
   private void load(Lab lab) {
