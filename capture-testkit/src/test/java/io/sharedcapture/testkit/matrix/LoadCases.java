@@ -95,7 +95,11 @@ final class LoadCases {
     changeRowsEverywhere(trial);
     trial.stage().target().execute("ALTER TABLE t7 ADD COLUMN extra INT");
 
-    Fault request = trial.stage().storeProxy().hold(Request.containing("'RELOAD'"));
+    Fault request =
+        trial
+            .stage()
+            .storeProxy()
+            .hold(Request.containing("INTO capture_subscription").carrying("RELOAD"));
     trial.resume("t7");
     request.awaitFired();
     struck.app().kill();
