@@ -142,6 +142,7 @@ final class OpenBatch {
   void move(Set<Long> streams, ParkedPlace place) {
     parked.remove(streams);
     parked.put(streams, place);
+    sourceMicros = System.currentTimeMillis() * 1000; // They come in batches, and need not linger.
     urgent = true;
   }
 
