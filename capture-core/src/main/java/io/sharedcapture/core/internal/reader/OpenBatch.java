@@ -126,6 +126,10 @@ final class OpenBatch {
       decided.add(outcome.decided);
       bytes += outcome.decided.length();
     }
+    for (Prepared amended : outcome.amended) {
+      decided.add(amended.xid());
+      prepared.put(amended.xid(), amended);
+    }
     if (outcome.prepared != null) {
       prepared.put(outcome.prepared.xid(), outcome.prepared);
     }
