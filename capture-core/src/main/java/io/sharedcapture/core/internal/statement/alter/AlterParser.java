@@ -7,6 +7,7 @@ import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
+import java.util.HashSet;
 import java.util.Set;
 
 /**
@@ -210,11 +211,13 @@ public final class AlterParser {
     AlteredColumns draft = columns.apply(collation, options.conversion());
     TableSchema after = indexes.apply(draft, collation);
     checkGeneratedKey(draft);
+    Set<String> unsure = new HashSet<>(columns.unsure());
+    after.columns().stream().filter(Defaults::isOddDate).map(Column::name).forEach(unsure::add);
     return new Alteration(
         after,
         draft.origins(),
         indexes.inDoubt(),
-        columns.unsure(),
+        unsure,
         partitioning.harm(),
         mayCopy && partitioning.harm().isEmpty());
   }

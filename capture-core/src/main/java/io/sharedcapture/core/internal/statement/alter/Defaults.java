@@ -60,6 +60,16 @@ final class Defaults {
     };
   }
 
+  /** Says whether a column's default is a date that copying its table can turn into zeros. */
+  static boolean isOddDate(Column column) {
+    Matcher parts =
+        DATE_TIME.matcher(column.defaultValue() == null ? "" : column.defaultValue().text());
+    return Retype.isMoment(column)
+        && parts.matches()
+        && !parts.group(1).equals(ZERO_DATE)
+        && !isInCalendar(parts.group(1));
+  }
+
   static String withoutPadding(String text) {
     int end = text.length();
     while (end > 0 && text.charAt(end - 1) == ' ') {
