@@ -89,6 +89,8 @@
                 <excludes>
                   <exclude>org.slf4j:*</exclude>
                   <exclude>org.jspecify:*</exclude>
+                  <!-- Only the driver's X protocol uses it. The test kit's dependencies bring it in. -->
+                  <exclude>com.google.protobuf:*</exclude>
                 </excludes>
               </artifactSet>
               <relocations>
