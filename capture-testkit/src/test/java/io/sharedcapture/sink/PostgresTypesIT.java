@@ -42,6 +42,7 @@ class PostgresTypesIT {
       BIGINT ¦ bigint ¦ -9223372036854775808 ¦ -9223372036854775808
       BIGINT UNSIGNED ¦ numeric(20,0) ¦ 18446744073709551615 ¦ 18446744073709551615 ¦ 0 ¦ 0
       DECIMAL(65,30) ¦ numeric(65,30) ¦ -99999999999999999999999999999999999.999999999999999999999999999999 ¦ -99999999999999999999999999999999999.999999999999999999999999999999 ¦ 0.000000000000000000000000000001 ¦ 0.000000000000000000000000000001
+      DECIMAL(14,5) ¦ numeric(14,5) ¦ 0 ¦ 0.00000 ¦ -0.00001 ¦ -0.00001 ¦ 100000000 ¦ 100000000.00000 ¦ 9999.1 ¦ 9999.10000
       FLOAT ¦ real ¦ 3.402823466e38 ¦ 3.4028235e+38 ¦ 0.1 ¦ 0.1 ¦ 1.4e-45 ¦ 1e-45 ¦ -16777217 ¦ -1.6777216e+07
       DOUBLE ¦ double precision ¦ 1.7976931348623157e308 ¦ 1.7976931348623157e+308 ¦ 5e-324 ¦ 5e-324 ¦ 0.30000000000000004e0 ¦ 0.30000000000000004 ¦ -0e0 ¦ -0
       BIT(1) ¦ bit(1) ¦ 0 ¦ 0 ¦ 1 ¦ 1
@@ -137,17 +138,43 @@ class PostgresTypesIT {
   }
 
   @Test
+  void theWiderTypesOfAUsersOwnTableGetTheSameValues() {
+    mirror.source(
+        "CREATE TABLE t (id TINYINT PRIMARY KEY, a INT, b FLOAT, c BIT(3), d JSON, e DATETIME)",
+        "SET sql_mode = ''",
+        "INSERT INTO t VALUES (1, -7, 0.1, 1, '[1]', 0), (2, -7, 0.1, 1, '[1]', 0)");
+    copies.run(
+        "CREATE TABLE t (id BIGINT PRIMARY KEY, a NUMERIC(12,2), b FLOAT8, c VARBIT, d JSON, e TIMESTAMP)");
+    mirror.follow(
+        copies
+            .postgresSink()
+            .substituting(Substitutes.NONE.forInvalidDates(InvalidDates.MINUS_INFINITY)),
+        "t");
+
+    mirror.source("UPDATE t SET id = 3 WHERE id = 2");
+    mirror.settle();
+
+    assertThat(copies.read("SELECT a, b, c, d, e::text FROM t"))
+        .hasSize(2)
+        .containsOnly("-7.00 0.10000000149011612 001 [1] -infinity");
+  }
+
+  @Test
   void rowsOfSixteenMebibytesAreInsertedAndUpdated() {
-    mirror.source("CREATE TABLE t (id INT PRIMARY KEY, n INT, body LONGBLOB)", "INSERT INTO t VALUES (1, 0, REPEAT(0x27005CFF, 4194000))");
+    mirror.source(
+        "CREATE TABLE t (id INT PRIMARY KEY, n INT, body LONGBLOB)",
+        "INSERT INTO t VALUES (1, 0, REPEAT(0x27005CFF, 4194000))");
     mirror.follow(copies.sink(), "t");
 
     mirror.source("UPDATE t SET n = 1, body = REVERSE(body)");
     mirror.settle();
 
-    assertThat(copies.read("SELECT n, encode(sha256(body), 'hex') FROM t")).isEqualTo(copies.inSource("SELECT 1, SHA2(body, 256) FROM $.t"));
+    assertThat(copies.read("SELECT n, encode(sha256(body), 'hex') FROM t"))
+        .isEqualTo(copies.inSource("SELECT 1, SHA2(body, 256) FROM $.t"));
   }
 
-  @Test void aKeyOfAnyTypeFindsItsRowThroughUpdatesDeletesAndAReload() {
+  @Test
+  void aKeyOfAnyTypeFindsItsRowThroughUpdatesDeletesAndAReload() {
     mirror.source(
         """
         CREATE TABLE t (a BIGINT UNSIGNED, b DECIMAL(5,2), c FLOAT, d BIT(9), e DATE, f DATETIME(3), g TIMESTAMP(2),

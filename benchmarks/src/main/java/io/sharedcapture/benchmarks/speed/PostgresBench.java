@@ -95,7 +95,7 @@ public record PostgresBench(Lab lab) {
       }
     }
     // Or the server would do this during the next run.
-    postgres.execute(copy.target(), "VACUUM ANALYZE", "CHECKPOINT");
+    postgres.execute(copy.target(), "VACUUM ANALYZE");
     return seconds;
   }
 }

@@ -23,7 +23,6 @@ import org.postgresql.util.PGobject;
  */
 public final class Fields {
   private static final int COPY_STEP = 32 << 10;
-  private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
 
   private final PostgresValues values;
   private final List<Catalogued.Attribute> attributes;
@@ -130,13 +129,7 @@ public final class Fields {
         if (out.size() > 1) {
           out.u8(',');
         }
-        Object value = values.of(row, places[i], keyed[i]);
-        if (value == null) {
-          out.u8('N').u8('U').u8('L').u8('L');
-        } else {
-          append(value, false, out.u8('"'));
-          out.u8('"');
-        }
+        TextForm.appendElement(values.of(row, places[i], keyed[i]), out);
       }
       PGobject array = new PGobject();
       array.setType("_text");
@@ -146,26 +139,26 @@ public final class Fields {
     return parameters;
   }
 
-  /** Runs a COPY of the rows, which the server takes in while later ones are being written. */
+  /**
+   * Runs a binary COPY of the rows, which the server takes in while later ones are being written.
+   */
   long copy(Connection connection, String statement, List<Row> rows) throws SQLException {
+    BinaryForm.Writer[] writers =
+        attributes.stream()
+            .map(attribute -> BinaryForm.of(attribute.type()))
+            .toArray(BinaryForm.Writer[]::new);
     CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement);
     try {
       ByteWriter out = new ByteWriter(Math.min(2 * COPY_STEP, 256 * rows.size()));
+      BinaryForm.begin(out);
       for (Row row : rows) {
-        for (int i = 0; i < places.length; i++) {
-          Object value = values.of(row, places[i], keyed[i]);
-          if (value == null) {
-            out.u8('\\').u8('N');
-          } else {
-            append(value, true, out);
-          }
-          out.u8(i + 1 < places.length ? '\t' : '\n');
-        }
+        append(row, writers, out);
         if (out.size() >= COPY_STEP) {
           copy.writeToCopy(out.array(), 0, out.size());
           out.truncate(0);
         }
       }
+      BinaryForm.end(out);
       copy.writeToCopy(out.array(), 0, out.size());
       return copy.endCopy();
     } catch (SQLException | RuntimeException | Error e) {
@@ -185,27 +178,15 @@ public final class Fields {
     }
   }
 
-  /**
-   * Appends a value as a field of COPY, or as what stands between the quotes of an array's element.
-   */
-  private static void append(Object value, boolean forCopy, ByteWriter out) {
-    if (value instanceof byte[] bytes) {
-      out.u8('\\').u8('\\').u8('x');
-      for (byte each : bytes) {
-        out.u8(HEX[each >> 4 & 15]).u8(HEX[each & 15]);
-      }
-      return;
-    }
-    byte[] text = ((String) value).getBytes(UTF_8);
-    int done = 0;
-    for (int i = 0; i < text.length; i++) {
-      byte each = text[i];
-      if (each == '\\' || (forCopy ? each == '\t' || each == '\n' || each == '\r' : each == '"')) {
-        out.raw(text, done, i - done).u8('\\');
-        out.u8(each == '\t' ? 't' : each == '\n' ? 'n' : each == '\r' ? 'r' : each);
-        done = i + 1;
+  private void append(Row row, BinaryForm.Writer[] writers, ByteWriter out) throws SQLException {
+    out.bigEndian(places.length, 2);
+    for (int i = 0; i < places.length; i++) {
+      Object value = values.of(row, places[i], keyed[i]);
+      if (value == null) {
+        out.bigEndian(-1, 4);
+      } else {
+        writers[i].append(value, out);
       }
     }
-    out.raw(text, done, text.length - done);
   }
 }

@@ -137,7 +137,7 @@ final class PostgresAlterPlan {
   private void add(Column column, List<String> actions, List<String> defaults) throws SQLException {
     Optional<String> fill = fill(column);
     if (fill.isEmpty() && !after.isNullable(column)) {
-      fill = Optional.of(PostgresValues.literal(PostgresType.of(column).blank()));
+      fill = Optional.of(TextForm.literal(PostgresType.of(column).blank()));
     }
     actions.add("ADD COLUMN " + after.definition(newName(column.name()), column, fill));
     if (!fill.equals(after.defaultOf(column))) {

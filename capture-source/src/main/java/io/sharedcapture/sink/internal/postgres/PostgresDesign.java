@@ -112,7 +112,7 @@ record PostgresDesign(Substitutes substitutes, TableSchema source) {
     return value.isEmpty()
         ? Optional.empty()
         : Optional.ofNullable(new PostgresValues(substitutes).of(value.get(), 0, false))
-            .map(PostgresValues::literal);
+            .map(TextForm::literal);
   }
 
   /**

@@ -72,7 +72,7 @@ public record PostgresDialect(Substitutes substitutes) implements Dialect {
 
   @Override
   public String literal(Row row, int column) throws SQLException {
-    return PostgresValues.literal(new PostgresValues(substitutes).of(row, column, false));
+    return TextForm.literal(new PostgresValues(substitutes).of(row, column, false));
   }
 
   @Override
@@ -188,7 +188,7 @@ public record PostgresDialect(Substitutes substitutes) implements Dialect {
           "COMMENT ON TABLE "
               + Names.quote(definition.name())
               + " IS "
-              + PostgresValues.literal(comment));
+              + TextForm.literal(comment));
     }
   }
 

@@ -35,7 +35,7 @@ record PostgresRowFinder(TableSchema source, PostgresTable table) implements Row
 
   @Override
   public String literal(Row row, int column) throws SQLException {
-    return PostgresValues.literal(new PostgresValues(table.substitutes()).of(row, column, true));
+    return TextForm.literal(new PostgresValues(table.substitutes()).of(row, column, true));
   }
 
   @Override

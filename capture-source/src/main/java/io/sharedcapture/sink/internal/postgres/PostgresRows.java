@@ -45,7 +45,8 @@ final class PostgresRows implements Rows {
 
   @Override
   public long insert(Target target, List<Row> rows) throws SQLException {
-    String copy = "COPY %s (%s) FROM STDIN".formatted(name, String.join(", ", all.names("")));
+    String copy =
+        "COPY %s (%s) FROM STDIN (FORMAT binary)".formatted(name, String.join(", ", all.names("")));
     return rows.isEmpty()
         ? 0
         : table.unchecked(target, sql -> all.copy(sql.connection(), copy, rows));

@@ -10,31 +10,33 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.sink.Substitutes;
 import io.sharedcapture.values.internal.row.MySqlCharset;
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
-import java.util.HexFormat;
+import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.StringJoiner;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gives each value the form in which its {@link PostgresType} reads it, whatever the session's
- * settings.
- */
+/** Decides what PostgreSQL gets for each value: the value itself, a substitute, or a refusal. */
 record PostgresValues(Substitutes substitutes) {
+  /** What stands for {@code -infinity}. */
+  static final LocalDate MINUS_INFINITY = LocalDate.MIN;
+
+  /** The digits of a BIT value. */
+  record Bits(String digits) {}
+
   private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(u0000|.)");
   private static final int HAS_SRID = 0x2000_0000;
 
   /**
-   * Returns text, bytes for a {@code bytea}, or null.
+   * Returns null, a number, a String, bytes, a value of java.time, {@link Bits}, a list of labels
+   * or a vector.
    *
    * @param keyed whether the value tells rows apart, so that no other may become the same
    */
@@ -53,38 +55,21 @@ record PostgresValues(Substitutes substitutes) {
           : column.type() == ColumnType.JSON ? json(text, column) : withoutNul(text, column, keyed);
     }
     return switch (column.type()) {
-      case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR, DOUBLE -> value.toString();
-      case DECIMAL -> ((BigDecimal) value).toPlainString();
-      // As a double it is exact in either type of column.
-      case FLOAT -> Double.toString((Float) value);
       case BIT -> bits(new BigInteger(value.toString()).toString(2), column.length());
-      case DATE, DATETIME -> inEra(value.toString());
-      case TIMESTAMP -> value.toString();
-      case TIME -> row.getString(column.name());
       case ENUM -> label((EnumValue) value, column, keyed);
       case SET -> array(((SetValue) value).labels(), column, keyed);
       case JSON -> json((String) value, column);
       case GEOMETRY -> extendedWkb((Geometry) value);
-      case VECTOR -> Arrays.toString((float[]) value).replace('[', '{').replace(']', '}');
-      default -> withoutNul((String) value, column, keyed);
+      default -> value instanceof String text ? withoutNul(text, column, keyed) : value;
     };
   }
 
-  /** Returns what stands for a value in a statement's text. */
-  static String literal(@Nullable Object value) {
-    if (value == null) {
-      return "NULL";
-    }
-    return Names.literal(
-        value instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : (String) value);
-  }
-
-  private @Nullable String invalidDate(InvalidDate date, Column column, boolean keyed)
+  private @Nullable LocalDate invalidDate(InvalidDate date, Column column, boolean keyed)
       throws UnholdableException {
     Substitutes.InvalidDates chosen = substitutes.invalidDates().orElse(null);
     boolean zero = date.equals(InvalidDate.ZERO);
     if (chosen == Substitutes.InvalidDates.MINUS_INFINITY && (zero || !keyed)) {
-      return "-infinity";
+      return MINUS_INFINITY;
     } else if (chosen == Substitutes.InvalidDates.NULL && !keyed) {
       return null;
     }
@@ -99,13 +84,8 @@ record PostgresValues(Substitutes substitutes) {
                 : "Substitutes.forInvalidDates, or with --invalid-dates");
   }
 
-  /** The year 0 is the one that PostgreSQL calls 1 BC. */
-  private static String inEra(String iso) {
-    return iso.startsWith("0000") ? "0001" + iso.substring(4) + " BC" : iso;
-  }
-
-  private static String bits(String digits, int length) {
-    return "0".repeat(length - digits.length()) + digits;
+  private static Bits bits(String digits, int length) {
+    return new Bits("0".repeat(length - digits.length()) + digits);
   }
 
   private String label(EnumValue value, Column column, boolean keyed) throws UnholdableException {
@@ -115,14 +95,13 @@ record PostgresValues(Substitutes substitutes) {
     return withoutNul(value.label(), column, keyed);
   }
 
-  private String array(List<String> labels, Column column, boolean keyed)
+  private List<String> array(List<String> labels, Column column, boolean keyed)
       throws UnholdableException {
-    StringJoiner elements = new StringJoiner(",", "{", "}");
+    List<String> elements = new ArrayList<>();
     for (String label : labels) {
-      elements.add(
-          '"' + withoutNul(label, column, keyed).replace("\\", "\\\\").replace("\"", "\\\"") + '"');
+      elements.add(withoutNul(label, column, keyed));
     }
-    return elements.toString();
+    return elements;
   }
 
   private String withoutNul(String text, Column column, boolean keyed) throws UnholdableException {
