@@ -19,8 +19,9 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What a log on the source's server adds to its binlog under one-row commits, once all is consumed
@@ -34,6 +35,17 @@ record BinlogGrowth(double times, long perSecond, Duration slowest) {
   private static final int WRITERS = 5;
   private static final int ALONE = 50;
 
+  /**
+   * Spreads commits evenly over the writers and the time, since a burst would share a store commit.
+   */
+  private record Schedule(long began, int commits, int perSecond, AtomicLong taken) {
+    boolean awaitNext() {
+      long next = taken.getAndIncrement();
+      LockSupport.parkNanos(began + TimeUnit.SECONDS.toNanos(next) / perSecond - System.nanoTime());
+      return next < commits;
+    }
+  }
+
   static BinlogGrowth measure(MySqlServer server, int tables, int commits, int perSecond) {
     String db = server.createDatabase("growth");
     List<SubscriptionRequest> requests = new ArrayList<>();
@@ -44,7 +56,11 @@ record BinlogGrowth(double times, long perSecond, Duration slowest) {
       requests.add(SubscriptionRequest.of("t" + i, db + ".t" + i).changesOnly());
     }
     long start = size(server);
-    write(server, db, tables, ALONE, Integer.MAX_VALUE);
+    write(
+        server,
+        db,
+        tables,
+        new Schedule(System.nanoTime(), ALONE, Integer.MAX_VALUE, new AtomicLong()));
     double alone = (size(server) - start) / (double) ALONE * commits;
 
     List<Duration> delays = Collections.synchronizedList(new ArrayList<>());
@@ -66,12 +82,12 @@ record BinlogGrowth(double times, long perSecond, Duration slowest) {
       awaitPruned(capture);
       start = size(server);
       long began = System.nanoTime();
-      IntStream.range(0, WRITERS)
-          .mapToObj(
-              each ->
+      Schedule schedule = new Schedule(began, commits, perSecond, new AtomicLong());
+      Stream.generate(
+              () ->
                   CompletableFuture.runAsync(
-                      () -> write(server, db, tables, commits / WRITERS, perSecond / WRITERS),
-                      work -> new Thread(work).start()))
+                      () -> write(server, db, tables, schedule), work -> new Thread(work).start()))
+          .limit(WRITERS)
           .toList()
           .forEach(CompletableFuture::join);
       long reached = TimeUnit.SECONDS.toNanos(commits) / (System.nanoTime() - began);
@@ -98,13 +114,11 @@ record BinlogGrowth(double times, long perSecond, Duration slowest) {
                 .allMatch(each -> each.heldBytes() == 0));
   }
 
-  private static void write(MySqlServer server, String db, int tables, int commits, int perSecond) {
+  private static void write(MySqlServer server, String db, int tables, Schedule schedule) {
     Random random = ThreadLocalRandom.current();
     try (Connection connection = server.connect(db);
         Statement statement = connection.createStatement()) {
-      long began = System.nanoTime();
-      for (long i = 0; i < commits; i++) {
-        LockSupport.parkNanos(began + TimeUnit.SECONDS.toNanos(i) / perSecond - System.nanoTime());
+      while (schedule.awaitNext()) {
         statement.execute(
             "INSERT INTO t%d VALUES (NULL, RAND() * 1e6, RAND() * 1e4, NOW(3), HEX(RANDOM_BYTES(45)))"
                 .formatted(random.nextInt(tables)));

@@ -90,7 +90,7 @@ class OneServerIT {
 
   @Test
   void oneRowCommitsGrowTheBinlogByAtMostTwoAndAHalfTimes() {
-    for (String load : System.getProperty("sharedcapture.growth", "1,3000,1000").split(";", -1)) {
+    for (String load : System.getProperty("sharedcapture.growth", "1,1200,250").split(";", -1)) {
       int[] given = Stream.of(load.split(",", 3)).mapToInt(Integer::parseInt).toArray();
       BinlogGrowth growth = BinlogGrowth.measure(server, given[0], given[1], given[2]);
       System.out.println(load + " " + growth);
@@ -141,13 +141,22 @@ class OneServerIT {
         old.execute("SET GLOBAL super_read_only = ON");
         replica.catchUpAndDetach();
         next.execute("SET GLOBAL read_only = OFF", "INSERT INTO " + db + ".t VALUES (2)");
+        old.execute("SET GLOBAL read_only = OFF"); // So that no error tells of the move.
         address.pointAt(next);
 
         Await.until(
             () -> capture.readerStatus() + " " + consumer.status(),
             () -> sink.lines().contains("INSERT t 2"));
         assertThat(sink.lines()).endsWith("LoadEnded t", "INSERT t 1", "INSERT t 2");
-        assertThat(capture.store().verify().damage()).isEmpty();
+        try (CaptureStore moved =
+            CaptureStore.openExisting(
+                next.url(CaptureStore.DEFAULT_DATABASE), CaptureStore.DEFAULT_NAME)) {
+          assertThat(moved.status().readerRunning()).isTrue();
+          Await.until(
+              "the consumer's claim has moved too",
+              () -> moved.status().subscriptions().get(0).hasConsumer());
+          assertThat(moved.verify().damage()).isEmpty();
+        }
       }
     }
   }

@@ -54,9 +54,10 @@ final class PoolFeed extends MysqlDataSource {
 
   /** Notes the source's server, and returns whether that is news for connections that are open. */
   synchronized boolean setSource(String serverUuid) {
-    boolean isNews = !serverUuid.equals(source);
+    // Until it is known, connections log whole rows, as they must on the source.
+    boolean isNews = !serverUuid.equals(source == null ? server : source);
     source = serverUuid;
-    return isNews && !serverUuid.equals(server);
+    return isNews;
   }
 
   /**
