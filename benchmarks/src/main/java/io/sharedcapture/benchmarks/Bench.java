@@ -2,6 +2,7 @@ package io.sharedcapture.benchmarks;
 
 import io.sharedcapture.benchmarks.speed.BacklogBench;
 import io.sharedcapture.benchmarks.speed.CatalogBench;
+import io.sharedcapture.benchmarks.speed.CatchUpBench;
 import io.sharedcapture.benchmarks.speed.Lab;
 import io.sharedcapture.benchmarks.speed.LatencyBench;
 import io.sharedcapture.benchmarks.speed.LoadBench;
@@ -35,6 +36,7 @@ public final class Bench implements Callable<Integer> {
     LATENCY,
     LIVE,
     REPLICA,
+    PARKED,
     CONSUMERS,
     SUBSCRIPTIONS,
     GROWTH,
@@ -87,6 +89,7 @@ public final class Bench implements Callable<Integer> {
           case LATENCY -> ratios.add("p99 %.2f".formatted(new LatencyBench(lab).run(!quick)));
           case LIVE -> new TrafficBench(lab).liveSizes();
           case REPLICA -> new TrafficBench(lab).catchUp();
+          case PARKED -> new CatchUpBench(lab).run();
           case CONSUMERS -> new BacklogBench(lab).tenConsumers();
           case SUBSCRIPTIONS -> new ScaleBench(lab).subscriptions();
           case GROWTH -> new ScaleBench(lab).growth();

@@ -6,6 +6,7 @@ import io.sharedcapture.store.SubscriptionStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** What {@code status --check} finds wrong. */
 final class Alarms {
@@ -26,6 +27,10 @@ final class Alarms {
     for (SubscriptionStatus each : status.subscriptions()) {
       String name = each.subscription().name();
       each.problem().ifPresent(problem -> alarms.add(name + ": " + Wording.of(problem)));
+      each.parked()
+          .flatMap(SubscriptionStatus.Parked::warning)
+          .filter(warning -> !each.problem().equals(Optional.of(warning)))
+          .ifPresent(warning -> alarms.add(name + ": " + Wording.of(warning)));
       if (each.lag().compareTo(maxLag) > 0) {
         alarms.add(
             "%s: lag %s is over %s%s"

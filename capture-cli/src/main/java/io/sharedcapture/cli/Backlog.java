@@ -70,7 +70,10 @@ final class Backlog implements TableComparer.CatchUp {
 
   private boolean hasReleasedAllOlderThan(Duration age) {
     return own()
-        .filter(each -> each.subscription().state() == Subscription.State.STREAMING)
+        .filter(
+            each ->
+                each.subscription().state() == Subscription.State.STREAMING
+                    && each.parked().isEmpty())
         .filter(each -> each.lag().compareTo(age) <= 0)
         .isPresent();
   }

@@ -17,10 +17,19 @@ final class LimitOptions {
       paramLabel = "SIZE",
       converter = Amounts.Bytes.class,
       description =
-          "The log's size at which the reader waits, such as 512M. Default: 1G, or 4G with --state.")
+          "The most that the log may hold, such as 512M. Default: 1G, or 4G with --state.")
   @Nullable Long logBudget;
 
+  @Option(
+      names = "--no-parking",
+      description =
+          "Let a consumer that is away fill the budget and then hold up all others, rather than leave its changes in the binlog.")
+  boolean noParking;
+
   CaptureBuilder applyTo(CaptureBuilder builder) {
+    if (noParking) {
+      builder.withoutParking();
+    }
     builder.loadRate(loadRate);
     return logBudget == null ? builder : builder.logBudget(logBudget);
   }

@@ -94,9 +94,11 @@ final class MirrorCommand implements Action {
   }
 
   private List<SubscriptionRequest> requests() {
-    if (subscription.changesOnly && !initializedTarget) {
+    if (subscription.leavesOutExistingRows() && !initializedTarget) {
       throw UsageErrors.invalid(
-          "With --changes-only, nothing fills the copies.",
+          "With "
+              + (subscription.changesOnly ? "--changes-only" : "--start-after")
+              + ", nothing fills the copies.",
           "Add --initialized-target if they already equal their sources.");
     }
     if (copying.tenantColumn().isEmpty()) {

@@ -36,6 +36,7 @@ final class MirrorReport {
     }
     switch (status.state()) {
       case STREAMING -> print(table, "streaming");
+      case CATCHING_UP -> print(table, "catching up from the binlog");
       case ENDED -> ended(table);
       case STOPPED -> stopped(table, status.problem().orElseThrow());
       case RETRYING -> status.problem().ifPresent(this::retrying);

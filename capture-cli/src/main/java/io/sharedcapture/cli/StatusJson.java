@@ -9,6 +9,7 @@ import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionStatus;
 import io.sharedcapture.store.TablePattern;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -88,6 +89,18 @@ record StatusJson(
       json.writeNumberField("rows", load.rows());
       json.writeNumberField("estimatedRows", load.estimatedRows());
       json.writeNumberField("rowsPerSecond", Math.round(load.rowsPerSecond()));
+      json.writeEndObject();
+    } else {
+      json.writeNull();
+    }
+    json.writeFieldName("parked");
+    if (status.parked().isPresent()) {
+      SubscriptionStatus.Parked parked = status.parked().get();
+      json.writeStartObject();
+      json.writeStringField("place", parked.place());
+      json.writeStringField(
+          "binlogExpires", parked.binlogExpires().map(Instant::toString).orElse(null));
+      problem(json, "warning", parked.warning());
       json.writeEndObject();
     } else {
       json.writeNull();

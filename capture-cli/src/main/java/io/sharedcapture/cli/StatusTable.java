@@ -8,6 +8,7 @@ import io.sharedcapture.store.PatternStatus;
 import io.sharedcapture.store.StoreStatus;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionStatus;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -22,7 +23,10 @@ import java.util.stream.Stream;
  * The subscriptions as {@code status} prints them: a row each, and then what is to be said of them.
  */
 final class StatusTable {
-  /** Of a pattern with more tables than this, only those with a problem get a row. */
+  /**
+   * Of a pattern with more tables than this, only those that are parked or have a problem get a
+   * row.
+   */
   private static final int MOST_LISTED = 50;
 
   private final List<List<String>> rows = new ArrayList<>();
@@ -39,7 +43,9 @@ final class StatusTable {
       }
     }
     status.subscriptions().stream()
-        .filter(each -> !summed.contains(each) || each.problem().isPresent())
+        .filter(
+            each ->
+                !summed.contains(each) || each.problem().isPresent() || each.parked().isPresent())
         .forEach(this::add);
   }
 
@@ -96,12 +102,27 @@ final class StatusTable {
         List.of(
             name,
             status.subscription().table().toString(),
-            state(status.subscription()),
+            state(status.subscription()) + (status.parked().isPresent() ? ", parked" : ""),
             consumer(status),
             String.valueOf(status.lagChanges()),
             Times.brief(status.lag()),
             Wording.bytes(status.heldBytes())));
     status.load().ifPresent(load -> notes.add(name + ": loaded " + Wording.of(load)));
+    status
+        .parked()
+        .ifPresent(
+            parked ->
+                notes.add(
+                    name
+                        + ": its changes wait in the binlog, after "
+                        + parked.place()
+                        + parked
+                            .binlogExpires()
+                            .map(
+                                time ->
+                                    ", which can be purged from "
+                                        + time.truncatedTo(ChronoUnit.SECONDS))
+                            .orElse("")));
     status.problem().ifPresent(problem -> notes.add(name + ": " + Wording.of(problem)));
   }
 

@@ -21,15 +21,12 @@ import io.sharedcapture.source.Sink;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.testkit.internal.Await;
-import io.sharedcapture.testkit.internal.Loopback;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -222,23 +219,8 @@ class DebeziumJsonIT {
   }
 
   private DebeziumEngine<?> stockEngine(MySqlServer source, String db) {
-    Properties settings = new Properties();
-    settings.putAll(
-        Map.of(
-            "name", "stock",
-            "topic.prefix", "stock",
-            "connector.class", "io.debezium.connector.mysql.MySqlConnector",
-            "database.hostname", Loopback.HOST,
-            "database.port", String.valueOf(source.port()),
-            "database.user", "root",
-            "database.server.id", "778",
-            "database.include.list", db,
-            "offset.storage", "org.apache.kafka.connect.storage.MemoryOffsetBackingStore",
-            "schema.history.internal", "io.debezium.relational.history.MemorySchemaHistory"));
-    // The server has other tests' databases, which it need not read.
-    settings.put("schema.history.internal.store.only.captured.databases.ddl", "true");
     return DebeziumEngine.create(Json.class)
-        .using(settings)
+        .using(StockSettings.of(source, db))
         .using((success, message, error) -> assertThat(error).isNull())
         .notifying(
             event -> {

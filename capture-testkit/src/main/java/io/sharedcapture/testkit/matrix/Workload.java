@@ -81,6 +81,25 @@ final class Workload implements Writes {
     }
   }
 
+  /**
+   * Prepares an XA transaction, and returns what commits it. Nothing else may touch its rows
+   * meanwhile.
+   */
+  synchronized Runnable prepare(String name, Consumer<Transaction> work) {
+    String xid = "'" + source.name() + name + "'";
+    Transaction transaction = new Transaction();
+    transaction.statements.add("XA START " + xid);
+    work.accept(transaction);
+    transaction.statements.addAll(List.of("XA END " + xid, "XA PREPARE " + xid));
+    source.execute(transaction.statements);
+    return () -> {
+      source.execute("XA COMMIT " + xid);
+      synchronized (this) {
+        committed.addAll(transaction.changes);
+      }
+    };
+  }
+
   void mixAll() {
     mix(TABLES.toArray(String[]::new));
   }

@@ -43,6 +43,7 @@ class FaultMatrixIT extends JdbcSinkMatrix {
             SourceCases.all(),
             OwnerCases.all(),
             LoadCases.all(),
+            ParkingCases.all(),
             PruneCases.all())
         .flatMap(List::stream)
         .toList();

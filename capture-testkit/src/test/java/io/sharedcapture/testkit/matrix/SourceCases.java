@@ -247,11 +247,11 @@ final class SourceCases {
     trial.converges();
   }
 
-  private static Replica replicate(Trial trial) {
+  static Replica replicate(Trial trial) {
     return Replica.start(trial.stage().startServer(), trial.stage().source().server());
   }
 
-  private static void promote(Trial trial, MySqlServer replica) {
+  static void promote(Trial trial, MySqlServer replica) {
     trial.note("replica promoted");
     trial.stage().promote(replica);
   }

@@ -27,6 +27,8 @@ final class Committer {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final Duration WORTH_TELLING = Duration.ofSeconds(1);
 
+  private static final Duration TIME_TO_PRUNE = Duration.ofSeconds(2);
+
   private final WriteAccess store;
   private final CaptureSettings settings;
   private final LogWriter log;
@@ -63,7 +65,7 @@ final class Committer {
   /** Returns once the batch is durable, and throws otherwise. */
   void store(SealedBatch batch) {
     awaitSource(batch);
-    if (!commitIfRoom(batch)) {
+    if (!commitIfRoom(batch, true)) {
       awaitRoom(batch);
     }
     overflow.stored(batch.commit());
@@ -98,9 +100,16 @@ final class Committer {
     tell(Health.READING, null);
   }
 
-  private boolean commitIfRoom(SealedBatch batch) {
+  /**
+   * What pruning cannot free in time, such as a named hold's, gives way only once the budget is
+   * spent.
+   */
+  private boolean commitIfRoom(SealedBatch batch, boolean mustFit) {
     return switch (overflow.judge(batch.commit(), log.logBytes(), end::regroup)) {
-      case STORE -> log.commit(batch.commit(), overflow.ceiling());
+      case STORE ->
+          log.commit(
+              batch.commit(),
+              overflow.ceiling() - (mustFit ? overflow.headroom(batch.commit()) : 0));
       case WAIT -> false;
       case DROP -> {
         tell(Health.READING, null);
@@ -123,7 +132,7 @@ final class Committer {
         // The source cannot purge a file that it is sending, and a full disk would stop it.
         end.stopReading(new StartOverException("it let go of the binlog while it waited for room"));
       }
-    } while (!commitIfRoom(batch));
+    } while (!commitIfRoom(batch, System.nanoTime() - began < TIME_TO_PRUNE.toNanos()));
     tell(Health.READING, null);
   }
 

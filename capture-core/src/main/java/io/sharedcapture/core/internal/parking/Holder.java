@@ -41,7 +41,7 @@ record Holder(long key, List<Registration> rows, Presence presence, Map<Long, Lo
           ? row.id()
           : Math.abs(cursor.runner());
     }
-    return row.isParked() && row.request().start().isPresent() && !hasRead(row, cursor)
+    return Registration.Parked.STARTING.equals(row.parked()) && !hasRead(row, cursor)
         ? AWAITED
         : row.id();
   }

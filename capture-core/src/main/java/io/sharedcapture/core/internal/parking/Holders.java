@@ -5,6 +5,7 @@ import io.sharedcapture.store.internal.state.Census;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.CursorRow;
 import io.sharedcapture.store.internal.state.Forks;
+import io.sharedcapture.store.internal.state.PatternRow;
 import io.sharedcapture.store.internal.state.Registration;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,7 +30,9 @@ final class Holders {
     Map<Long, List<Registration>> byKey = new LinkedHashMap<>();
     for (Registration row : census.subscriptions()) {
       CursorRow cursor = census.cursors().get(row.id());
+      // The owner itself releases what listeners have had time to read.
       if (row.hasStarted()
+          && !row.name().startsWith(PatternRow.OF_LISTENERS)
           && cursor != null
           && cursor.released() != null
           && (cursor.rewind() != null || !cursor.released().ended())) {

@@ -29,6 +29,9 @@ public final class Overflow {
 
   private static final long FRESH_FOR = Duration.ofMillis(50).toNanos();
 
+  /** What a commit adds beside its drafts, roughly. */
+  private static final long ACK_BYTES = 2048;
+
   private final ParkingAccess store;
   private final long budget;
   private final boolean parks;
@@ -109,6 +112,12 @@ public final class Overflow {
   /** Returns the log's size at which no commit is made. */
   public synchronized long ceiling() {
     return shares == null || !parks ? budget : shares.ceiling();
+  }
+
+  /** Returns how far below the ceiling the log should be, for a commit to stay within it. */
+  public synchronized long headroom(LogCommit commit) {
+    long bytes = bytesOf(commit).values().stream().mapToLong(each -> each).sum();
+    return shares == null || !parks ? 0 : Math.min(bytes + ACK_BYTES, shares.mostHeadroom());
   }
 
   /** Returns whether loads may read chunks of some bytes. */

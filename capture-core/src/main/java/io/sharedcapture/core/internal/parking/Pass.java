@@ -54,6 +54,7 @@ final class Pass implements CatchUp.Host {
   private final ArrayDeque<Sent> unstored = new ArrayDeque<>();
 
   private long credit;
+  private volatile long room = 1;
   private volatile @Nullable PlainDump dump;
   private volatile boolean over;
   private volatile @Nullable Throwable end;
@@ -74,7 +75,7 @@ final class Pass implements CatchUp.Host {
     this.streams = party.streams();
     this.slot = slot;
     this.xids = xids;
-    this.credit = shares.credit(streams);
+
     Root root = shares.census().root();
     Set<ResumePoint> stops = shares.stopsOn(streams);
     this.worker = new Worker("catch-up", true, () -> run(root, party.place(), stops));
@@ -96,18 +97,27 @@ final class Pass implements CatchUp.Host {
     worker.stop();
   }
 
-  /** Takes in a census. */
-  synchronized void see(Shares shares) {
+  /** Takes in a census, from which some passes all reckon their room. */
+  synchronized void see(Shares shares, int passes) {
     ParkedStream stored = shares.census().parked().get(streams.iterator().next());
     while (stored != null
         && unstored.stream().anyMatch(sent -> sent.point().equals(stored.place().point()))) {
       unstored.remove();
     }
-    credit = shares.credit(streams);
+    credit = (shares.credit(streams) + passes - 1) / passes;
   }
 
   synchronized boolean lacksRoom() {
-    return unstored.stream().mapToLong(Sent::bytes).sum() >= credit;
+    return roomLeft() <= 0;
+  }
+
+  private synchronized long roomLeft() {
+    return credit - unstored.stream().mapToLong(Sent::bytes).sum();
+  }
+
+  @Override
+  public long room() {
+    return room;
   }
 
   /**
@@ -139,6 +149,7 @@ final class Pass implements CatchUp.Host {
       stopIfAsked();
     }
     stopIfAsked();
+    room = Math.max(1, roomLeft());
   }
 
   @Override

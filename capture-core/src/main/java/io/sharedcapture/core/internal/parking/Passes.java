@@ -90,7 +90,7 @@ final class Passes implements AutoCloseable {
                     party -> lastOf(party.streams().iterator().next()).endedAt() - began))
             .toList();
     for (Running each : List.copyOf(running)) {
-      each.pass.see(shares);
+      each.pass.see(shares, running.size());
       if (each.pass.isSettled()) {
         running.remove(each);
         ended(each.pass, shares, now);
@@ -137,6 +137,7 @@ final class Passes implements AutoCloseable {
             .orElseThrow();
     Pass pass = new Pass(setup, main, regroup, shares, party, xids, slot);
     running.add(new Running(pass));
+    pass.see(shares, running.size());
     pass.start();
   }
 

@@ -93,6 +93,11 @@ public final class Shares {
     return stillBytes + free(stillBytes);
   }
 
+  /** Returns the most that a commit may ask to have free below the ceiling. */
+  long mostHeadroom() {
+    return free(stillBytes) / 2;
+  }
+
   /** Returns whether consumers that do not read would keep too much, with some bytes more. */
   boolean idleHoldTooMuch(Map<Long, Long> coming) {
     return idleBytes + sum(coming, idle::containsKey)

@@ -112,6 +112,12 @@ final class Agenda {
     return Objects.requireNonNull(at);
   }
 
+  /** Returns whether the reader has got beyond a place. Any thread may ask. */
+  boolean hasPassed(BinlogPlace place) {
+    EventEnd here = at;
+    return here != null && !place.hasReached(here.place());
+  }
+
   private @Nullable Item due() {
     EventEnd here = at;
     if (items.isEmpty() || here == null || failure != null) {

@@ -35,6 +35,9 @@ public final class CatchUp implements EventHandler {
      */
     void sending(ResumePoint point, long bytes);
 
+    /** Returns how many more bytes the log should be sent at once, which is at least one. */
+    long room();
+
     /** Returns once the main reader has done some work and there is room for more, or throws. */
     void await(Future<?> work);
 

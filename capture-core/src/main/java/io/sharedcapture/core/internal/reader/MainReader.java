@@ -11,14 +11,11 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The main reader, as a {@link CatchUp} sees it. All but its place belongs to whoever has the turn.
- */
+/** The main reader, as a {@link CatchUp} sees it. Its state belongs to whoever has the turn. */
 public record MainReader(Assembler assembler, Outbox outbox) {
 
-  /** Returns where it last stood between two transactions. */
-  BinlogPlace place() {
-    return assembler.agenda().at().place();
+  boolean hasPassed(BinlogPlace place) {
+    return assembler.agenda().hasPassed(place);
   }
 
   /**

@@ -144,8 +144,8 @@ final class Relay extends Outlet {
   private void sendIfDue() {
     boolean stops = !route.stops().isEmpty() && route.stops().stream().anyMatch(point::covers);
     if (stops
-        || unsentBytes >= mostBytes
-        || point.place().hasReached(main.place())
+        || unsentBytes >= Math.min(mostBytes, host.room())
+        || !main.hasPassed(point.place())
         || System.nanoTime() - sentAt >= LINGER_NANOS) {
       send();
       haltIfPrepareIsMissing();

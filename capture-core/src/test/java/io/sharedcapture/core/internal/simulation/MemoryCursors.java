@@ -83,7 +83,7 @@ final class MemoryCursors implements CursorTable {
         row -> row.runner == runner,
         row -> {
           row.lock = null;
-          row.runner = 0;
+          row.runner = -runner;
         });
   }
 

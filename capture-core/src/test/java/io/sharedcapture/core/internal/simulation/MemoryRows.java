@@ -59,6 +59,7 @@ final class MemoryRows {
     List<Runnable> undo =
         List.of(
             restorer(chains),
+            restorer(parking.parked),
             restorer(pieces),
             restorer(prepared),
             restorer(staged),

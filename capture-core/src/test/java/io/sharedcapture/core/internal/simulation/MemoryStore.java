@@ -47,8 +47,9 @@ final class MemoryStore {
 
   private final Random pages;
   private final Branch.Counts reached;
-  private final WriteAccess access;
-  private final Ownership ownership;
+  final WriteAccess access;
+  final Ownership ownership;
+  long budget = Long.MAX_VALUE;
   private final ResumePoint first;
   private final Set<List<Long>> publishedFromStaging = new HashSet<>();
   private LogWriter log;
@@ -131,7 +132,7 @@ final class MemoryStore {
   LogState claim() {
     LogState state = load();
     reached.addIf(!looseStaging().isEmpty(), Branch.STAGING_DISCARDED_BY_A_NEW_OWNER);
-    log = ownership.claim(state, Long.MAX_VALUE, null);
+    log = ownership.claim(state, budget, null);
     reached.addIf(!rows.staged.isEmpty(), Branch.XA_KEPT_ACROSS_A_RESTART);
     for (LogState.Stream stream : state.streams()) {
       reached.addIf(stream.subscriptions().size() > 1, Branch.STREAM_SHARED);

@@ -10,8 +10,10 @@ import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.store.internal.state.Registration;
 import io.sharedcapture.values.internal.catalog.Lineage;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -33,6 +35,15 @@ final class SimulatedSource {
 
   final Binlog binlog = new Binlog();
   final List<Fact.Entry> history = new ArrayList<>();
+
+  /**
+   * By GTID, the statement of each transaction that is DDL, or prepares or decides an XA
+   * transaction.
+   */
+  final Map<Long, String> statements = new HashMap<>();
+
+  /** Whether it does only what costs no subscription a change. */
+  boolean lossless;
 
   private final Random random;
   private final Branch.Counts reached;
@@ -72,7 +83,7 @@ final class SimulatedSource {
   }
 
   void work() {
-    int choice = random.nextInt(100);
+    int choice = random.nextInt(lossless ? 99 : 100);
     if (choice < 74) {
       transaction();
     } else if (choice < 91) {
@@ -101,6 +112,10 @@ final class SimulatedSource {
             intent.id(), operation, schema(intent.request().table().table()), 0, Lineage.NONE);
   }
 
+  boolean hasPrepared() {
+    return !prepared.isEmpty();
+  }
+
   private void transaction() {
     List<Binlog.Body> events = new ArrayList<>(List.of(Bodies.query("BEGIN")));
     List<Fact.Write> writes = new ArrayList<>();
@@ -117,7 +132,7 @@ final class SimulatedSource {
         reached.addIf(savepoints.get(savepoint) < writes.size(), Branch.ROLLBACK_TO_SAVEPOINT);
         writes.subList(savepoints.get(savepoint), writes.size()).clear();
         savepoints.subList(savepoint + 1, savepoints.size()).clear();
-      } else if (choice < 299) {
+      } else if (choice < 299 || lossless) {
         statement(writes, events, true);
       } else {
         statement(writes, events, false).forEach(write -> partial.add(write.table()));
@@ -140,8 +155,10 @@ final class SimulatedSource {
     List<Fact.Write> writes = prepared.remove(xid);
     if (writes != null && random.nextInt(4) == 0) {
       log(List.of(Bodies.xa("ROLLBACK", xid)), List.of());
+      noteXa("ROLLBACK", xid);
     } else if (writes != null) {
       log(List.of(Bodies.xa("COMMIT", xid)), List.of(new Fact.XaCommit(xid, apply(writes))));
+      noteXa("COMMIT", xid);
     } else {
       writes = new ArrayList<>();
       List<Binlog.Body> events = new ArrayList<>(List.of(Bodies.xa("START", xid)));
@@ -155,8 +172,16 @@ final class SimulatedSource {
       } else {
         prepared.put(xid, writes);
         log(events, List.of(new Fact.XaPrepare(xid)));
+        noteXa("START", xid);
       }
     }
+  }
+
+  private void noteXa(String verb, String xid) {
+    statements.put(
+        gtid,
+        "XA %s X'%s',X'',1"
+            .formatted(verb, HexFormat.of().formatHex(xid.getBytes(StandardCharsets.UTF_8))));
   }
 
   private void define(String table) {
@@ -164,7 +189,7 @@ final class SimulatedSource {
       return; // A prepared transaction holds the table's metadata lock.
     }
     int width = widths.get(table);
-    int choice = random.nextInt(9);
+    int choice = random.nextInt(lossless ? 4 : 9);
     if (choice > 4) {
       migrate(table, width < MOST_COLUMNS ? choice - 5 : 0);
       return;
@@ -313,6 +338,7 @@ final class SimulatedSource {
   private void logDdl(String statement, Fact... facts) {
     binlog.append(Bodies.gtid(++gtid));
     binlog.append(Bodies.query(statement));
+    statements.put(gtid, "use `shop`; " + statement);
     record(List.of(facts), true);
     committed = history.size() - 1;
   }

@@ -47,6 +47,7 @@ final class SimulatedTerm {
   final Outbox outbox;
   final Assembler assembler;
 
+  final ReaderLimits limits;
   private final Binlog binlog;
   private final DumpReader reader;
   private final List<byte[]> opening = new ArrayList<>();
@@ -72,6 +73,7 @@ final class SimulatedTerm {
             new PlainCatalog(),
             () -> {});
     this.binlog = binlog;
+    this.limits = limits;
     this.outbox = new Outbox(limits, state.resumePoint(), Bodies.SERVER.toString(), start);
     this.assembler = new Assembler(state, context, outbox);
     this.reader = new DumpReader(start, assembler);
@@ -90,6 +92,23 @@ final class SimulatedTerm {
     return sent < before && binlog.events().get(before - 1)[4] == EventType.PREVIOUS_GTIDS;
   }
 
+  /** Returns how many of the binlog's events it has been sent. */
+  int sent() {
+    return sent;
+  }
+
+  /** Returns a context for a reader of parked streams. */
+  ReaderContext contextForAnother() {
+    return new ReaderContext(
+        limits,
+        name -> name,
+        true,
+        new ActiveLoads(),
+        ids -> List.of(),
+        new PlainCatalog(),
+        () -> {});
+  }
+
   /** Reads up to a number of events. */
   void read(int most) {
     int end = Math.min(binlog.events().size(), sent + most);
@@ -98,7 +117,7 @@ final class SimulatedTerm {
     opening.clear();
     sent = end;
     if (!events.isEmpty()) {
-      run(() -> readAll(events));
+      run(() -> readAll(reader, events));
     }
   }
 
@@ -117,7 +136,7 @@ final class SimulatedTerm {
     }
   }
 
-  private void readAll(List<byte[]> events) {
+  static void readAll(DumpReader reader, List<byte[]> events) {
     try {
       reader.read(Binlog.wire(events));
     } catch (EOFException allRead) {

@@ -280,6 +280,7 @@ public record Intents(Storage store) {
   static boolean isRefusedItsStart(Registration row) {
     Problem problem = row.problem();
     return row.phase() == Phase.REFUSED
+        && row.request().start().isPresent()
         && problem != null
         && Set.of(
                 Reason.BINLOG_LOST,

@@ -108,7 +108,9 @@ public final class Matching {
     boolean own = match != null && row != null && match.subscription() == row.id();
     if (row == null) {
       return wasRemoved(match) ? null : start(table, null);
-    } else if (row.phase() == Phase.REFUSED && found.retries().test(table.database())) {
+    } else if (row.phase() == Phase.REFUSED
+        && !Intents.isRefusedItsStart(row)
+        && found.retries().test(table.database())) {
       return start(table, row);
     } else if (row.phase() == Phase.REFUSED
         || (row.isLive() && row.operation().kind() != Operation.Kind.STOP)) {

@@ -320,10 +320,7 @@ public record Patterns(Storage store) {
     return present(pattern);
   }
 
-  /**
-   * A table that is refused is tried again later, from the present. That must not hide a start that
-   * was refused.
-   */
+  /** A start that is refused for one table is refused for the pattern, so that nothing is kept. */
   private void requireStart(PatternRow pattern) {
     List<Registration> refused =
         tablesOf(pattern).stream().filter(Intents::isRefusedItsStart).toList();

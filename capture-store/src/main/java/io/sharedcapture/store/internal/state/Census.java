@@ -36,9 +36,8 @@ public record Census(
 
   private boolean isBeingFilled(Registration row) {
     CursorRow cursor = cursors.get(row.id());
-    return row.isParked()
+    return Registration.Parked.STARTING.equals(row.parked())
         && row.isCapturing()
-        && row.request().start().isPresent()
         && cursor != null
         && cursor.report() == null
         && (cursor.consumed() || cursor.runner() == 0);

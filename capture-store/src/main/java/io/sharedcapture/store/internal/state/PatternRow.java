@@ -87,7 +87,13 @@ public record PatternRow(
   }
 
   public PatternRow askedAgain(SubscriptionRequest newRequest) {
-    return new PatternRow(id, newRequest, phase, RandomIds.next(), listenerLock, problem);
+    return new PatternRow(
+        id,
+        request.start().map(newRequest::startingAfter).orElse(newRequest),
+        phase,
+        RandomIds.next(),
+        listenerLock,
+        problem);
   }
 
   /** Takes the outcome of a listing that began when this wish was the newest. */

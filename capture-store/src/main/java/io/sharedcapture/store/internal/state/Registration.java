@@ -39,20 +39,24 @@ public record Registration(
    * @param stopAt where its range ends, once it is unsubscribed. The barrier follows when the
    *     stream has come that far
    * @param tableGone what that barrier will say
+   * @param starting whether it starts in the past, and has been parked ever since
    */
-  public record Parked(@Nullable ResumePoint stopAt, boolean tableGone) {
-    public static final Parked OPEN = new Parked(null, false);
+  public record Parked(@Nullable ResumePoint stopAt, boolean tableGone, boolean starting) {
+    public static final Parked OPEN = new Parked(null, false, false);
+    public static final Parked STARTING = new Parked(null, false, true);
 
     public static Parked read(ByteReader in) {
-      return in.bool() ? new Parked(ResumePoint.read(in), in.bool()) : OPEN;
+      return in.bool()
+          ? new Parked(ResumePoint.read(in), in.bool(), false)
+          : new Parked(null, false, in.bool());
     }
 
     public void write(ByteWriter out) {
       out.bool(stopAt != null);
       if (stopAt != null) {
         stopAt.write(out);
-        out.bool(tableGone);
       }
+      out.bool(stopAt != null ? tableGone : starting);
     }
   }
 
@@ -176,7 +180,7 @@ public record Registration(
 
   /** Answers the pending stop of a subscription that is parked. */
   public Registration endingAt(ResumePoint stop, boolean tableGone) {
-    return with(phase, Operation.NONE, problem).parkedAs(new Parked(stop, tableGone));
+    return with(phase, Operation.NONE, problem).parkedAs(new Parked(stop, tableGone, false));
   }
 
   /** Moves it to a fork of its stream. Its barriers stay where they are. */

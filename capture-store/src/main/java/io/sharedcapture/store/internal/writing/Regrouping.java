@@ -178,7 +178,7 @@ final class Regrouping {
               long stream = position + 1;
               put(new ParkedStream(stream, start.place(), 0, null));
               begin(
-                  row.parkedAs(Registration.Parked.OPEN),
+                  row.parkedAs(Registration.Parked.STARTING),
                   stream,
                   start.seal(),
                   start.estimatedRows());
