@@ -13,6 +13,7 @@ import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.LogConsumer;
 import io.sharedcapture.source.Retries;
 import io.sharedcapture.source.Sink;
+import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import io.sharedcapture.values.internal.sql.Sql;
@@ -22,6 +23,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntPredicate;
@@ -173,6 +175,45 @@ class DeadLettersIT {
       assertThat(tried).containsOnly(1);
     }
     assertThat(rig.store.skippedChanges()).isEmpty();
+  }
+
+  @Test
+  void badChangesOfASubscriptionAndOfOneThatJoinsLateAreBothHandedOver() {
+    Subscription late = rig.tables("late").changesOf("late");
+    rig.fill("late", 100, 1);
+    rig.fill("outbox", 7, 1);
+    rig.capture.awaitCaughtUp(PATIENCE);
+    CompletableFuture<LogConsumer> consumer = new CompletableFuture<>();
+    ChangeHandler handler =
+        change -> {
+          if (id(change) == 8) {
+            consumer.join().add(late);
+          }
+          send(change, id -> id >= 8);
+        };
+    consumer.complete(
+        rig.closing(source.withDeadLetters(letters.afterAttempts(5)).consumeEach(handler)));
+    rig.settle(consumer.join());
+
+    rig.fill("outbox", 8, 1);
+
+    await("both are dead letters", () -> dead.size() == 2 || tried.size() > 100);
+    assertThat(tried).filteredOn(id -> id >= 8).hasSize(10);
+  }
+
+  @Test
+  void aJdbcSinkThatFailsOnlyOnSeveralChangesAtOnceGetsThroughALongTransaction() {
+    JdbcSink sink =
+        JdbcSink.appending(
+            rig.state.dataSource(rig.state.createDatabase("target")),
+            (connection, batch) ->
+                batch.changes().forEach(change -> send(change, id -> batch.changes().size() > 1)));
+
+    rig.closing(source.withBatchLimit(3, 1 << 20).withDeadLetters(letters).consume(sink));
+
+    await("it is through", () -> rig.status("outbox").lagChanges() == 0 || tried.size() > 100);
+    assertThat(tried).containsExactly(1, 1, 2, 3, 4, 1, 2, 3, 4, 5, 6);
+    assertThat(dead).isEmpty();
   }
 
   private void send(Change change, IntPredicate fails) {

@@ -15,6 +15,8 @@ import io.sharedcapture.source.LogReader.Polled;
 import io.sharedcapture.source.Page;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.store.TablePattern;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.time.Duration;
@@ -87,6 +89,21 @@ class LogReaderIT {
       reader.release(afterSecond); // It is late, and must not undo the rewind.
     }
     assertThat(rig.status("a").lagChanges()).isOne();
+  }
+
+  @Test
+  void aPatternIsRefusedACursorAndTheReaderGoesOn() {
+    Subscription pattern =
+        rig.capture.subscribe(
+            SubscriptionRequest.of("all", TablePattern.of(a.request().table().database() + ".z*")));
+    CapturedLogSource source = CapturedLogSource.of(rig.store, a);
+    try (LogReader reader = source.openReader()) {
+      assertThat(refusal(() -> reader.add(pattern, source.startCursor())).reason())
+          .isEqualTo(Reason.INVALID_ARGUMENT);
+
+      rig.fill("a", 1, 1);
+      assertThat(take(reader, 1)).containsExactly("a 1");
+    }
   }
 
   @Test

@@ -12,8 +12,10 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.sink.MySqlTableSink;
 import io.sharedcapture.source.CapturedLogSource;
+import io.sharedcapture.source.ChangeHandler;
 import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.source.LogListener;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
@@ -21,6 +23,7 @@ import io.sharedcapture.testkit.server.TestServers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -124,6 +127,22 @@ class ReadOnlySourceIT {
     try (DelayedCommits delayed = new DelayedCommits(rig, server(role))) {
       delayed.checkThatALoadEndsEqual();
       delayed.checkThatAStartWaitsForWhatItLeavesOut();
+    }
+  }
+
+  @Test
+  void aListenerHearsOfAChangeOnlyOnceAQuerySeesIt() {
+    start(primary, builder -> builder);
+    String query = "SELECT v FROM " + rig.db + ".orders WHERE id = 1";
+    CompletableFuture<String> cachedAgain = new CompletableFuture<>();
+    ChangeHandler evict = change -> cachedAgain.complete(primary.value(query));
+    try (LogListener listener =
+            CapturedLogSource.listen(rig.store, rig.db + ".orders", evict, () -> {});
+        DelayedCommits delayed = new DelayedCommits(rig, primary)) {
+      delayed.log("UPDATE orders SET v = 'new' WHERE id = 1");
+
+      assertThat(cachedAgain).succeedsWithin(Rig.PATIENCE).isEqualTo("new");
+      assertThat(listener.problem()).isEmpty();
     }
   }
 

@@ -11,6 +11,7 @@ import io.sharedcapture.source.LogReader;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.reading.ReadAccess;
+import io.sharedcapture.store.internal.registry.Patterns;
 import io.sharedcapture.store.internal.scan.Mending;
 import io.sharedcapture.store.internal.scan.StaleScanException;
 import io.sharedcapture.store.internal.scan.Step;
@@ -79,6 +80,9 @@ public final class PollingReader implements LogReader {
 
   @Override
   public synchronized void add(Subscription subscription, Cursor after) {
+    if (subscription.request().pattern().isPresent()) {
+      throw Patterns.notOneTable(subscription.name());
+    }
     remove(subscription.name());
     reader.add(subscription);
     String text = after.text();

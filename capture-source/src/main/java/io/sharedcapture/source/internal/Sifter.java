@@ -27,10 +27,19 @@ final class Sifter {
   private record Span(long after, long upTo) {
     static final Span NONE = new Span(0, 0);
 
+    Span with(Span other) {
+      return equals(NONE)
+          ? other
+          : new Span(Math.min(after, other.after), Math.max(upTo, other.upTo));
+    }
+
     boolean has(Change change) {
       return change.version() > after && change.version() <= upTo;
     }
   }
+
+  /** The change that a subscription failed on last, and how often it was blamed. */
+  private record Suspect(long version, int attempts) {}
 
   private final Delivery delivery;
   private final @Nullable DeadLetterBox box;
@@ -39,9 +48,14 @@ final class Sifter {
   /** What the sink has taken for good, beyond its subscription's cursor. */
   private final Map<Member, Span> done = new HashMap<>();
 
+  /** A subscription that joins late takes turns with the others, and may fail in its own. */
+  private final Map<Member, Suspect> suspects = new HashMap<>();
+
+  /** Covers every call of several changes that has failed since the sink last got past one. */
   private Span failedBatch = Span.NONE;
-  private @Nullable Change suspect;
-  private int attempts;
+
+  /** The version of the newest suspect, unless those before it have since failed together. */
+  private long passedBefore;
 
   /** {@code progressed} runs when a failure is the first of its change. */
   Sifter(Delivery delivery, ReadAccess store, ReadSettings settings, Runnable progressed) {
@@ -83,6 +97,10 @@ final class Sifter {
       from = to;
     }
     boolean durable = delivery.deliver(new Batch(List.of(), batch.endsTransaction()), moves);
+    if (durable
+        && batch.changes().get(batch.changes().size() - 1).version() >= failedBatch.upTo()) {
+      failedBatch = Span.NONE;
+    }
     for (Delivery.Move move : moves) {
       long reached = Bookmark.parse(move.to()).position();
       done.computeIfPresent(
@@ -101,8 +119,7 @@ final class Sifter {
     // together.
     int size = 0;
     while (size < changes.size()
-        && (!failedBatch.has(changes.get(size))
-            || (suspect != null && changes.get(size).version() < suspect.version()))) {
+        && (!failedBatch.has(changes.get(size)) || changes.get(size).version() < passedBefore)) {
       size++;
     }
     return Math.max(1, size);
@@ -122,8 +139,9 @@ final class Sifter {
         throw e;
       }
       failedBatch =
-          new Span(changes.get(0).version() - 1, changes.get(changes.size() - 1).version());
-      suspect = null;
+          failedBatch.with(
+              new Span(changes.get(0).version() - 1, changes.get(changes.size() - 1).version()));
+      passedBefore = 0;
       throw new AgainException();
     }
     for (Change change : changes) {
@@ -138,19 +156,21 @@ final class Sifter {
   }
 
   private RuntimeException failed(Change change, Member member, Exception error) {
-    if (suspect == null
-        || suspect.version() != change.version()
-        || !suspect.subscription().equals(change.subscription())) {
-      suspect = change;
-      attempts = 0;
+    Suspect suspect = suspects.get(member);
+    if (suspect == null || suspect.version() != change.version()) {
+      suspect = new Suspect(change.version(), 0);
+      passedBefore = change.version();
       progressed.run();
     }
+    boolean blamed = box != null && box.blames(error);
+    int attempts = suspect.attempts() + (blamed ? 1 : 0);
+    suspects.put(member, new Suspect(change.version(), attempts));
     String work = "on version " + change.version();
-    if (box != null && box.blames(error) && box.isSpent(++attempts)) {
+    if (box != null && blamed && box.isSpent(attempts)) {
       if (box.hasRoom(member, change)) {
         box.take(member, change, error, attempts);
         failedBatch = Span.NONE;
-        suspect = null;
+        suspects.remove(member);
         progressed.run();
         return new AgainException();
       }

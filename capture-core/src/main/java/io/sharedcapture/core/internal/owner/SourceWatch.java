@@ -21,14 +21,16 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * The owner's thread for what the binlog does not tell: when the source has committed what it has
  * logged, whether it is a replica that is behind, and whether another process waits for the reader.
  *
- * <p>Two kinds of store commit wait for the source. Under semi-synchronous replication all do,
- * since a failover can undo a transaction that is in the binlog. And a start without a load does,
- * so that a query after it sees every change that the subscription will not get.
+ * <p>Three kinds of store commit wait for the source. Under semi-synchronous replication all do,
+ * since a failover can undo a transaction that is in the binlog. A start without a load does, so
+ * that a query after it sees every change that the subscription will not get. And with GTIDs,
+ * changes do while a listener runs, or a cache could be filled again with the row that it evicted.
  */
 final class SourceWatch implements AutoCloseable {
   private static final Duration LOOK_AGAIN = Duration.ofMillis(250);
@@ -41,6 +43,7 @@ final class SourceWatch implements AutoCloseable {
   private final Visibility visibility;
   private final String waitersLock;
   private final Outbox outbox;
+  private final BooleanSupplier mayHaveListeners;
   private final BlockingQueue<Optional<Question>> questions = new LinkedBlockingQueue<>();
   private final Worker worker = new Worker("source", true, this::run);
 
@@ -57,12 +60,14 @@ final class SourceWatch implements AutoCloseable {
       ControlConnection connection,
       Visibility visibility,
       String waitersLock,
-      Outbox outbox) {
+      Outbox outbox,
+      BooleanSupplier mayHaveListeners) {
     this.source = source;
     this.connection = connection;
     this.visibility = visibility;
     this.waitersLock = waitersLock;
     this.outbox = outbox;
+    this.mayHaveListeners = mayHaveListeners;
   }
 
   /** Looks at the source. The first look must come before the first commit. */
@@ -89,7 +94,8 @@ final class SourceWatch implements AutoCloseable {
   /** Completes once the source has committed as much of a store commit as it must. */
   CompletableFuture<Boolean> committed(LogCommit commit) {
     LogCommit.Advance advance = commit.advance();
-    if (advance == null || !(startsWithoutLoad(advance) || mayBeUndone(advance))) {
+    if (advance == null
+        || !(startsWithoutLoad(advance) || mayBeUndone(advance) || mayEvict(advance))) {
       return AT_ONCE;
     }
     Question question = new Question(advance, new CompletableFuture<>());
@@ -143,6 +149,13 @@ final class SourceWatch implements AutoCloseable {
    */
   private boolean mayBeUndone(LogCommit.Advance advance) {
     return semiSync && !(advance.resumePoint().anonymous() && advance.drafts().isEmpty());
+  }
+
+  /** Without GTIDs the wait would cost a write to the source for each commit. */
+  private boolean mayEvict(LogCommit.Advance advance) {
+    return mayHaveListeners.getAsBoolean()
+        && !advance.resumePoint().anonymous()
+        && !advance.drafts().isEmpty();
   }
 
   private void run() {

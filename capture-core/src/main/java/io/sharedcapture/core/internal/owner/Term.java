@@ -122,7 +122,8 @@ final class Term implements Pipeline {
             connection("commits"),
             startUp.visibility(),
             ControlConnection.lock(token, Watermark.WAITERS),
-            outbox);
+            outbox,
+            patterns::mayHaveListeners);
     source.use(watch::look);
     this.threads =
         new SideThreads(

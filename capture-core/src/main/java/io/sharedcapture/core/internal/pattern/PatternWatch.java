@@ -55,6 +55,7 @@ public final class PatternWatch implements AutoCloseable {
   private @Nullable RegistryFeed feed;
   private long readAt = -1;
   private volatile @Nullable Sql listing;
+  private volatile boolean mayHaveListeners = true;
 
   public PatternWatch(WriteAccess store, Source source, TableName controlTable) {
     this.store = store;
@@ -79,6 +80,11 @@ public final class PatternWatch implements AutoCloseable {
     long now = System.nanoTime();
     (databases.isEmpty() || databases.contains("mysql") ? Set.of(Timetable.ALL) : databases)
         .forEach(database -> timetable.prompt(database, now));
+  }
+
+  /** Returns false once it is known that no listener runs. A new one waits for this to change. */
+  public boolean mayHaveListeners() {
+    return mayHaveListeners;
   }
 
   @Override
@@ -150,6 +156,7 @@ public final class PatternWatch implements AutoCloseable {
     }
     if (readAt != feed.version()) {
       live = patterns.all().stream().filter(PatternRow::isLive).toList();
+      mayHaveListeners = live.stream().anyMatch(PatternRow::isListeners);
       unsettled.keySet().retainAll(live.stream().map(PatternRow::id).toList());
       readAt = feed.version();
     }
