@@ -208,6 +208,26 @@ class CascadeCopyIT {
   }
 
   @Test
+  void keysThatTheServerMayHaveStoppedRunningAreInDoubtUntilTheirTableIsRebuilt() {
+    Invoices.create(mirror, 4);
+    mirror.follow(mirror.sink().followingSchema(), "invoice", "line");
+    mirror.source(
+        "ALTER TABLE customer CHANGE id number INT NOT NULL AFTER name",
+        "DELETE FROM customer WHERE number = 1");
+    mirror.assertEqual("invoice", "line");
+
+    // Neither that load nor a restart, which both ask the source for the keys, ends the doubt.
+    mirror.whileNothingReads(() -> mirror.source("DELETE FROM customer WHERE number = 2"));
+    mirror.assertEqual("invoice", "line");
+    assertThat(mirror.loadsOf("invoice")).isEqualTo(3);
+
+    mirror.source("ALTER TABLE invoice FORCE", "DELETE FROM customer WHERE number = 3");
+    mirror.assertEqual("invoice", "line");
+    assertThat(mirror.read("SELECT id FROM $.invoice WHERE id > 20")).containsExactly("40");
+    assertThat(mirror.loadsOf("invoice")).isEqualTo(3);
+  }
+
+  @Test
   void aParentThatIsSwappedForACopyIsStillWatched() {
     Invoices.create(mirror, 3);
     mirror.follow(mirror.sink().followingSchema(), "invoice", "line");

@@ -8,6 +8,7 @@ import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestPostgres;
 import io.sharedcapture.testkit.server.TestServers;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -58,6 +59,48 @@ class PredicatesAndMasksIT {
     mirror.capture.reload("t");
     mirror.settle();
     assertThat(copies.read("SELECT id, email FROM $.t")).containsExactly("1 *@x");
+  }
+
+  @Test
+  void aMaskedColumnThatIsRenamedWhileItsRowsGoStaleStopsItsTable() {
+    mirror.source(
+        "CREATE TABLE t (id INT PRIMARY KEY, email VARCHAR(9))",
+        "INSERT INTO t VALUES (1, 'secret')");
+    MySqlTableSink sink = mirror.sink().followingSchema().masking("*.*", "email", email -> "*");
+    mirror.follow(sink, "t");
+    mirror.source(
+        "ALTER TABLE t RENAME COLUMN email TO mail, ADD seen TIMESTAMP DEFAULT CURRENT_TIMESTAMP");
+    mirror.settle();
+
+    assertThat(mirror.read("SELECT * FROM $.t")).containsExactly("1 *");
+    assertThat(mirror.problem("t").detail()).contains("column email", "[mail, seen]");
+
+    mirror.start(sink.masking("*.t", "mail", mail -> "#"));
+    mirror.store.resume("t");
+    mirror.await(() -> mirror.read("SELECT * FROM $.t").get(0).startsWith("1 # "));
+  }
+
+  @Test
+  void oldRowsAreJudgedAndMaskedAgainWhenANamePassesToAnotherColumn() {
+    mirror.source(
+        "CREATE TABLE few (id INT PRIMARY KEY, region CHAR(2), next CHAR(2))",
+        "CREATE TABLE hidden (id INT PRIMARY KEY, mail VARCHAR(9))",
+        "INSERT INTO few VALUES (1, 'EU', 'US'), (2, 'US', 'EU')",
+        "INSERT INTO hidden VALUES (1, 'secret')");
+    mirror.follow(
+        mirror
+            .sink()
+            .followingSchema()
+            .where("*.few", row -> "EU".equals(row.getString("region")))
+            .masking("*.*", "email", email -> "*"),
+        "few",
+        "hidden");
+    mirror.source(
+        "ALTER TABLE few DROP region, RENAME COLUMN next TO region",
+        "ALTER TABLE hidden RENAME COLUMN mail TO email");
+    mirror.settle();
+
+    assertThat(mirror.read("SELECT few.*, email FROM $.few, $.hidden")).containsExactly("2 EU *");
   }
 
   @ParameterizedTest

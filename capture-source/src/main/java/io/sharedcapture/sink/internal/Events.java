@@ -7,6 +7,7 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.source.StopSubscriptionException;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -87,7 +88,12 @@ public final class Events {
             feed.claim().proof(event.version()),
             true,
             event.zone());
-    if (masks.touchNewColumns(event)) {
+    List<String> passed = namesPassedOn(event);
+    if (!passed.isEmpty()
+        && target.settings().filters().stream()
+            .anyMatch(filter -> filter.tables().matches(event.schema().name()))) {
+      target.context().refresh(route.subscription()); // An empty copy can lack rows too.
+    } else if (masks.touchNewColumns(event) || passed.stream().anyMatch(masks::cover)) {
       target.refresh(route, feed.table());
     }
     if (tenant != null) {
@@ -95,6 +101,20 @@ public final class Events {
     } else {
       alter(feed, alteration);
     }
+  }
+
+  /**
+   * Returns the names under which a predicate or a mask now finds values that it has not seen
+   * there.
+   */
+  private static List<String> namesPassedOn(TableEvent.Altered event) {
+    return event.schema().columnNames().stream()
+        .filter(
+            name ->
+                event.origins().containsKey(name)
+                    ? !name.equalsIgnoreCase(event.origins().get(name))
+                    : event.before().indexOf(name) >= 0)
+        .toList();
   }
 
   private void alter(Feed feed, Alteration alteration) throws SQLException {

@@ -34,6 +34,7 @@ record Loads(Target target, Route route) {
   void begin(long version) throws SQLException {
     TargetTable table = prepare();
     Optional<Claims.Claim> earlier = claims().find();
+    checkMasks(earlier);
     boolean empty = target.isEmpty(route.table());
     if (!empty && earlier.isEmpty() && !target.settings().initialized()) {
       throw foreignRows(route);
@@ -52,6 +53,12 @@ record Loads(Target target, Route route) {
       new WrittenKeys(target, route).create();
     }
     claims().save(Claims.Claim.fresh(route.schema()));
+  }
+
+  void checkMasks(Optional<Claims.Claim> earlier) {
+    earlier.ifPresent(
+        claim ->
+            Masks.on(route.schema().name(), target.settings()).checkReload(route, claim.schema()));
   }
 
   void end() throws SQLException {

@@ -82,6 +82,25 @@ record Masks(List<SinkSettings.Mask> masks) {
         });
   }
 
+  /** Does the same at a load, which does not tell a rename from a drop beside a new column. */
+  void checkReload(Route route, TableSchema before) {
+    TableSchema after = route.schema();
+    List<String> gone =
+        before.columnNames().stream()
+            .filter(name -> cover(name) && after.indexOf(name) < 0)
+            .toList();
+    List<String> come =
+        after.columnNames().stream().filter(name -> before.indexOf(name) < 0).toList();
+    if (come.stream().filter(this::cover).count() < Math.min(gone.size(), come.size())) {
+      throw route.unfit(
+          "has a mask for column "
+              + String.join(" and ", gone)
+              + ", which is gone and may be among the new columns "
+              + come,
+          "Mask the new name, and resume the subscription. If it was dropped, give a new column a mask that changes nothing.");
+    }
+  }
+
   /**
    * Returns whether the target cannot give old rows their values in a new column, for a mask's
    * sake.

@@ -36,6 +36,7 @@ record TenantEvents(Target target, Route route) {
     claims().createIfMissing();
     whole().prepare();
     Optional<Claims.Claim> earlier = claims().find();
+    loads.checkMasks(earlier);
     whole().widen();
     Route view = whole().view();
     TargetTable table = target.table(route);

@@ -62,7 +62,8 @@ public final class KeyGraph {
         .tables()
         .forEach(
             table ->
-                put(table.schema() == null ? table.withSchema(schemaOf(table.name())) : table));
+                putFound(
+                    table.schema() == null ? table.withSchema(schemaOf(table.name())) : table));
   }
 
   /** Forgets a definition that rows have contradicted. */
@@ -159,8 +160,52 @@ public final class KeyGraph {
       Lineage.Table keys = better ? found : known.doubted(known.keys(), found.doubt());
       found = keys.withSchema(found.schema() != null ? found.schema() : known.schema());
     }
-    put(found);
+    putFound(found);
     asked.add(fold.apply(name));
+  }
+
+  /** Takes the source's word, which does not show that keys have lapsed. */
+  private void putFound(Lineage.Table found) {
+    Lineage.Table known = find(found.name());
+    put(
+        known != null && known.keys() == Lineage.Keys.LAPSED && !found.cascades().isEmpty()
+            ? lapsed(found)
+            : found);
+  }
+
+  /**
+   * InnoDB forgets a key when one statement renames a column that it refers to and rebuilds the
+   * parent.
+   */
+  private List<TableName> childrenThatLapse(Lineage.Table parent, KeyChange.Altered change) {
+    if (change.rebuild() == KeyChange.Rebuild.NO) {
+      return List.of();
+    }
+    TableSchema before = parent.schema();
+    Predicate<String> isRenamed =
+        column -> {
+          String name = change.renamedColumns().get(column.toLowerCase(Locale.ROOT));
+          return name != null
+              && (before == null
+                  || !before.columnNames().contains(name)
+                  || !name.equalsIgnoreCase(column));
+        };
+    return tables.values().stream()
+        .flatMap(child -> child.cascades().stream())
+        .filter(
+            key -> refersTo(parent.name(), key) && key.parentColumns().stream().anyMatch(isRenamed))
+        .map(ForeignKey::table)
+        .toList();
+  }
+
+  private static Lineage.Table lapsed(Lineage.Table child) {
+    return child.doubted(
+        Lineage.Keys.LAPSED,
+        "MySQL may have stopped cascading into "
+            + child.name()
+            + ", since one ALTER renamed a column that it refers to and may have rebuilt that parent. To end this, run: ALTER TABLE "
+            + child.name().quoted()
+            + " FORCE;");
   }
 
   private void create(KeyChange.Created created) {
@@ -224,8 +269,10 @@ public final class KeyGraph {
     if (table == null) {
       return;
     }
+    List<TableName> lapsing = childrenThatLapse(table, change);
     List<ForeignKey> keys = new ArrayList<>(table.cascades());
     boolean certain = change.certain();
+
     for (String name : change.dropped()) {
       certain &= keys.removeIf(key -> key.name().equalsIgnoreCase(name)) || !hasUnnamedKey(table);
     }
@@ -239,12 +286,19 @@ public final class KeyGraph {
                 : key);
     keys.addAll(change.added());
     Lineage.Table after = table.withSchema(change.after()).withCascades(List.copyOf(keys));
+    if (table.keys() == Lineage.Keys.LAPSED && change.rebuild() == KeyChange.Rebuild.FORCED) {
+      // The server runs its keys again. The source is asked which those are.
+      after =
+          new Lineage.Table(after.name(), after.schema(), after.cascades(), Lineage.Keys.EXACT, "");
+      certain = false;
+    }
     put(
         certain
             ? after
             : after.doubted(
                 Lineage.Keys.AT_MOST,
                 "The foreign keys of " + table.name() + " are not known exactly."));
+    lapsing.stream().map(this::find).filter(Objects::nonNull).forEach(child -> put(lapsed(child)));
   }
 
   /** Returns a table's entry, or the one that a watched table is taken to have. */

@@ -32,6 +32,7 @@ public sealed interface KeyChange {
    * @param dropped the names of constraints that it lost
    * @param added its new keys that cascade. One whose name the server makes up has an empty name
    * @param certain false if the server may have ignored one of those, or filled in its columns
+   * @param rebuild whether the server rebuilt the table
    */
   record Altered(
       TableName table,
@@ -39,8 +40,16 @@ public sealed interface KeyChange {
       Map<String, String> renamedColumns,
       List<String> dropped,
       List<ForeignKey> added,
-      boolean certain)
+      boolean certain,
+      Rebuild rebuild)
       implements KeyChange {}
+
+  /** What a statement's text tells of whether its table was rebuilt. */
+  enum Rebuild {
+    NO,
+    PERHAPS,
+    FORCED
+  }
 
   /** A statement on the table cannot be read. */
   record Unreadable(TableName table) implements KeyChange {}

@@ -5,6 +5,7 @@ import io.sharedcapture.core.internal.statement.alter.AlterSettings;
 import io.sharedcapture.core.internal.statement.syntax.Token;
 import io.sharedcapture.core.internal.statement.syntax.TokenCursor;
 import io.sharedcapture.core.internal.statement.syntax.UnreadableException;
+import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ForeignKey;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
@@ -25,6 +26,8 @@ final class KeyStatement {
   private final List<String> dropped = new ArrayList<>();
   private final List<ForeignKey> added = new ArrayList<>();
   private boolean certain = true;
+  private boolean onlyRenames = true;
+  private boolean forced;
   private @Nullable TableName newName;
 
   KeyStatement(
@@ -74,7 +77,26 @@ final class KeyStatement {
       return new KeyChange.Unreadable(table);
     }
     in.rewind(start);
-    return new KeyChange.Altered(table, altered(before), renamedColumns, dropped, added, certain);
+    TableSchema after = altered(before);
+    return new KeyChange.Altered(
+        table, after, renamedColumns, dropped, added, certain, rebuild(before, after));
+  }
+
+  /** A CHANGE rebuilds the table if it moves its column, or allows or forbids NULL. */
+  private KeyChange.Rebuild rebuild(@Nullable TableSchema before, @Nullable TableSchema after) {
+    if (forced) {
+      return KeyChange.Rebuild.FORCED;
+    } else if (!onlyRenames || before == null || after == null) {
+      return KeyChange.Rebuild.PERHAPS;
+    }
+    for (int i = 0; i < before.columns().size(); i++) {
+      Column old = before.columns().get(i);
+      String name = renamedColumns.getOrDefault(NameCase.lower(old.name()), old.name());
+      if (after.indexOf(name) != i || after.column(name).nullable() != old.nullable()) {
+        return KeyChange.Rebuild.PERHAPS;
+      }
+    }
+    return KeyChange.Rebuild.NO;
   }
 
   private @Nullable TableSchema altered(@Nullable TableSchema before) {
@@ -87,6 +109,9 @@ final class KeyStatement {
 
   private void elements(TableName table) {
     do {
+      forced |= in.at("FORCE");
+      onlyRenames &=
+          in.at("RENAME", "COLUMN") || in.at("CHANGE") || in.at("ALGORITHM") || in.at("LOCK");
       if (in.accept("ADD", "(") || in.accept("ADD", "COLUMN", "(")) {
         elements(table);
         in.expect(")");

@@ -21,6 +21,10 @@ public record Lineage(List<Table> tables) {
     EXACT,
     /** It has no others, but may lack some of these. */
     AT_MOST,
+    /**
+     * It has no others, and the server may have stopped running these though it still shows them.
+     */
+    LAPSED,
     /** Any table may be its parent. */
     UNKNOWN
   }
