@@ -15,7 +15,14 @@ class DocsTest {
   private static final Pattern JAVA_BLOCK = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
 
   @ParameterizedTest(name = "every Java example in {0} is code that this module compiles")
-  @ValueSource(strings = {"README.md", "docs/guide.md", "docs/json.md", "docs/table-sink.md", "docs/postgresql.md"})
+  @ValueSource(
+      strings = {
+        "README.md",
+        "docs/guide.md",
+        "docs/json.md",
+        "docs/table-sink.md",
+        "docs/postgresql.md"
+      })
   void everyJavaExampleIsCodeThatThisModuleCompiles(String page) throws IOException {
     StringBuilder sources = new StringBuilder();
     try (Stream<Path> own = Files.walk(Path.of("src"));

@@ -221,7 +221,9 @@ final class SourceCases {
     Database source = trial.stage().source();
     MySqlServer first = trial.stage().captured();
     App app = trial.begin();
-    first.execute("INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'");
+    source
+        .servers()
+        .executeUnlogged("INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'");
     // The reader has found the plugin once a second look begins.
     Request look = Request.containing("information_schema.plugins");
     Requests.awaitLast(Requests.inTurn(2, () -> trial.stage().sourceProxy().hold(look))).release();
