@@ -125,7 +125,7 @@ final class Failures {
         .contains(held.reason());
   }
 
-  static String jump(Member.Move.Jump jump) {
+  static String jump(Move.Jump jump) {
     return "All between a stop and this version, where "
         + (jump.to().ended() ? "the subscription ends" : "a reload begins")
         + ", was passed over. The stop: "

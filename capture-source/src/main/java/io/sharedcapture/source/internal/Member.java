@@ -4,10 +4,8 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.ConsumerStatus;
-import io.sharedcapture.source.ConsumerStatus.State;
 import io.sharedcapture.store.internal.frame.Problems;
 import io.sharedcapture.store.internal.reading.Seat;
-import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.scan.CursorCheck;
 import io.sharedcapture.store.internal.scan.LogScan;
 import io.sharedcapture.store.internal.scan.Mending;
@@ -40,39 +38,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Its cursor passes a change that the sink has not seen in one way only, a {@link Move.Jump}.
  */
 final class Member {
-  /** Where a member stands, and so what the reader must do for it next. */
-  enum Standing {
-    /** It must be claimed, once it has started and any pause is over. */
-    OUTSIDE,
-    /** Another reader has it. The claim is tried again now and then. */
-    STANDBY,
-    /** Its sink's cursor must be fetched, and the place to go on from checked. */
-    CLAIMED,
-    /** Its sink must be given a new cursor, with no change. */
-    MOVING,
-    READING,
-    /** It cannot go on, and that must be held against the store as it is now. */
-    STOPPING,
-    STOPPED,
-    ENDED,
-    /** It was dropped. */
-    GONE
-  }
-
-  /** A place to go on from, and how the member comes to it. */
-  sealed interface Move {
-    Bookmark to();
-
-    /** Where the sink is. */
-    record Stay(Bookmark to) implements Move {}
-
-    /** Back, on an operator's order. */
-    record Rewind(Bookmark to, Bookmark order) implements Move {}
-
-    /** Past a stop to a boundary. It is put on record before it is made. */
-    record Jump(Bookmark to, Problem past) implements Move {}
-  }
-
   /** No retry, resume or skip gets a sink past these. */
   private static final Set<Reason> IMPASSABLE =
       Set.of(Reason.GAP, Reason.CURSOR_PRUNED, Reason.CURSOR_MISMATCH, Reason.STORE_DAMAGED);
@@ -516,60 +481,16 @@ final class Member {
    * @param trouble what holds the whole reader up
    */
   ConsumerStatus status(@Nullable Problem trouble) {
-    if (standing == Standing.GONE || (row != null && !row.hasStarted() && !row.isLive())) {
-      Problem refusal = standing == Standing.GONE ? null : row().problem();
-      return status(State.STOPPED, refusal != null ? refusal : Intents.unknown(name).problem());
-    } else if (standing == Standing.ENDED) {
-      return status(State.ENDED, cursor().loading() ? Failures.loadCutShort(name) : null);
-    } else if (standing == Standing.STOPPED) {
-      return stopped();
-    } else if (trouble != null || setback != null) {
-      return status(State.RETRYING, trouble != null ? trouble : setback);
-    } else if (standing == Standing.STANDBY) {
-      return status(State.STANDBY, null);
-    } else if (stop != null && isOvertaken()) {
-      return status(State.RELOADING, stop);
-    } else if (pause != null) {
-      return status(State.STOPPED, pause);
-    } else if (staleness != null && refusedReload() == null) {
-      return status(State.RELOADING, staleness);
-    } else if (cursor == null
-        || !row().hasStarted()
-        || cursor.position() < row().range().startPosition()) {
-      return status(
-          isOwnCursor() && cursor().generation() < row().generation()
-              ? State.RELOADING
-              : State.STARTING,
-          null);
-    }
-    if (isParked()) {
-      return status(State.CATCHING_UP, null);
-    }
-    // A load that is held goes on by itself, unless the table or a grant has to be mended.
-    Problem held = cursor.loading() && row().isCapturing() ? refusedReload() : null;
-    if (held == null) {
-      return status(cursor.loading() ? State.LOADING : State.STREAMING, null);
-    }
-    return status(Failures.passesByItself(held) ? State.RETRYING : State.STOPPED, held);
+    return new MemberStatus(
+            this, row, cursor, stop, trouble != null ? trouble : setback, pause, staleness)
+        .get();
   }
 
-  private ConsumerStatus stopped() {
-    Problem why = Objects.requireNonNull(stop);
-    Problem refusal = refusedReload();
-    if (isOvertaken()
-        || (refusal == null
-            && (newestAskedFor() > stopGeneration || (reloads() && isAtGap() && row().isLive())))) {
-      return status(State.RELOADING, why);
-    } else if (isAtGap() && !row().isLive()) {
-      String remedy =
-          "All before the gap is delivered, and the subscription has ended. Resume it for any changes that follow, or drop it.";
-      return status(State.STOPPED, new Problem(Reason.GAP, why.detail(), remedy));
-    }
-    return status(State.STOPPED, refusal != null && isAtGap() ? refusal : why);
-  }
-
-  private ConsumerStatus status(State state, @Nullable Problem problem) {
-    return new ConsumerStatus(name, state, Optional.ofNullable(problem));
+  /**
+   * Returns whether a reload that leads past its stop has been asked for, or it will ask itself.
+   */
+  boolean expectsReload() {
+    return newestAskedFor() > stopGeneration || (reloads() && isAtGap() && row().isLive());
   }
 
   /** The sink can be behind the store's cursor, and a rewind must never pass what it lacks. */
@@ -583,7 +504,7 @@ final class Member {
     return !kept.isEmpty() && order.equals(seat.start()) ? order.fromEarlierGeneration() : order;
   }
 
-  private @Nullable Problem refusedReload() {
+  @Nullable Problem refusedReload() {
     Problem problem = row().problem();
     return problem == null || problem.reason() == Reason.GAP ? null : problem;
   }
@@ -592,7 +513,7 @@ final class Member {
     return mending.of(row()) == Mending.ALSO_LOST_CHANGES;
   }
 
-  private boolean isOvertaken() {
+  boolean isOvertaken() {
     return row().hasStarted() && row().generation() > stopGeneration;
   }
 
@@ -600,7 +521,7 @@ final class Member {
     return row().generation() + (row().operation().kind() == Operation.Kind.RELOAD ? 1 : 0);
   }
 
-  private boolean isOwnCursor() {
+  boolean isOwnCursor() {
     return cursor != null && cursor.subscription() == id;
   }
 

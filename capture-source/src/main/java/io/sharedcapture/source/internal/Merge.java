@@ -57,7 +57,7 @@ final class Merge {
     if (!members.remove(member) || scan == null) {
       return;
     }
-    if (ahead != null && member.standing() != Member.Standing.ENDED) {
+    if (ahead != null && member.standing() != Standing.ENDED) {
       restart(); // What was read ahead may hold its changes.
     } else {
       awaitReadAhead();

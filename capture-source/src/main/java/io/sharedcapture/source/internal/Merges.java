@@ -29,7 +29,7 @@ final class Merges {
 
   /** Seats a member that reads, and takes out any other. */
   void update(Member member) {
-    if (member.standing() != Member.Standing.READING) {
+    if (member.standing() != Standing.READING) {
       main.remove(member);
       late.remove(member);
     } else if (!main.members().contains(member) && !late.members().contains(member)) {

@@ -4,8 +4,6 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.ConsumerStatus;
-import io.sharedcapture.source.internal.Member.Move;
-import io.sharedcapture.source.internal.Member.Standing;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.reading.Seat;

@@ -139,7 +139,7 @@ public final class PollingReader implements LogReader {
   public synchronized long backlog() {
     requireOpen();
     return store.changesAfter(
-        reader.roster().where(member -> member.standing() == Member.Standing.READING).stream()
+        reader.roster().where(member -> member.standing() == Standing.READING).stream()
             .map(Member::scanStart)
             .toList());
   }

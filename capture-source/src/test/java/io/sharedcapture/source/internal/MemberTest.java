@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.ConsumerStatus.State;
-import io.sharedcapture.source.internal.Member.Move;
-import io.sharedcapture.source.internal.Member.Standing;
 import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.internal.frame.FrameHeader;
 import io.sharedcapture.store.internal.frame.FrameKind;
