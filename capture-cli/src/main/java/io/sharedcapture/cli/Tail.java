@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Tail {
   private static final Duration POLL = Duration.ofMillis(100);
 
+  private final CaptureStore store;
   private final String name;
   private final CapturedLogSource source;
   private final Console console;
@@ -30,6 +31,7 @@ final class Tail {
   private volatile @Nullable CaptureException refusal;
 
   Tail(CaptureStore store, String name, Console console, TailFormat format, boolean follows) {
+    this.store = store;
     this.name = name;
     this.source = CapturedLogSource.named(store, name);
     this.console = console;
@@ -60,6 +62,7 @@ final class Tail {
   }
 
   private void printPages(Page first) {
+    boolean hasMetHead = false;
     for (Page page = first; ; page = source.read(page.next())) {
       String cursor = page.next().text();
       page.event().ifPresent(event -> print(format.lines(event, console), cursor));
@@ -67,12 +70,24 @@ final class Tail {
       for (int i = 0; i < changes.size(); i++) {
         print(format.lines(changes.get(i)), i == changes.size() - 1 ? cursor : null);
       }
+      if (page.atHead() && !page.ended() && !hasMetHead) {
+        noteIfParked();
+      }
+      hasMetHead |= page.atHead();
       if (console.out().checkError()
           || page.ended()
           || (page.atHead() && !follows)
           || console.awaitStop(page.atHead() ? POLL : Duration.ZERO)) {
         return;
       }
+    }
+  }
+
+  private void noteIfParked() {
+    if (store.status().subscriptions().stream()
+        .anyMatch(each -> each.subscription().name().equals(name) && each.parked().isPresent())) {
+      console.note(
+          name + " is parked: its later changes wait in the binlog until its consumer takes them.");
     }
   }
 

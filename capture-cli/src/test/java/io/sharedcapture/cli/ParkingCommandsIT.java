@@ -42,6 +42,7 @@ class ParkingCommandsIT {
           .prints("streaming, parked")
           .prints("past: its changes wait in the binlog, after ");
       workshop.run("status --json").exits(0).prints("\"binlogExpires\":\"2");
+      workshop.run("tail past --no-follow").exits(0).prints("later changes wait in the binlog");
     }
   }
 }

@@ -86,7 +86,8 @@ public final class SharedCapture implements AutoCloseable {
 
   /**
    * Waits until everything that the source has committed so far is in the log. For a replica, that
-   * is what it has applied. Initial loads can still be under way.
+   * is what it has applied. Initial loads can still be under way, and a parked subscription's
+   * changes can still wait in the binlog.
    *
    * @throws CaptureException with {@code TIMEOUT} if the time runs out
    */

@@ -14,7 +14,8 @@ import java.util.Optional;
  *     a transaction
  * @param next where the next page begins. It can move although the page is empty
  * @param endsTransaction false if the last transaction goes on in the next page
- * @param atHead whether the log held nothing more when the page was read
+ * @param atHead whether the log held nothing more when the page was read. A parked subscription can
+ *     have more in the source's binlog
  * @param ended whether the stop boundary has been reached
  */
 public record Page(

@@ -43,7 +43,8 @@ final class Pass implements CatchUp.Host {
 
   final Set<Long> streams;
   final int slot;
-  final long began = System.nanoTime();
+  private final long began = System.nanoTime();
+  private final ResumePoint from;
 
   private final Parking.Setup setup;
   private final MainReader main;
@@ -54,6 +55,7 @@ final class Pass implements CatchUp.Host {
   private final ArrayDeque<Sent> unstored = new ArrayDeque<>();
 
   private long credit;
+  private boolean hasMoved;
   private volatile long room = 1;
   private volatile @Nullable PlainDump dump;
   private volatile boolean over;
@@ -74,6 +76,7 @@ final class Pass implements CatchUp.Host {
     this.regroup = regroup;
     this.streams = party.streams();
     this.slot = slot;
+    this.from = party.place().point();
     this.xids = xids;
 
     Root root = shares.census().root();
@@ -105,6 +108,14 @@ final class Pass implements CatchUp.Host {
       unstored.remove();
     }
     credit = (shares.credit(streams) + passes - 1) / passes;
+  }
+
+  /**
+   * Returns whether its turn is over. Its first step may take any time, as a huge transaction or a
+   * listing of the binlog can, since the next pass would only begin that step again.
+   */
+  synchronized boolean hasHadTurn(Duration turn, long now) {
+    return hasMoved && now - began > turn.toNanos();
   }
 
   synchronized boolean lacksRoom() {
@@ -141,6 +152,7 @@ final class Pass implements CatchUp.Host {
   @Override
   public synchronized void sending(ResumePoint point, long bytes) {
     unstored.add(new Sent(point, bytes));
+    hasMoved |= !point.equals(from);
   }
 
   @Override

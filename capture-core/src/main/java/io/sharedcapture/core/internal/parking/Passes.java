@@ -122,7 +122,7 @@ final class Passes implements AutoCloseable {
     }
     return each.heldBack > Holders.PATIENCE.toNanos()
         || each.stalled > (othersWait ? Holders.PATIENCE : TURN).toNanos()
-        || (othersWait && now - each.pass.began > TURN.toNanos());
+        || (othersWait && each.pass.hasHadTurn(TURN, now));
   }
 
   private void start(Shares shares, Shares.Party party) {

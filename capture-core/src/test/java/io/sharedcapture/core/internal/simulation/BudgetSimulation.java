@@ -358,7 +358,7 @@ final class BudgetSimulation {
         pass.abandon();
         reach(Reached.PASS_ABANDONED, true);
       } else if (shares.credit(pass.streams) > 0) {
-        pass.read(1 + random.nextInt(90));
+        pass.read(1 + random.nextInt(90), faults && random.nextBoolean());
       } else if (random.nextInt(5) == 0) {
         pass.abandon();
       }

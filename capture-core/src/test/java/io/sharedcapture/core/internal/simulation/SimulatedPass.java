@@ -14,12 +14,13 @@ import io.sharedcapture.store.internal.state.Root;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /**
- * The real route and catch-up, given a few events at a time. It never blocks, so it is kept behind
- * the main reader.
+ * The real route and catch-up, given a few events at a time. It never blocks: one that gets ahead
+ * of the main reader is ended there, as a real one can be while it waits.
  */
 final class SimulatedPass implements CatchUp.Host {
 
@@ -69,8 +70,9 @@ final class SimulatedPass implements CatchUp.Host {
     this.lastSent = party.place().point();
   }
 
-  void read(int most) {
-    int end = Math.max(sent, Math.min(term.sent(), sent + most));
+  void read(int most, boolean mayOvertake) {
+    int limit = mayOvertake ? binlog.events().size() : term.sent();
+    int end = Math.max(sent, Math.min(limit, sent + most));
     List<byte[]> events = new ArrayList<>(opening);
     events.addAll(binlog.events().subList(sent, end));
     opening.clear();
@@ -83,6 +85,9 @@ final class SimulatedPass implements CatchUp.Host {
 
             } catch (CatchUp.HaltException halt) {
               xids = halt.xids();
+              over = true;
+              catchUp.abandon();
+            } catch (CancellationException whileWaiting) {
               over = true;
               catchUp.abandon();
             }
@@ -118,7 +123,11 @@ final class SimulatedPass implements CatchUp.Host {
   }
 
   @Override
-  public void await(Future<?> work) {}
+  public void await(Future<?> work) {
+    if (!work.isDone() && sent > term.sent()) {
+      throw new CancellationException();
+    }
+  }
 
   @Override
   public void arrived(Regroup.Join join) {

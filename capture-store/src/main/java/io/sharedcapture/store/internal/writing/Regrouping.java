@@ -109,6 +109,7 @@ final class Regrouping {
   private void join(Regroup.Join join) {
     List<Long> streams = join.streams().stream().filter(this::isCaptured).toList();
     if (!here.equals(join.main())
+        || !areStaged(join.prepared())
         || !streams.stream()
             .map(parked::get)
             .allMatch(each -> each != null && each.place().point().equals(join.at()))) {
@@ -124,6 +125,14 @@ final class Regrouping {
       }
     }
     streams.forEach(this::unpark);
+  }
+
+  /** A catch-up that was ended while it waited for the main reader has given up its rows. */
+  private boolean areStaged(List<Prepared> transactions) {
+    Set<Long> staged = Set.copyOf(tables.staging().stagedPieces());
+    return transactions.stream()
+        .flatMap(xa -> xa.parts().stream())
+        .allMatch(part -> staged.contains(part.piece().id()));
   }
 
   private void park(Regroup.Park park) {
