@@ -118,6 +118,41 @@ class ParkingIT {
   }
 
   @Test
+  void lookingAtAParkedSubscriptionsPagesLeavesItsConsumersRewindInPlace() {
+    Subscription[] both = {rig.changesOf("orders"), rig.changesOf("items")};
+    rig.fill("items", 0, 1);
+    try (LogConsumer first = rig.consume(live, both)) {
+      rig.settle(first);
+    }
+    CapturedLogSource items = CapturedLogSource.of(rig.store, both[1]);
+    rig.store.rewind("items", items.startCursor());
+    overflow("orders");
+
+    assertThat(items.read(items.startCursor()).event()).isPresent();
+
+    assertThat(
+            rig.state.value(
+                "SELECT COUNT(DISTINCT runner) FROM " + rig.storeDb + ".capture_cursor"))
+        .as("the consumers that they count as having")
+        .isEqualTo("1");
+    rig.settle(rig.consume(late, both));
+    assertThat(late.lines()).contains("INSERT items 0");
+  }
+
+  @Test
+  void pagesGoOnFromWhereAParkedConsumerLeftOff() {
+    Subscription[] both = {rig.changesOf("orders"), rig.changesOf("items")};
+    try (LogConsumer first = rig.consume(live, both)) {
+      rig.settle(first);
+    }
+    overflow("orders");
+    rig.fill("items", 0, 1);
+    CapturedLogSource items = CapturedLogSource.of(rig.store, both[1]);
+
+    Rig.await("the change comes", () -> !items.read(items.releasedCursor()).changes().isEmpty());
+  }
+
+  @Test
   void oneTransactionLargerThanTheBudgetWaitsInTheBinlog() {
     Subscription absent = rig.changesOf("orders");
     LogConsumer other = rig.consume(live, rig.changesOf("other"));

@@ -35,6 +35,9 @@ public final class PageReader {
   private final LogScan.Limits limits;
   private final AtomicReference<@Nullable Open> kept = new AtomicReference<>();
 
+  /** Whether its caller began at the last release. One that began elsewhere may only be looking. */
+  private volatile boolean goesOnFromRelease;
+
   /** A scan, the cursor that it goes on from, and when its subscription was last looked at. */
   private record Open(LogScan scan, Cursor at, Seat seat, long seenAt, long localChanges) {}
 
@@ -109,9 +112,14 @@ public final class PageReader {
     Seat seat = started();
     askForLoad(seat.subscription(), Bookmark.of(after));
     CursorRow stored = seat.cursor();
-    if (seat.subscription().isParked()
+    if (!follows) {
+      goesOnFromRelease = Bookmark.of(after).equals(seat.released());
+    }
+    if (goesOnFromRelease
+        && seat.subscription().isParked()
         && stored != null
         && stored.runner() != 0
+        && stored.rewind() == null
         && stored.released() != null) {
       store.releaseUnclaimed(
           stored.released()); // The owner must not wait for a consumer that has left.
