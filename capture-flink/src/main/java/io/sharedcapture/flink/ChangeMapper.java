@@ -20,11 +20,13 @@ public interface ChangeMapper<T> extends Serializable {
 
   /**
    * Gives any number of records for an event. Unless it is overridden it gives none, and fails the
-   * job at a truncate, a reload or a cascade, which remove or alter rows without a change for each.
+   * job at a truncate, a reload, stale rows or a cascade, which remove or alter rows without a
+   * change for each.
    */
   default void event(TableEvent event, Collector<T> out) throws Exception {
     String remedy =
         "Build the source with a ChangeMapper whose event method handles that, and restore the job.";
+    String orAppend = " A job that keeps no rows can call appending() instead.";
     boolean reload = event instanceof TableEvent.LoadBegan load && load.reload();
     if (reload || event instanceof TableEvent.Truncated) {
       throw new CaptureException(
@@ -32,7 +34,17 @@ public interface ChangeMapper<T> extends Serializable {
           event.schema().name()
               + (reload ? " is being reloaded" : " was truncated")
               + ", which removes rows without a change for each.",
-          remedy + " A job that keeps no rows can call appending() instead.");
+          remedy + orAppend);
+    } else if (event instanceof TableEvent.Stale stale
+        && !stale.onlyNewColumns()
+        && !stale.loadFollows()) {
+      throw new CaptureException(
+          Reason.SCHEMA_CHANGED,
+          "Rows of "
+              + event.schema().name()
+              + " have changed without a change for each. "
+              + stale.cause(),
+          remedy + orAppend);
     } else if (event instanceof TableEvent.Cascaded) {
       throw new CaptureException(
           Reason.UNLOGGED_CASCADE,

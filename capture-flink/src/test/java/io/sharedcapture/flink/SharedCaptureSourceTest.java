@@ -3,17 +3,24 @@ package io.sharedcapture.flink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sharedcapture.change.Change;
+import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.flink.internal.source.SourceSettings;
 import io.sharedcapture.flink.internal.source.StoreAddress;
+import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
 
 class SharedCaptureSourceTest {
@@ -41,6 +48,19 @@ class SharedCaptureSourceTest {
                     .savepointRetention(Duration.ofHours(-1))
                     .build())
         .hasMessageContaining("negative");
+  }
+
+  @Test
+  void aMapperThatIgnoresEventsFailsWhenRowsGoStaleWithoutALoad() throws Exception {
+    ChangeMapper<Change> plain = (change, out) -> out.collect(change);
+    Collector<Change> out = new ListCollector<>(new ArrayList<>());
+    TableSchema schema = TableSchema.of(new TableName("shop", "t"), List.of());
+
+    plain.event(new TableEvent.Stale("s", schema, 1, "A column was added.", true, false), out);
+
+    var dropped = new TableEvent.Stale("s", schema, 2, "A partition was dropped.", false, false);
+    assertThatThrownBy(() -> plain.event(dropped, out))
+        .hasMessageContainingAll("shop.t", "A partition was dropped.", "appending()");
   }
 
   @Test

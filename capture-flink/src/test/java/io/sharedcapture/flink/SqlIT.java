@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.SubscriptionRequest;
 import io.sharedcapture.store.internal.state.Bookmark;
+import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.nio.file.Path;
@@ -161,6 +163,25 @@ class SqlIT {
 
     bakery.sql("TRUNCATE a");
     assertThat(job.failure()).hasMessageContainingAll("was truncated", "changes-only");
+  }
+
+  @Test
+  void changesOnlyTakesAPatternsLaterTableThatJoinsEmpty() {
+    bakery.capture.subscribe(SubscriptionRequest.of("t", bakery.db + ".*").changesOnly());
+    bakery.tables("b");
+    Await.until(
+        "both tables stream",
+        () ->
+            bakery.store.subscriptions("t").stream()
+                    .filter(each -> each.state() == Subscription.State.STREAMING)
+                    .count()
+                == 2);
+    bakery.fill("a", 1, 1);
+    bakery.fill("b", 2, 1);
+    tables.executeSql(
+        bakery.declare("t", "id INT", ", 'changes-only' = 'true'").replace(".t'", ".*'"));
+
+    bakery.run(tables, "SELECT * FROM t").awaitRows(List.of("[1]", "[2]"));
   }
 
   @Test

@@ -42,7 +42,8 @@ final class PlainChangelog implements Emitter<RowData> {
   public void event(TableEvent event, SubscriptionSplit split, Collector<RowData> out) {
     converters().check(event);
     TableName table = event.schema().name();
-    if (event instanceof TableEvent.LoadBegan) {
+    // A pattern's later table gets a load, which says nothing if the table is still empty.
+    if (event instanceof TableEvent.LoadBegan load && load.reload()) {
       throw cannotSay(table, "is being loaded");
     } else if (event instanceof TableEvent.Truncated) {
       throw cannotSay(table, "was truncated");
