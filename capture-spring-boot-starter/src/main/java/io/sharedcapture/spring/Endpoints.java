@@ -166,6 +166,9 @@ record Endpoints(ConfigurableListableBeanFactory beans, Supplier<String> databas
           request.withColumns(
               Stream.of(wanted.columns()).map(this::resolved).toArray(String[]::new));
     }
+    if (wanted.acceptUnloggedCascades()) {
+      request = request.acceptingUnloggedCascades();
+    }
     DeadLetters letters =
         wanted.deadLetters().isEmpty()
             ? null

@@ -44,6 +44,12 @@ public @interface OnChange {
   /** Whether to leave out the existing rows. */
   boolean changesOnly() default false;
 
+  /**
+   * Whether to do without the changes that a foreign key makes where the source does not log them,
+   * as on MySQL 8. A method cannot be told of those, so by default its subscription stops at one.
+   */
+  boolean acceptUnloggedCascades() default false;
+
   /** The name of a {@code DeadLetters} bean. By default a failing change is tried without end. */
   String deadLetters() default "";
 }

@@ -79,7 +79,12 @@ class StarterIT {
       this.seen = seen;
     }
 
-    @OnChange(value = "${table}", name = "notes", columns = "note", changesOnly = true)
+    @OnChange(
+        value = "${table}",
+        name = "notes",
+        columns = "note",
+        changesOnly = true,
+        acceptUnloggedCascades = true)
     void all(Batch batch) {
       batch.changes().forEach(change -> seen.add("batch", change));
     }
@@ -140,7 +145,12 @@ class StarterIT {
 
       seen.await("each INSERT {id=2, note=b, n=0}", "batch INSERT {id=2, note=b}");
       assertThat(seen.lines).noneMatch(line -> line.startsWith("batch LOAD"));
-      assertThat(context.getBean(SharedCapture.class).store().captureName()).isEqualTo(db);
+      CaptureStore store = context.getBean(SharedCapture.class).store();
+      assertThat(store.captureName()).isEqualTo(db);
+      assertThat(store.subscriptions())
+          .filteredOn(each -> each.request().acceptsUnloggedCascades())
+          .extracting(each -> each.name())
+          .containsExactly("notes");
     }
   }
 
