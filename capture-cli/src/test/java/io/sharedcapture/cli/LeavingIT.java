@@ -97,6 +97,23 @@ class LeavingIT {
   }
 
   @Test
+  void aNamesakeThatHasTakenACopyOverKeepsItsCursorWhenTheOldCaptureIsRemoved() {
+    mirror("--capture default", "t");
+    String newer = "--state " + state.url(work.store + "2");
+    try (Invocation mirror = work.run("mirror " + newer + " --table $.t")) {
+      mirror.prints("CURSOR_MISMATCH");
+      work.run("reload $.t " + newer).exits(0);
+      mirror.prints(" streaming");
+    }
+    work.environment.remove("SHARED_CAPTURE_SOURCE");
+
+    work.run("remove --yes").exits(0);
+
+    work.run("verify " + newer).exits(0).prints("1 target cursor");
+    assertThat(inTarget("SELECT table_name FROM capture_tables")).containsExactly(List.of("t"));
+  }
+
+  @Test
   void
       aRemovalThatIsCutOffLeavesACaptureThatCannotStartAndIsFinishedByAnotherWithoutTheDropPrivilege() {
     mirror("--capture default", "t");

@@ -33,6 +33,7 @@ public final class JdbcDelivery implements Delivery {
   private final Context context = new Context();
   private @Nullable TargetTransaction open;
   private Set<String> refreshed = Set.of();
+  private long token;
 
   public JdbcDelivery(JdbcSink sink, String captureName, LongSupplier captureToken) {
     this.captureToken = captureToken;
@@ -60,7 +61,8 @@ public final class JdbcDelivery implements Delivery {
       throws SQLException {
     context.sourceServer = sourceServer;
     subscriptions.forEach(context::forget);
-    return ledger.open(sink.dataSource(), subscriptions, captureToken);
+    token = captureToken.getAsLong();
+    return ledger.open(sink.dataSource(), subscriptions, token);
   }
 
   @Override
@@ -130,6 +132,7 @@ public final class JdbcDelivery implements Delivery {
         transaction.connection(),
         moves.stream().map(this::asTheSinkWishes).toList(),
         transaction.id());
+    ledger.sign(transaction.connection(), moves, token);
     transaction.commit();
     abandon();
   }

@@ -6,6 +6,7 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.source.internal.Delivery.Move;
 import io.sharedcapture.store.Cursor;
+import io.sharedcapture.store.internal.state.Bookmark;
 import io.sharedcapture.values.internal.Parts;
 import io.sharedcapture.values.internal.bytes.Digest;
 import io.sharedcapture.values.internal.sql.JdbcUrl;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.LongSupplier;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -78,7 +78,7 @@ public record Ledger(String captureName) {
    * <p>When the target's address has moved, its pool still holds connections to the old server,
    * which is read-only. They are cut here, so that the pool makes new ones.
    */
-  Map<String, String> open(DataSource target, Collection<String> subscriptions, LongSupplier token)
+  Map<String, String> open(DataSource target, Collection<String> subscriptions, long token)
       throws SQLException {
     for (int stale = 0; ; stale++) {
       try (Session session = Session.borrow(target, true, JdbcUrl.SOCKET_TIMEOUT)) {
@@ -94,7 +94,7 @@ public record Ledger(String captureName) {
     }
   }
 
-  private Map<String, String> open(Sql sql, Collection<String> subscriptions, LongSupplier token)
+  private Map<String, String> open(Sql sql, Collection<String> subscriptions, long token)
       throws SQLException {
     boolean mysql =
         sql.connection().getMetaData().getDatabaseProductName().matches("MySQL|MariaDB");
@@ -116,7 +116,7 @@ public record Ledger(String captureName) {
     List<String> missing =
         subscriptions.stream().filter(name -> !cursors.containsKey(name)).toList();
     if (!missing.isEmpty()) {
-      String signature = signature(token.getAsLong());
+      String signature = signature(token);
       sql.connection().setAutoCommit(false);
       try {
         for (String name : missing) {
@@ -196,6 +196,30 @@ public record Ledger(String captureName) {
               + Sql.marks(part.size()),
           values,
           part);
+    }
+  }
+
+  /**
+   * Puts a capture's signature on the rows that these moves give to another subscription. A
+   * namesake in another store may have made them, and its removal must then leave them.
+   */
+  void sign(Connection connection, List<Move> moves, long captureToken) throws SQLException {
+    for (Move move : moves) {
+      if (changesHands(move)) {
+        new Sql(connection)
+            .update(
+                "UPDATE capture_ledger SET label = ? WHERE id = ?",
+                label(move.subscription()) + signature(captureToken),
+                id(move.subscription()));
+      }
+    }
+  }
+
+  private static boolean changesHands(Move move) {
+    try {
+      return Bookmark.parse(move.from()).subscription() != Bookmark.parse(move.to()).subscription();
+    } catch (CaptureException hadNoCursor) {
+      return true;
     }
   }
 
