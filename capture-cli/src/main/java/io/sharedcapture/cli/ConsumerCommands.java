@@ -18,7 +18,7 @@ final class ConsumerCommands {
       name = "resume",
       description = {
         "Have a stopped consumer try again.",
-        "One that holds at a schema change goes past it, so adapt the target first."
+        "One that stopped at a schema change goes past it, so adapt the target first."
       })
   static final class Resume extends NamedAction {
     @Override

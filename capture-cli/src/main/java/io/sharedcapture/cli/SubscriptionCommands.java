@@ -90,7 +90,7 @@ final class SubscriptionCommands {
       Subscription reloaded = store.reload(name, timeout);
       return reloaded.request().pattern().isPresent()
           ? "is reloading: " + StatusTable.states(store.subscriptions(name))
-          : "is reloading, as generation " + reloaded.generation();
+          : "is reloading";
     }
   }
 

@@ -157,8 +157,8 @@ public final class CaptureBuilder {
   }
 
   /**
-   * Sets the log's size at which the reader waits for consumers; by default 1 GiB, and 4 GiB in a
-   * store that is named.
+   * Sets the most that the log may hold, compressed; by default 1 GiB, and 4 GiB in a store that is
+   * named.
    */
   public CaptureBuilder logBudget(long bytes) {
     logBudget = within("logBudget", bytes, 16 << 10, Long.MAX_VALUE);
@@ -184,7 +184,10 @@ public final class CaptureBuilder {
     return this;
   }
 
-  /** Sets how long released frames are kept for a rewind; ten minutes by default. */
+  /**
+   * Sets how long after they were stored consumed changes are kept, for a rewind; ten minutes by
+   * default.
+   */
   public CaptureBuilder replayWindow(Duration time) {
     within(
         "replayWindow, in milliseconds,", TimeUnit.MILLISECONDS.convert(time), 0, Long.MAX_VALUE);
@@ -279,10 +282,10 @@ public final class CaptureBuilder {
   }
 
   /**
-   * Gives up every change between the resume point and the source's present, even if it could still
-   * be read. It is the way on after a purged binlog or damage to the store. The capture then
+   * Gives up every change between the last one stored and the source's present, even if it could
+   * still be read. It is the way on after a purged binlog or damage to the store. The capture then
    * resumes from the present, and reloads every subscription. Readers that were refused go on by
-   * themselves; one that is reading must be closed first. An ended subscription whose frames are
+   * themselves; one that is reading must be closed first. An ended subscription whose changes are
    * damaged is dropped.
    *
    * @return the names of the subscriptions that will be reloaded

@@ -19,7 +19,7 @@ import java.util.List;
  * <p>Several processes may start the same capture: one reads, the others stand by, and each of them
  * can subscribe and consume. Once started, it recovers from either server's failures by itself.
  *
- * <p>Any thread may call any method. A call that waits for a boundary does so for the builder's
+ * <p>Any thread may call any method. A call that waits for the reader does so for the builder's
  * {@link CaptureBuilder#timeout timeout}; the same methods of {@link CaptureStore} take one of
  * their own, and have the full contracts. A call that timed out or was cut off is simply made
  * again. Every failure is a {@link CaptureException}. Once it is closed, it can still be asked for
@@ -48,13 +48,13 @@ public final class SharedCapture implements AutoCloseable {
    * Subscribes to a table's existing rows and then its every change, in all columns.
    *
    * @param table as in SQL, such as {@code shop.orders}
-   * @return once the start boundary is durable
+   * @return once every change that commits from then on will be delivered
    */
   public Subscription subscribe(String name, String table) {
     return subscribe(SubscriptionRequest.of(name, table));
   }
 
-  /** Subscribes as the request says, and returns once the start boundary is durable. */
+  /** Subscribes as the request says, and returns once the subscription has started. */
   public Subscription subscribe(SubscriptionRequest request) {
     return subscribe(List.of(request)).get(0);
   }

@@ -69,7 +69,7 @@ public abstract sealed class TableSink<S extends TableSink<S>> implements JdbcSi
 
   /**
    * Alters and truncates target tables as their sources are, and reloads after a gap. A table whose
-   * source is dropped stays. Without this, a subscription holds at each such event.
+   * source is dropped stays. Without this, a subscription stops at each such event.
    */
   public S followingSchema() {
     return with(settings.following());

@@ -210,7 +210,7 @@ public final class CapturedLogSource {
     return pages().released();
   }
 
-  /** Returns the cursor at which the one subscription's present generation begins. */
+  /** Returns the cursor at the one subscription's start, or at its last reload. */
   public Cursor startCursor() {
     return pages().start();
   }
@@ -219,17 +219,17 @@ public final class CapturedLogSource {
    * Returns the cursor after all that the log now holds for the one subscription, for reading only
    * what comes next.
    *
-   * @throws CaptureException with {@code GAP} if the subscription is suspended
+   * @throws CaptureException with {@code GAP} if the subscription is {@code SUSPENDED}
    */
   public Cursor headCursor() {
     return pages().head();
   }
 
   /**
-   * Reads the next page of the one subscription. Reading retains nothing.
+   * Reads the next page of the one subscription. The log keeps it until a later cursor is released.
    *
-   * @throws CaptureException at a gap or a damaged frame, once all before it has been read, and for
-   *     a cursor that is pruned or not of this subscription and log
+   * @throws CaptureException at a gap or at damage to the log, once all before it has been read,
+   *     and for a cursor that is pruned or not of this subscription and log
    */
   public Page read(Cursor after) {
     return pages().read(after);

@@ -13,7 +13,7 @@ import java.util.Optional;
 public record ConsumerStatus(String subscription, State state, Optional<Problem> problem) {
   /** What a consumer is doing. */
   public enum State {
-    /** It has yet to reach the subscription's start boundary. */
+    /** It has yet to reach the subscription's start. */
     STARTING,
     /** Another consumer has the subscription. This one takes over when that one goes. */
     STANDBY,
@@ -27,7 +27,7 @@ public record ConsumerStatus(String subscription, State state, Optional<Problem>
     RELOADING,
     /** It needs a person, and the others go on; or the consumer has been closed. */
     STOPPED,
-    /** It has drained to the stop boundary. */
+    /** The subscription was unsubscribed, and the sink has all of its changes. */
     ENDED,
     /**
      * The subscription is parked: the sink is being given changes that wait in the source's binlog.

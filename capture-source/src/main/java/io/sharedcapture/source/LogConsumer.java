@@ -6,7 +6,7 @@ import java.util.List;
 
 /**
  * Feeds a sink from a set of subscriptions, merged in commit order. One thread makes all calls of
- * the sink. It ends by itself once all subscriptions have drained to their stop boundaries.
+ * the sink. It ends by itself once all are unsubscribed and the sink has their last changes.
  *
  * <p>Any thread may call its methods, but the sink and the listener must not wait for it. Only the
  * library implements this interface.
@@ -49,8 +49,8 @@ public interface LogConsumer extends AutoCloseable {
   void awaitDelivered(String subscription, Duration timeout);
 
   /**
-   * Waits until every subscription has drained to its stop boundary. One that has stopped never
-   * does.
+   * Waits until every subscription is unsubscribed and read to its end. One that has stopped never
+   * is.
    *
    * @throws io.sharedcapture.error.CaptureException with {@code TIMEOUT} if the time runs out
    */

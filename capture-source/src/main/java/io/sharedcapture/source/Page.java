@@ -16,7 +16,7 @@ import java.util.Optional;
  * @param endsTransaction false if the last transaction goes on in the next page
  * @param atHead whether the log held nothing more when the page was read. A parked subscription can
  *     have more in the source's binlog
- * @param ended whether the stop boundary has been reached
+ * @param ended whether the subscription was unsubscribed, and this is its last page
  */
 public record Page(
     List<Change> changes,

@@ -1,16 +1,16 @@
 package io.sharedcapture.source;
 
 /**
- * What a consumer does when its table is altered, truncated or dropped, or its old rows change.
- * Holding loses nothing: adapt the target and resume the subscription, and the sink is given the
- * event and what follows.
+ * What a consumer does when its table is altered, truncated or dropped, or its old rows change. A
+ * stop loses nothing: adapt the target and resume the subscription, and the sink is given the event
+ * and what follows.
  */
 public enum SchemaPolicy {
-  /** Holds at every such event. */
+  /** Stops at every such event. */
   HOLD,
   /**
    * Goes on past what cannot hurt a sink that reads columns by name, such as new columns, wider
-   * types and indexes, and holds at anything else.
+   * types and indexes, and stops at anything else, such as a truncate.
    */
   ADDITIVE,
   /**

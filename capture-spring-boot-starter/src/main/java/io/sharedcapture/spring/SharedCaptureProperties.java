@@ -14,7 +14,7 @@ import org.springframework.util.unit.DataSize;
  * @param source Server whose tables are captured. By default that of the application's data source.
  * @param store Server and database of the log. By default shared_capture on the source.
  * @param logBudget Most that the log may hold. By default 1GB, or 4GB in a store that is named.
- * @param replayWindow How long changes are kept after they were consumed, for a rewind.
+ * @param replayWindow How long after they were stored consumed changes are kept, for a rewind.
  * @param timeout How long subscribing may take at start-up.
  * @param loadRate Most rows that loads read in a second. By default there is no limit.
  * @param allowSameServer Whether a store that is named may be on the source's server.

@@ -140,8 +140,8 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
   }
 
   /**
-   * Subscribes, and returns once every request has a durable start boundary. A request that equals
-   * a live subscription returns that one; a different request under its name is refused with {@code
+   * Subscribes, and returns once every subscription has started for good. A request that equals a
+   * live subscription returns that one; a different request under its name is refused with {@code
    * SUBSCRIPTION_CONFLICT}, and then none is saved.
    *
    * <p>If a table is refused, the others are still subscribed, and the exception names it.
@@ -156,9 +156,9 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
   }
 
   /**
-   * Closes a subscription's range, and returns once the stop boundary is durable. Its consumer
-   * drains the range and ends. A subscription that is still pending is cancelled, and one that has
-   * ended is returned as it is.
+   * Ends a subscription, and returns once its end is stored. Its consumer gets every change up to
+   * then, and ends. A subscription that is still pending is cancelled, and one that has ended is
+   * returned as it is.
    */
   public Subscription unsubscribe(String name, Duration timeout) {
     return patterns
@@ -176,9 +176,9 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
   }
 
   /**
-   * Starts a new generation with a newly sealed schema and an initial load, and returns once its
-   * start boundary is durable. A consumer that has stopped goes on from there. A call that finds a
-   * reload pending waits for that one; any other call makes one more.
+   * Loads the table again under its present definition, and returns once that has begun. A consumer
+   * that has stopped goes on from there. A call that finds a reload pending waits for that one; any
+   * other call makes one more.
    */
   public Subscription reload(String name, Duration timeout) {
     return patterns
@@ -238,9 +238,9 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
   }
 
   /**
-   * Has a stopped consumer try again. One that holds at a schema change goes past it, so adapt the
-   * target first. One that stopped at lost changes goes on with all later ones, and the loss is put
-   * {@linkplain #skippedChanges on record}.
+   * Has a stopped consumer try again. One that stopped at a schema change goes past it, so adapt
+   * the target first. One that stopped at lost changes goes on with all later ones, and the loss is
+   * put {@linkplain #skippedChanges on record}.
    */
   public void resume(String name) {
     patterns.forEachTable(name, new ConsumerCommands(storage)::resume);
@@ -257,7 +257,7 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
 
   /**
    * Has the consumer read again all that was stored since a time, and perhaps a little more. A time
-   * before the present generation means its start. Refused if any of that is no longer kept.
+   * before the start or the last reload means that place. Refused if any of that is no longer kept.
    */
   public void rewind(String name, Instant storedSince) {
     patterns.forEachTable(name, each -> new ConsumerCommands(storage).rewind(each, storedSince));
@@ -284,8 +284,8 @@ public final class CaptureStore extends StoreFront implements AutoCloseable {
   }
 
   /**
-   * Recomputes every digest and checks every link, boundary and checkpoint. It reads one snapshot
-   * in bounded memory and changes nothing, so it is safe beside a running capture.
+   * Checks that nothing in the log is missing or altered, and that every cursor belongs to it. It
+   * runs in bounded memory and changes nothing, so it is safe beside a running capture.
    */
   public Verification verify() {
     return verify(name -> Optional.empty());

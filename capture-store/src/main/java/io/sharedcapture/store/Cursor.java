@@ -6,8 +6,8 @@ import io.sharedcapture.store.internal.state.Bookmark;
 import java.io.Serializable;
 
 /**
- * How far one subscription has been read. A cursor names its frame's digest, so it is refused on
- * any other subscription and on a log with another history.
+ * How far one subscription has been read. A cursor has a checksum of its place in the log, so it is
+ * refused on any other subscription and on a log with another history.
  *
  * @param text the form to store: at most {@value #MAX_LENGTH} ASCII characters. Text that was cut
  *     or altered is refused with {@code CURSOR_MISMATCH}

@@ -13,9 +13,9 @@ import java.util.Optional;
  * @param state what the capture is doing for it
  * @param generation 1 at first and after a drop, and one more for each reload and each other new
  *     use of the name
- * @param start where the present generation began, once it has
+ * @param start where it started or was last reloaded, once it has started
  * @param stop where the range ended, once it has
- * @param problem why it was refused or suspended, or why its last reload was refused
+ * @param problem why it was refused or has stopped, or why its last reload was refused
  */
 public record Subscription(
     long id,
@@ -28,7 +28,7 @@ public record Subscription(
 
   /** What the capture is doing for a subscription. It says nothing of its consumer's progress. */
   public enum State {
-    /** The request is saved, and waits for its start boundary. */
+    /** The request is saved, and waits for the reader. */
     PENDING,
     /** Existing rows are being loaded, and changes captured. */
     LOADING,
@@ -36,11 +36,11 @@ public record Subscription(
     STREAMING,
     /** Capture stopped at a gap. A reload starts it again. */
     SUSPENDED,
-    /** A reload is saved, and waits for its start boundary. */
+    /** A reload is saved, and waits for the reader. */
     RELOAD_PENDING,
-    /** An unsubscribe is saved, and waits for its stop boundary. */
+    /** An unsubscribe is saved, and waits for the reader. */
     STOP_PENDING,
-    /** The range is closed. What it holds can still be read. */
+    /** It was unsubscribed. Its changes up to then can still be read. */
     ENDED,
     /** The request was refused, and never started. */
     REFUSED,

@@ -10,12 +10,12 @@ import java.util.Optional;
  *
  * @param subscription its state in the capture
  * @param load its initial load, while that runs
- * @param hasConsumer whether a consumer holds it now
+ * @param hasConsumer whether a consumer has it now
  * @param consumerProblem why its consumer stopped or is retrying
  * @param lagChanges live changes in the log that it has not released
  * @param lag the age of the oldest change that the source has committed and the sink has not
  *     finished. While the reader is behind or gone, it is the greatest age that one can have
- * @param heldBytes the log's bytes that its table's stream holds
+ * @param heldBytes the log's bytes for its table and choice of columns
  * @param parked present while its later changes wait in the source's binlog, and not in the log
  */
 public record SubscriptionStatus(

@@ -6,7 +6,7 @@ import java.util.OptionalLong;
 /**
  * What the verifier found.
  *
- * @param frames the frames that it read
+ * @param frames the pieces of the log that it read, which are the rows of {@code capture_frame}
  * @param changes the changes and loaded rows in them
  * @param damage what is wrong, the lowest frame first; at most the first hundred findings
  */

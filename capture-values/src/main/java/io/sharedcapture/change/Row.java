@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  * particular value has no exact form in the getter's type. No getter rounds, cuts or substitutes.
  *
  * <p>Two rows are equal if they have the same columns and identical stored values, whether they
- * were loaded or streamed. That includes the types within JSON, which its text does not show.
- * {@code toString} shows no values, so that they stay out of logs; print {@link #toMap} to see
- * them. Values are decoded when asked for, from the bytes of the frame that the row came in: to
+ * come from a load or from the binlog. That includes the types within JSON, which its text does not
+ * show. {@code toString} shows no values, so that they stay out of logs; print {@link #toMap} to
+ * see them. Values are decoded when asked for, from the piece of the log that the row came in: to
  * keep a few rows for long, keep their {@link #toMap}.
  */
 public interface Row {

@@ -25,7 +25,7 @@ public enum Reason {
   SOURCE_UNFIT,
   /** The source is another server than before, and lacks what was read so far. */
   SOURCE_CHANGED,
-  /** The binlog after the resume point was purged or reset. */
+  /** A part of the binlog that is still needed was purged or reset. */
   BINLOG_LOST,
   /**
    * A parked subscription's changes wait in a part of the binlog that the source will soon purge.
@@ -35,7 +35,7 @@ public enum Reason {
   UNKNOWN_EVENT,
   /** Another binlog client uses the same replica server id. */
   SERVER_ID_CLASH,
-  /** The store lives on the source's server. */
+  /** A store that was named is on the source's server. */
   SAME_SERVER,
 
   /** The store cannot be reached, or broke the connection. */
@@ -67,12 +67,12 @@ public enum Reason {
   UNKNOWN_SUBSCRIPTION,
   /** The name is taken by a different request, or the subscription's state forbids the call. */
   SUBSCRIPTION_CONFLICT,
-  /** The request was cancelled before it got its start boundary. */
+  /** The request was cancelled before the subscription started. */
   CANCELLED,
 
   /** The cursor belongs to another subscription or another history of the log. */
   CURSOR_MISMATCH,
-  /** The frames after the cursor are no longer kept. */
+  /** The changes after the cursor are no longer kept. */
   CURSOR_PRUNED,
   /** The table changed in a way that rows cannot express. */
   GAP,

@@ -52,7 +52,7 @@ record Policy(SchemaPolicy schemaPolicy, boolean keepsRows) {
           stale.cause() + " The sink does not follow that.",
           "Nothing is lost. Resume the subscription"
               + (stale.loadFollows() ? ", which also loads the rows again" : "")
-              + ". A sink that keeps no rows should be made with appending(), and one that follows schema changes does not hold here.");
+              + ". A sink that keeps no rows should be made with appending(), and one that follows schema changes does not stop here.");
     }
     String what =
         event instanceof TableEvent.Altered

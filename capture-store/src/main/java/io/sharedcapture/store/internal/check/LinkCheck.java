@@ -115,7 +115,7 @@ record LinkCheck(Tables tables, Findings findings) {
           findings.frame(
               chain.stream(),
               number,
-              "The sealed schema in frame " + number + " is missing or altered.");
+              "A table's definition in frame " + number + " is missing or altered.");
         } else if (subscriptions != null && number == chain.headSchema()) {
           streams.add(
               new LogState.Stream(chain.stream(), SchemaSeal.read(frame.content()), subscriptions));

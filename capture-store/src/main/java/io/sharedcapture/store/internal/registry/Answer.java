@@ -85,7 +85,7 @@ final class Answer {
               .map(Problem::detail)
               .findFirst()
               .orElse("It is behind, or DDL holds the table's lock.");
-      throw wait.timedOut(boundaryOf(open), cause, REQUEST_STANDS);
+      throw wait.timedOut(requestsOf(open), cause, REQUEST_STANDS);
     }
     return List.copyOf(rows.values());
   }
@@ -104,14 +104,14 @@ final class Answer {
         && problem.reason() == Reason.BUDGET_SPENT) {
       throw new CaptureException(
           Reason.BUDGET_SPENT,
-          "The reader cannot reach " + boundaryOf(open) + ". " + problem.detail(),
+          "The reader cannot reach " + requestsOf(open) + ". " + problem.detail(),
           problem.remedy() + " " + REQUEST_STANDS);
     }
     headAtLastLook = root.headFrame();
   }
 
-  private static String boundaryOf(Map<Long, Registration> open) {
+  private static String requestsOf(Map<Long, Registration> open) {
     String others = open.size() == 1 ? "" : " and " + (open.size() - 1) + " more";
-    return "the boundary of " + open.values().iterator().next().name() + others;
+    return "the request for " + open.values().iterator().next().name() + others;
   }
 }

@@ -33,7 +33,7 @@ public final class CursorCheck {
   }
 
   public static Problem noStart(Registration row) {
-    return Problems.damage("The start boundary of " + row.name() + " is missing.");
+    return Problems.damage("The start of " + row.name() + " is missing.");
   }
 
   /** Checks many cursors in a few queries, and returns the problems by subscription. */
@@ -84,7 +84,7 @@ public final class CursorCheck {
     if (cursor.subscription() != row.id()) {
       return mismatch(row, "belongs to another subscription, or to an earlier one of that name");
     } else if (chain == null) {
-      return Optional.of(Problems.damage("The stream of " + row.name() + " is missing."));
+      return Optional.of(Problems.damage("The log of " + row.name() + " is missing."));
     } else if (cursor.ended()
         && number == row.range().stopFrame()
         && link != null
@@ -104,10 +104,7 @@ public final class CursorCheck {
     return matches
         ? Optional.empty()
         : mismatch(
-            row,
-            "names a frame "
-                + number
-                + " that the log does not have, as after a restore of the store");
+            row, "names a place that the log does not have, as after a restore of the store");
   }
 
   public static Problem pruned(String name) {

@@ -32,7 +32,7 @@ public record Ends(Tables tables, Registration row) {
     } else if (!row.isCapturing()) {
       throw new CaptureException(Objects.requireNonNull(row.problem()), null);
     }
-    Chain chain = tables.streams().find(row.range().stream()).orElseThrow(() -> missing("stream"));
+    Chain chain = tables.streams().find(row.range().stream()).orElseThrow(() -> missing("log"));
     return new Bookmark(
         row.id(),
         row.generation(),
@@ -131,7 +131,7 @@ public record Ends(Tables tables, Registration row) {
 
   private Bookmark stop() {
     return Bookmark.after(
-        tables.frames().link(row.range().stopFrame()).orElseThrow(() -> missing("stop boundary")),
+        tables.frames().link(row.range().stopFrame()).orElseThrow(() -> missing("end")),
         row.id(),
         row.generation(),
         row.range().loadedFrame() == 0 && loadAt(row.range().startFrame()).isPresent(),

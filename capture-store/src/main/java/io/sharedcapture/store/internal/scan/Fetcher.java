@@ -262,7 +262,7 @@ final class Fetcher {
         } else if (layout == null) {
           lane.fail(
               Problems.damage(
-                  "The sealed schema in frame "
+                  "The table's definition in frame "
                       + link.header().schemaFrame()
                       + " is missing or altered."));
         } else if (readsPiece(lane, link) && !pieceIntact) {

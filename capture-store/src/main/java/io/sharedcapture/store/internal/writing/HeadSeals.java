@@ -26,7 +26,7 @@ final class HeadSeals {
       if (frame == null || !frame.isIntact(root.token())) {
         throw new CaptureException(
             Problems.damage(
-                "The sealed schema in frame " + chain.headSchema() + " is missing or altered."),
+                "A table's definition in frame " + chain.headSchema() + " is missing or altered."),
             null);
       }
       seals.add(SchemaSeal.read(frame.content()));

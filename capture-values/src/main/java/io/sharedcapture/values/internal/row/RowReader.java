@@ -52,7 +52,7 @@ public final class RowReader {
                 + layout.column(i).name()
                 + " of "
                 + layout.schema().name()
-                + " holds a value that its sealed type cannot.",
+                + " holds a value that its stored type cannot.",
             "22000");
       }
     }

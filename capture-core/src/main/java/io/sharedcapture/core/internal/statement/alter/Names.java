@@ -24,7 +24,7 @@ final class Names {
   static <T> int require(List<T> items, Function<T, String> nameOf, String name) {
     int found = find(items, nameOf, name);
     if (found < 0) {
-      throw new UnreadableException("it names a column that the sealed schema lacks");
+      throw new UnreadableException("it names a column that the stored definition lacks");
     }
     return found;
   }
