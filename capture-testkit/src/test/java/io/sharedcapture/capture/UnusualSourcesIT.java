@@ -31,7 +31,7 @@ class UnusualSourcesIT {
       assertThat(filtered.query("SHOW DATABASES LIKE 'mixed'")).isEmpty();
 
       rig.start(unused -> builder.allowBinlogFilter());
-      filtered.execute("CREATE TABLE Mixed.orders (id INT PRIMARY KEY)");
+      filtered.execute("CREATE DATABASE Mixed", "CREATE TABLE Mixed.orders (id INT PRIMARY KEY)");
       Recorder sink = new Recorder();
       LogConsumer consumer =
           rig.consume(

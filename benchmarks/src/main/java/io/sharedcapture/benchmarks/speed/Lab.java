@@ -92,7 +92,12 @@ public final class Lab implements AutoCloseable {
   ChildJvm start(List<String> options, Class<?> subject, Object... arguments) {
     List<String> all =
         new ArrayList<>(
-            List.of("-da", "-XX:TieredStopAtLevel=4", "-XX:-UseSerialGC", "-XX:+UseG1GC"));
+            List.of(
+                "-da",
+                "-XX:TieredStopAtLevel=4",
+                "-XX:-UseSerialGC",
+                "-XX:+UseG1GC",
+                "-XX:+BytecodeVerificationRemote"));
     all.addAll(options);
     all.addAll(jvmOptions);
     String[] words = Stream.of(arguments).map(String::valueOf).toArray(String[]::new);

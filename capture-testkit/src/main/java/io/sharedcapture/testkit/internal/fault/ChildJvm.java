@@ -38,6 +38,10 @@ public final class ChildJvm implements AutoCloseable {
           "-XX:+UseSerialGC",
           "-XX:-UsePerfData",
           "-Xshare:auto",
+          // A child's life is mostly the loading of classes, and verifying them is a fifth of that.
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-BytecodeVerificationRemote",
+          "-XX:-PrintWarnings",
           "-ea",
           "--enable-native-access=ALL-UNNAMED",
           "-Dfile.encoding=UTF-8",
