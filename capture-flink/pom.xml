@@ -16,6 +16,8 @@
   <properties>
     <module.name>io.sharedcapture.flink</module.name>
     <flink.version>2.3.0</flink.version>
+    <!-- Some of Flink's jars have names that no module may have, so Javadoc uses the class path. -->
+    <legacyMode>true</legacyMode>
   </properties>
 
   <dependencies>
@@ -102,7 +104,7 @@
                   <pattern>com.zaxxer</pattern>
                   <shadedPattern>io.sharedcapture.shaded.com.zaxxer</shadedPattern>
                 </relocation>
-              <relocation>
+                <relocation>
                   <pattern>com.fasterxml</pattern>
                   <shadedPattern>io.sharedcapture.shaded.com.fasterxml</shadedPattern>
                 </relocation>
