@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sharedcapture.testkit.internal.Await;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -34,9 +35,11 @@ class PatternCommandsIT {
           .contains(".late equal: 1 row", ".t equal: 2 rows")
           .hasLineCount(2);
 
-      assertThat(work.run("status").exits(0).out())
-          .containsPattern("\\.\\* .* 2 streaming, 1 refused +running")
-          .contains("[TABLE_UNSUPPORTED]");
+      assertThat(work.run("status").exits(0).out()).contains("[TABLE_UNSUPPORTED]");
+      // After DDL in its database a refused table is tried again, and is pending meanwhile.
+      Pattern summary = Pattern.compile("\\.\\* .* 2 streaming, 1 refused +running");
+      Await.until(
+          "the status sums it up", () -> summary.matcher(work.run("status").exits(0).out()).find());
       assertThat(work.run("status $.l*").exits(0).out())
           .contains(".late ")
           .doesNotContain("keyless");

@@ -158,6 +158,9 @@ public final class Matching {
       generation = old.generation() + 1;
     }
     Registration row = Registration.pending(pattern.requestFor(table), generation);
+    if (old != null && old.phase() == Phase.REFUSED && old.problem() != null) {
+      row = row.requestHeldBy(old.problem()); // The refusal stands until the new try is answered.
+    }
     edit.adopt(row);
     return row;
   }
