@@ -66,6 +66,9 @@ public final class Feeder {
             Objects.requireNonNullElseGet(settings.schemaPolicy(), delivery::schemaPolicy),
             delivery.keepsRows());
     this.reader = new MergingReader(store, settings, this::sinkCursors, policy.mending(), clock);
+    if (delivery.undoes()) {
+      reader.bePatient(); // Each batch costs its target a transaction.
+    }
     this.roster = reader.roster();
     this.host = new HostCalls(reader, settings.stallLimit());
     this.sifter = new Sifter(delivery, store, settings, () -> failures = 0);

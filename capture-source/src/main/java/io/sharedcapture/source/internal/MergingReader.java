@@ -39,6 +39,8 @@ final class MergingReader {
   /** How often it looks for other processes' commits and orders, and stores its cursors. */
   static final Duration POLL = Duration.ofMillis(100);
 
+  private static final Duration POLL_WHILE_BUSY = Duration.ofMillis(25);
+
   /** The host's cursors by name: empty for none, and absent where the store's is the only one. */
   interface SinkCursors {
     Map<String, String> of(List<Member> members);
@@ -61,6 +63,7 @@ final class MergingReader {
   private String presence = "";
   private long nextLook;
   private long nextReload;
+  private long lastChanges;
 
   /** Opens a reader. It asks by itself for the loads that its mending calls for. */
   MergingReader(
@@ -80,6 +83,7 @@ final class MergingReader {
     this.waiter = store.enter();
     this.nextLook = clock.getAsLong();
     this.nextReload = nextLook;
+    this.lastChanges = nextLook;
   }
 
   Roster roster() {
@@ -162,6 +166,11 @@ final class MergingReader {
     waiter.wake();
   }
 
+  /** Asks for fewer and fuller batches rather than prompt ones. */
+  void bePatient() {
+    waiter.bePatient();
+  }
+
   /** Ends a wait in {@link #await}, from any thread. */
   void wake() {
     waiter.wake();
@@ -169,7 +178,10 @@ final class MergingReader {
 
   /** Waits until there may be something new, but no longer than a limit. */
   void await(Duration limit) {
-    waiter.await(Duration.ofNanos(Math.min(limit.toNanos(), nextLook - clock.getAsLong())));
+    long now = clock.getAsLong();
+    Duration poll = now - lastChanges < POLL.multipliedBy(2).toNanos() ? POLL_WHILE_BUSY : POLL;
+    waiter.await(
+        Duration.ofNanos(Math.min(Math.min(limit.toNanos(), poll.toNanos()), nextLook - now)));
   }
 
   /**
@@ -188,6 +200,7 @@ final class MergingReader {
     }
     Step step = merges.next(midway);
     if (step instanceof Step.Changes changes) {
+      lastChanges = changes.changes().isEmpty() ? lastChanges : clock.getAsLong();
       changes.moved().forEach(place -> unanswered.put(place.subscription(), place));
       return changes.withMoved(List.copyOf(unanswered.values()));
     } else if (step instanceof Step.Halt halt) {

@@ -89,7 +89,7 @@ final class Term implements Pipeline {
     int commitBytes = (int) Math.min(COMMIT_BYTES, settings.logBudget() / 8);
     ReaderLimits limits =
         new ReaderLimits(settings.commitChanges(), commitBytes, settings.stagingLimit());
-    this.outbox = new Outbox(limits, loaded.resumePoint(), facts.uuid(), start);
+    this.outbox = new Outbox(limits, loaded.resumePoint(), facts.uuid(), start, store::isAwaited);
     this.end = new TermEnd(outbox);
     ActiveLoads loads = new ActiveLoads();
     ReaderContext context =

@@ -1,11 +1,13 @@
 package io.sharedcapture.core.internal.reader;
 
 import java.time.Duration;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
- * Decides when a batch that is not full is due: at once for a change that someone waits for, a
- * little later in a backlog or when the {@link WriteAllowance} is spent, and every few seconds
- * while only other tables change. The outbox's lock guards it.
+ * Decides when a batch that is not full is due. A commit has a fixed cost in time and bytes, so the
+ * pause after one is as long as those who wait allow. A change after a lull is due at once. The
+ * outbox's lock guards it.
  */
 final class CommitPace {
   /** How often the resume point is stored while only other tables change. */
@@ -15,6 +17,9 @@ final class CommitPace {
    * A transaction this old is backlog, for which a fuller commit matters more than a prompt one.
    */
   private static final Duration BACKLOG_AGE = Duration.ofSeconds(1);
+
+  /** For live changes that no consumer in this process would take at once. */
+  private static final Duration GATHER = Duration.ofMillis(60);
 
   private static final Duration LINGER = Duration.ofMillis(250);
 
@@ -27,31 +32,41 @@ final class CommitPace {
   static final Duration PAUSE_IN_BACKLOG = Duration.ofMillis(10);
 
   final WriteAllowance allowance = new WriteAllowance();
+  private final Predicate<Set<Long>> isAwaited;
   private long lastTaken = System.nanoTime();
+
+  CommitPace(Predicate<Set<Long>> isAwaited) {
+    this.isAwaited = isAwaited;
+  }
 
   void batchTaken() {
     lastTaken = System.nanoTime();
   }
 
   /**
-   * Returns whether a batch should be stored now.
+   * Returns the nanoseconds until a batch should be stored, as things stand. None are left when it
+   * is due.
    *
    * @param flowing whether transactions have come since the last look
    * @param last whether no more will come
    */
-  boolean isDue(OpenBatch batch, boolean flowing, boolean last) {
-    long sinceTaken = System.nanoTime() - lastTaken;
+  long untilDue(OpenBatch batch, boolean flowing, boolean last) {
+    if (!batch.isUrgent() && !batch.isWorthStoring()) {
+      return Long.MAX_VALUE;
+    }
+    return last ? 0 : pause(batch, flowing).toNanos() - (System.nanoTime() - lastTaken);
+  }
+
+  private Duration pause(OpenBatch batch, boolean flowing) {
     if (!batch.isUrgent()) {
-      return batch.isWorthStoring() && (last || sinceTaken >= IDLE_ADVANCE.toNanos());
+      return IDLE_ADVANCE;
+    } else if (allowance.isSpent() && !batch.isAskedFor()) {
+      return LINGER.plus(
+          LINGER_PER_TABLE.multipliedBy(Math.min(batch.streams().size(), MOST_TABLES_COUNTED)));
+    } else if (System.currentTimeMillis() - batch.sourceMicros() / 1000 > BACKLOG_AGE.toMillis()) {
+      return flowing ? LINGER : Duration.ZERO;
     }
-    long age = System.currentTimeMillis() - batch.sourceMicros() / 1000;
-    boolean inBacklog = flowing && age > BACKLOG_AGE.toMillis();
-    Duration linger = inBacklog ? LINGER : Duration.ZERO;
-    if (allowance.isSpent() && !batch.isAskedFor()) {
-      linger =
-          LINGER.plus(
-              LINGER_PER_TABLE.multipliedBy(Math.min(batch.streams(), MOST_TABLES_COUNTED)));
-    }
-    return last || sinceTaken >= linger.toNanos();
+    boolean prompt = batch.isAskedFor() || batch.movesParked() || isAwaited.test(batch.streams());
+    return prompt ? Duration.ZERO : GATHER;
   }
 }

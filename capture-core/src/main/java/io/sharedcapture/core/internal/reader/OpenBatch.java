@@ -72,9 +72,9 @@ final class OpenBatch {
     return bytes;
   }
 
-  /** Returns how many streams it has rows for. */
-  int streams() {
-    return open.size();
+  /** Returns the streams that it has rows for. */
+  Set<Long> streams() {
+    return open.keySet();
   }
 
   /** Returns the commit time of its last transaction, or 0. */
@@ -94,6 +94,10 @@ final class OpenBatch {
   /** Returns whether it holds more than changes, such as a boundary or a load's chunk. */
   boolean isAskedFor() {
     return askedFor;
+  }
+
+  boolean movesParked() {
+    return !parked.isEmpty();
   }
 
   /** Returns whether its resume point has passed anything but a store's own writes. */

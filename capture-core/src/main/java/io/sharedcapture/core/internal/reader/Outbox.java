@@ -16,14 +16,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The hand-over from the binlog thread to the thread that commits.
  *
- * <p>A batch stays open until the committer is free to take it, so one transaction alone is stored
- * at once and a backlog in large commits. The binlog thread compresses a full batch while the one
- * before it is being committed, and waits when it is two batches ahead.
+ * <p>A batch stays open until the committer is free to take it, and the {@link CommitPace} finds it
+ * due, so a backlog is stored in large commits. The binlog thread compresses a full batch while the
+ * one before it is being committed, and waits when it is two batches ahead.
  */
 public final class Outbox extends Outlet {
 
@@ -31,7 +32,7 @@ public final class Outbox extends Outlet {
 
   private final ReaderLimits limits;
   private final MovingResumePoint resumePoint;
-  private final CommitPace pace = new CommitPace();
+  private final CommitPace pace;
   private final CommitTimes times = new CommitTimes();
   private final ArrayDeque<SealedBatch> full = new ArrayDeque<>();
   private OpenBatch open = new OpenBatch();
@@ -50,7 +51,14 @@ public final class Outbox extends Outlet {
   private long unstoredChanges;
   private long unstoredBytes;
 
-  public Outbox(ReaderLimits limits, ResumePoint from, String serverUuid, DumpStart start) {
+  /** Creates an outbox that commits at once for the streams that a test finds awaited. */
+  public Outbox(
+      ReaderLimits limits,
+      ResumePoint from,
+      String serverUuid,
+      DumpStart start,
+      Predicate<Set<Long>> isAwaited) {
+    this.pace = new CommitPace(isAwaited);
     this.limits = limits;
     this.resumePoint = new MovingResumePoint(from, serverUuid, start);
   }
@@ -61,15 +69,22 @@ public final class Outbox extends Outlet {
     synchronized (this) {
       long deadline = System.nanoTime() + limit.toNanos();
       long seen = -1;
-      while (full.isEmpty()
-          && (halfAdded || sealing || !pace.isDue(open, transactions != seen, closed))) {
+      while (full.isEmpty()) {
+        long untilDue =
+            halfAdded || sealing
+                ? Long.MAX_VALUE
+                : pace.untilDue(open, transactions != seen, closed);
+        if (untilDue <= 0) {
+          break;
+        }
         long left = deadline - System.nanoTime();
         if (halfAdded || (closed && !sealing) || (left <= 0 && (sealing || !open.isUrgent()))) {
           return Optional.empty();
         }
         seen = open.isUrgent() ? transactions : -1;
         TimeUnit.NANOSECONDS.timedWait(
-            this, open.isUrgent() ? CommitPace.PAUSE_IN_BACKLOG.toNanos() : left);
+            this,
+            Math.min(untilDue, open.isUrgent() ? CommitPace.PAUSE_IN_BACKLOG.toNanos() : left));
       }
       pace.batchTaken();
       if (!full.isEmpty()) {

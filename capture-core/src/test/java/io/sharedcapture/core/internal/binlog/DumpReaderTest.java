@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.binlog;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -287,7 +288,7 @@ class DumpReaderTest {
             new LogState(root, start.resumePoint(), List.of(), List.of()),
             new ReaderContext(
                 limits, name -> name, true, new ActiveLoads(), ids -> List.of(), null, () -> {}),
-            new Outbox(limits, start.resumePoint(), "", start));
+            new Outbox(limits, start.resumePoint(), "", start, any -> true));
 
     assertThatExceptionOfType(MalformedBytesException.class)
         .isThrownBy(() -> new DumpReader(start, assembler).read(Binlog.wire(dump)))

@@ -38,7 +38,8 @@ class LoadWindowTest {
   private final Stream stream = new Stream(1, List.of());
   private final Outcome out = new Outcome(0);
   private final OpenTransaction transaction =
-      new OpenTransaction(new Outbox(LIMITS, FROM, "server", new DumpStart.AtPlace(FROM)), LIMITS);
+      new OpenTransaction(
+          new Outbox(LIMITS, FROM, "server", new DumpStart.AtPlace(FROM), any -> true), LIMITS);
 
   @BeforeEach
   void stageTwoRows() throws InterruptedException {

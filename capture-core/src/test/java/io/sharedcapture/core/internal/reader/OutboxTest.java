@@ -20,7 +20,11 @@ class OutboxTest {
 
   private final Outbox outbox =
       new Outbox(
-          new ReaderLimits(3, 1 << 20, 1 << 20), FROM, "server", new DumpStart.AtPlace(FROM));
+          new ReaderLimits(3, 1 << 20, 1 << 20),
+          FROM,
+          "server",
+          new DumpStart.AtPlace(FROM),
+          any -> true);
   private final Outcome outcome = new Outcome(0);
   private final Stream stream = new Stream(1, List.of());
 

@@ -31,6 +31,19 @@ final class MemoryRows {
     long logBytes;
     long budgetBytes;
     long registryVersion;
+
+    Runnable headRestorer() {
+      ResumePoint point = resumePoint;
+      long frame = headFrame;
+      long position = headPosition;
+      long bytes = logBytes;
+      return () -> {
+        resumePoint = point;
+        headFrame = frame;
+        headPosition = position;
+        logBytes = bytes;
+      };
+    }
   }
 
   final NavigableMap<Long, Frame> frames = new TreeMap<>();
@@ -58,6 +71,7 @@ final class MemoryRows {
     long lastFrame = frames.isEmpty() ? 0 : frames.lastKey();
     List<Runnable> undo =
         List.of(
+            root == null ? () -> {} : root.headRestorer(),
             restorer(chains),
             restorer(parking.parked),
             restorer(pieces),

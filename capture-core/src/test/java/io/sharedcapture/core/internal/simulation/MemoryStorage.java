@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** One process's way to the rows in memory. */
@@ -92,6 +93,11 @@ final class MemoryStorage implements Storage {
   @Override
   public Signals signals() {
     return signals;
+  }
+
+  @Override
+  public long nanoTime() {
+    return TimeUnit.MILLISECONDS.toNanos(rows.now);
   }
 
   @Override

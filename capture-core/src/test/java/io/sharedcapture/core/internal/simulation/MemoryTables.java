@@ -6,7 +6,6 @@ import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.internal.frame.FrameRef;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.Prepared;
-import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.Chain;
 import io.sharedcapture.store.internal.state.Freshness;
 import io.sharedcapture.store.internal.state.Root;
@@ -137,11 +136,15 @@ final class MemoryTables implements Tables {
     }
 
     @Override
-    public void advance(ResumePoint resumePoint, long headFrame, long headPosition, long logBytes) {
-      rows.root.resumePoint = resumePoint;
-      rows.root.headFrame = headFrame;
-      rows.root.headPosition = headPosition;
-      rows.root.logBytes = logBytes;
+    public boolean advance(Root was, Root next) {
+      if (!read().hasSameLogAs(was)) {
+        return false;
+      }
+      rows.root.resumePoint = next.point();
+      rows.root.headFrame = next.headFrame();
+      rows.root.headPosition = next.headPosition();
+      rows.root.logBytes = next.logBytes();
+      return true;
     }
 
     @Override

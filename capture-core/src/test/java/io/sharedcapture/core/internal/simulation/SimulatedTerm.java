@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.simulation;
 
+
 import io.sharedcapture.core.internal.binlog.Binlog;
 import io.sharedcapture.core.internal.binlog.DumpReader;
 import io.sharedcapture.core.internal.binlog.DumpStart;
@@ -74,7 +75,8 @@ final class SimulatedTerm {
             () -> {});
     this.binlog = binlog;
     this.limits = limits;
-    this.outbox = new Outbox(limits, state.resumePoint(), Bodies.SERVER.toString(), start);
+    this.outbox =
+        new Outbox(limits, state.resumePoint(), Bodies.SERVER.toString(), start, any -> true);
     this.assembler = new Assembler(state, context, outbox);
     this.reader = new DumpReader(start, assembler);
     this.sent = binlog.eventsBefore(start.place());

@@ -4,7 +4,6 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.internal.frame.Problems;
-import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.Freshness;
 import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.RootTable;
@@ -29,6 +28,15 @@ record JdbcRootTable(Statements sql, long capture, String ownerLock) implements 
   // A plain subquery could fix the transaction's snapshot before the row's lock is granted.
   private static final String LOCK =
       SELECT.formatted(StoreFormat.LEAST_TO_KNOW + " FOR SHARE") + " FOR UPDATE";
+
+  private static final String ADVANCE =
+      """
+      UPDATE capture_root
+      SET source_uuid = ?, resume_point = ?, head_frame = ?, head_position = ?, log_bytes = ?,
+          reader_problem = NULL
+      WHERE capture = ? AND epoch = ? AND epoch_token = ? AND head_frame = ? AND log_bytes = ?
+        AND registry_version = ? AND (%s FOR SHARE) <= %d"""
+          .formatted(StoreFormat.LEAST_TO_KNOW, StoreFormat.VERSION);
 
   @Override
   public Optional<Root> find() {
@@ -79,19 +87,21 @@ record JdbcRootTable(Statements sql, long capture, String ownerLock) implements 
   }
 
   @Override
-  public void advance(ResumePoint resumePoint, long headFrame, long headPosition, long logBytes) {
-    sql.update(
-        """
-        UPDATE capture_root
-        SET source_uuid = ?, resume_point = ?, head_frame = ?, head_position = ?, log_bytes = ?,
-            reader_problem = NULL
-        WHERE capture = ?""",
-        resumePoint.serverUuid(),
-        resumePoint.toBytes(),
-        headFrame,
-        headPosition,
-        logBytes,
-        capture);
+  public boolean advance(Root was, Root next) {
+    return sql.updatePrepared(
+            ADVANCE,
+            next.sourceUuid(),
+            next.resumePoint(),
+            next.headFrame(),
+            next.headPosition(),
+            next.logBytes(),
+            capture,
+            was.epoch().number(),
+            was.epoch().token(),
+            was.headFrame(),
+            was.logBytes(),
+            was.registryVersion())
+        == 1;
   }
 
   @Override

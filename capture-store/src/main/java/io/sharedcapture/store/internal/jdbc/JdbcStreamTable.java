@@ -46,7 +46,7 @@ record JdbcStreamTable(Statements sql, long capture) implements StreamTable {
         """
         SELECT s.id, (SELECT f.number FROM capture_frame f FORCE INDEX (by_stream)
                       WHERE f.capture = s.capture AND f.stream = s.id AND f.number > s.floor_frame
-                      ORDER BY f.number LIMIT 1) AS first_frame
+                      ORDER BY f.capture, f.stream, f.number LIMIT 1) AS first_frame
         FROM capture_stream s WHERE s.capture = ? AND s.id <> 0 AND s.floor_frame < s.head_frame
         HAVING first_frame IS NOT NULL""",
         row -> row.getLong(2),

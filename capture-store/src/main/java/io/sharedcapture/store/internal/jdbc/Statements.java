@@ -31,6 +31,10 @@ record Statements(Sql sql) {
     return run(same -> sql.update(text, values));
   }
 
+  int updatePrepared(String text, @Nullable Object... values) {
+    return run(same -> sql.updatePrepared(text, values));
+  }
+
   int updateByIds(String text, Collection<Long> ids, @Nullable Object... values) {
     return run(same -> sql.updateByIds(text, ids, values));
   }

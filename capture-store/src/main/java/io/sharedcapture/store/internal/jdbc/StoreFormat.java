@@ -30,7 +30,7 @@ public final class StoreFormat {
   public static final String LEAST_TO_KNOW = "SELECT MAX(version) FROM capture_format";
 
   /** The format that this version of the library writes. */
-  private static final int VERSION = 2;
+  static final int VERSION = 2;
 
   private static final int LOCK_WAIT_SECONDS = 15;
   private static final Pattern CREATES = Pattern.compile("CREATE TABLE IF NOT EXISTS (\\w+)");

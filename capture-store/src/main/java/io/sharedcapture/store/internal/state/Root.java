@@ -29,6 +29,48 @@ public record Root(
     return ResumePoint.read(new ByteReader(Objects.requireNonNull(resumePoint)));
   }
 
+  /** Returns the row with another head. A commit ends the reader's problem. */
+  public Root advancedTo(ResumePoint point, long frame, long position, long bytes) {
+    return new Root(
+        token,
+        epoch,
+        point.serverUuid(),
+        point.toBytes(),
+        frame,
+        position,
+        bytes,
+        budgetBytes,
+        registryVersion,
+        null,
+        now);
+  }
+
+  /** Returns the same row as if it were read at another time. */
+  public Root at(long millis) {
+    return new Root(
+        token,
+        epoch,
+        sourceUuid,
+        resumePoint,
+        headFrame,
+        headPosition,
+        logBytes,
+        budgetBytes,
+        registryVersion,
+        readerProblem,
+        millis);
+  }
+
+  /**
+   * Returns whether no frame was added or removed between two reads, and no subscription changed.
+   */
+  public boolean hasSameLogAs(Root other) {
+    return epoch.equals(other.epoch)
+        && headFrame == other.headFrame
+        && logBytes == other.logBytes
+        && registryVersion == other.registryVersion;
+  }
+
   /** One owner's term. */
   public record Epoch(long number, long token) {}
 }

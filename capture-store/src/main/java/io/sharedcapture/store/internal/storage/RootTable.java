@@ -3,7 +3,6 @@ package io.sharedcapture.store.internal.storage;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.internal.frame.Problems;
-import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.Freshness;
 import io.sharedcapture.store.internal.state.Root;
 import java.util.Optional;
@@ -31,7 +30,18 @@ public interface RootTable {
 
   void claim(Root.Epoch epoch, long budgetBytes, @Nullable Problem standing);
 
-  void advance(ResumePoint resumePoint, long headFrame, long headPosition, long logBytes);
+  /**
+   * Locks the row and moves its head on. It returns false and changes nothing unless the row {@link
+   * Root#hasSameLogAs} it had, in a format that this library knows.
+   */
+  boolean advance(Root was, Root next);
+
+  /** Moves on the head of a row that the caller has locked. */
+  default void advanceLocked(Root was, Root next) {
+    if (!advance(was, next)) {
+      throw new IllegalStateException("The root row changed under its lock");
+    }
+  }
 
   void free(long bytes);
 

@@ -29,6 +29,11 @@ public interface Storage extends Transactions, AutoCloseable {
   /** Names the source's server. A store on any other may then write less to its binlog. */
   default void sourceIs(String serverUuid) {}
 
+  /** Returns a time in nanoseconds that passes as the store's clock does, without asking it. */
+  default long nanoTime() {
+    return System.nanoTime();
+  }
+
   /** Brings the tables up to this version's format. */
   void migrate();
 

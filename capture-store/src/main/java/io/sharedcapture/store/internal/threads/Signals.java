@@ -14,6 +14,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * also polls, which is how it learns of other processes' commits.
  */
 public final class Signals {
+  /** A waiter that has not waited for this long is behind, and gains nothing by a prompt commit. */
+  private static final Duration KEEPING_UP = Duration.ofMillis(250);
+
   private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
   private final AtomicLong registryChanges = new AtomicLong();
   private final RecentCommits recent = new RecentCommits();
@@ -22,6 +25,13 @@ public final class Signals {
   public final class Waiter implements AutoCloseable {
     private final Semaphore rung = new Semaphore(0);
     private volatile Set<Long> streams = Set.of();
+    private volatile boolean patient;
+    private volatile long lastIdle = System.nanoTime();
+
+    /** Lets the log's writer gather changes for a while before this waiter gets them. */
+    public void bePatient() {
+      patient = true;
+    }
 
     /** Asks to be woken for new frames of these streams, as well as for registry changes. */
     public void watch(Set<Long> streamIds) {
@@ -34,9 +44,11 @@ public final class Signals {
 
     /** Waits for a signal, and returns whether one came. */
     public boolean await(Duration limit) {
+      lastIdle = System.nanoTime();
       try {
         boolean signalled = rung.tryAcquire(limit.toNanos(), TimeUnit.NANOSECONDS);
         rung.drainPermits();
+        lastIdle = System.nanoTime();
         return signalled;
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
@@ -65,6 +77,19 @@ public final class Signals {
   public void registryChanged() {
     registryChanges.incrementAndGet();
     waiters.forEach(Waiter::wake);
+  }
+
+  /** Returns whether a thread of this process would take one of these streams' frames at once. */
+  public boolean isAwaited(Set<Long> streams) {
+    long now = System.nanoTime();
+    for (Waiter waiter : waiters) {
+      if (!waiter.patient
+          && now - waiter.lastIdle < KEEPING_UP.toNanos()
+          && streams.stream().anyMatch(waiter.streams::contains)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public RecentCommits recentCommits() {

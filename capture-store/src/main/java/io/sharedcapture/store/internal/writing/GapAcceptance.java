@@ -56,7 +56,7 @@ final class GapAcceptance {
                       new Root.Epoch(root.epoch().number() + 1, RandomIds.next()),
                       root.budgetBytes(),
                       null);
-              removeDamage(tables, root, present, damaged);
+              removeDamage(tables, present, damaged);
               List<Registration> marked = markForReload(tables, damaged);
               publishGaps(tables, present, marked);
               Regrouping.giveUp(tables, GAP);
@@ -66,8 +66,7 @@ final class GapAcceptance {
     return reloading;
   }
 
-  private static void removeDamage(
-      Tables tables, Root root, ResumePoint present, Set<Long> damaged) {
+  private static void removeDamage(Tables tables, ResumePoint present, Set<Long> damaged) {
     long lastFrame = tables.frames().lastNumber();
     long lastPosition =
         tables.frames().link(lastFrame).map(link -> link.header().lastPosition()).orElse(0L);
@@ -79,13 +78,16 @@ final class GapAcceptance {
       tables.parking().forget(stream);
     }
     tables.staging().clear();
+    Root claimed = tables.root().lock();
     tables
         .root()
-        .advance(
-            present,
-            Math.max(root.headFrame(), lastFrame),
-            Math.max(root.headPosition(), lastPosition),
-            tables.streams().all().values().stream().mapToLong(Chain::bytes).sum());
+        .advanceLocked(
+            claimed,
+            claimed.advancedTo(
+                present,
+                Math.max(claimed.headFrame(), lastFrame),
+                Math.max(claimed.headPosition(), lastPosition),
+                tables.streams().all().values().stream().mapToLong(Chain::bytes).sum()));
   }
 
   private static List<Registration> markForReload(Tables tables, Set<Long> damaged) {

@@ -8,6 +8,7 @@ import io.sharedcapture.store.internal.state.LogCommit;
 import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.store.internal.storage.Lease;
 import io.sharedcapture.store.internal.storage.Storage;
+import io.sharedcapture.store.internal.storage.Tables;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +19,13 @@ import org.jspecify.annotations.Nullable;
  * next owner, which gets the lease only once this session has ended, reads what the store holds.
  */
 public final class LogWriter {
+  private record Outcome(boolean stored, Optional<Publication> publication) {}
+
   private final Storage store;
   private final Lease lease;
   private final Root.Epoch epoch;
   private final long budgetBytes;
+  private final KnownHead head;
   private volatile long logBytes;
 
   /** The problem that was last reported, if it is one that a commit does not end. */
@@ -33,6 +37,7 @@ public final class LogWriter {
     this.epoch = claimed.epoch();
     this.budgetBytes = claimed.budgetBytes();
     this.logBytes = claimed.logBytes();
+    this.head = new KnownHead(store::nanoTime);
   }
 
   /** Commits durably and returns true, or writes nothing and returns false: the budget is spent. */
@@ -42,26 +47,21 @@ public final class LogWriter {
 
   /** Commits as if the budget were another. */
   public boolean commit(LogCommit commit, long ceiling) {
-    record Outcome(boolean stored, Optional<Publication> publication) {}
+    Optional<Publication> planned =
+        Optional.ofNullable(commit.advance())
+            .filter(any -> commit.staged().isEmpty() && logBytes < ceiling)
+            .flatMap(head::plan);
     Outcome outcome =
         lease.transaction(
             tables -> {
-              Root root = tables.root().lock();
-              if (!root.epoch().equals(epoch)) {
-                throw replaced();
-              }
-              logBytes = root.logBytes();
-              if (root.logBytes() >= ceiling && commit.needsRoom()) {
-                return new Outcome(false, Optional.empty());
-              }
-              tables.staging().stage(commit.staged());
-              LogCommit.Advance advance = commit.advance();
-              Optional<Publication> publication =
-                  Optional.ofNullable(advance).map(step -> Publication.write(tables, root, step));
-              if (lasting != null) {
+              Outcome written =
+                  planned.isPresent() && planned.get().writeIfCurrent(tables)
+                      ? new Outcome(true, planned)
+                      : readAndWrite(tables, commit, ceiling);
+              if (written.stored() && lasting != null) {
                 tables.root().report(epoch, lasting);
               }
-              return new Outcome(true, publication);
+              return written;
             });
     outcome.publication().ifPresent(this::announce);
     return outcome.stored();
@@ -89,10 +89,27 @@ public final class LogWriter {
     return logBytes;
   }
 
+  private Outcome readAndWrite(Tables tables, LogCommit commit, long ceiling) {
+    Root root = tables.root().lock();
+    if (!root.epoch().equals(epoch)) {
+      throw replaced();
+    }
+    head.read(root);
+    logBytes = root.logBytes();
+    if (root.logBytes() >= ceiling && commit.needsRoom()) {
+      return new Outcome(false, Optional.empty());
+    }
+    tables.staging().stage(commit.staged());
+    return new Outcome(
+        true,
+        Optional.ofNullable(commit.advance()).map(step -> Publication.write(tables, root, step)));
+  }
+
   private void announce(Publication publication) {
-    logBytes = publication.logBytes();
+    head.committed(publication);
+    logBytes = publication.next().logBytes();
     store.signals().committed(publication.stored());
-    if (publication.registryChanged()) {
+    if (publication.changesRegistry()) {
       store.signals().registryChanged();
     }
   }

@@ -20,37 +20,84 @@ import java.util.Set;
 
 /**
  * The writes of one step of the resume point: frames, the subscription states that they change, the
- * ACK and the resume point itself. The caller holds the root's lock and commits them as one.
+ * ACK and the resume point itself. The caller commits them as one.
+ *
+ * @param root the row that the step follows
+ * @param next that row after the step
+ * @param chains the chains that get frames, after the step
  */
-record Publication(RecentCommits.Stored stored, boolean registryChanged, long logBytes) {
-
-  static Publication write(Tables tables, Root root, LogCommit.Advance advance) {
+record Publication(
+    LogCommit.Advance advance, Root root, Root next, List<Frame> frames, Map<Long, Chain> chains) {
+  /** Returns the streams that a step gives frames to. */
+  static Set<Long> streamsOf(LogCommit.Advance advance) {
     Set<Long> streams = new HashSet<>(Set.of(Chain.ACKS));
     advance.drafts().forEach(draft -> streams.add(draft.stream()));
-    Map<Long, Chain> chains = tables.streams().find(streams);
-    List<Frame> frames = Chaining.chain(root, chains, advance);
+    return streams;
+  }
 
+  /** Works out a step from the chains of its streams, which it moves on. It writes nothing. */
+  static Publication plan(Root root, Map<Long, Chain> chains, LogCommit.Advance advance) {
+    List<Frame> frames = Chaining.chain(root, chains, advance);
+    long logBytes = root.logBytes();
+    for (Frame frame : frames) {
+      logBytes += frame.header().size();
+    }
+    Root next =
+        root.advancedTo(
+            advance.resumePoint(),
+            root.headFrame() + frames.size(),
+            advance.headPosition(),
+            logBytes);
+    return new Publication(advance, root, next, frames, chains);
+  }
+
+  /** Writes a step after a root row that the caller has locked. */
+  static Publication write(Tables tables, Root root, LogCommit.Advance advance) {
+    Publication step = plan(root, tables.streams().find(streamsOf(advance)), advance);
+    tables.root().advanceLocked(root, step.next);
+    step.writeBelowRoot(tables);
+    return step;
+  }
+
+  /** Writes the step and returns true, unless the log is not as it was planned for. */
+  boolean writeIfCurrent(Tables tables) {
+    boolean current = tables.root().advance(root, next);
+    if (current) {
+      writeBelowRoot(tables);
+    }
+    return current;
+  }
+
+  private void writeBelowRoot(Tables tables) {
     tables.frames().insert(frames);
     tables.streams().save(chains.values());
-    writePieces(tables, advance, frames);
+    writePieces(tables);
     advance.parked().forEach(tables.parking()::move);
-    boolean registryChanged = writeRegistry(tables, root, advance.drafts(), frames);
+    if (changesRegistry()) {
+      writeRegistry(tables);
+    }
+  }
 
-    long logBytes =
-        root.logBytes() + frames.stream().mapToLong(frame -> frame.header().size()).sum();
-    long headFrame = root.headFrame() + frames.size();
-    tables.root().advance(advance.resumePoint(), headFrame, advance.headPosition(), logBytes);
+  boolean changesRegistry() {
+    return advance.drafts().stream()
+        .anyMatch(draft -> draft.subscription() != 0 || haltsStream(draft));
+  }
+
+  RecentCommits.Stored stored() {
     Map<Long, byte[]> chunks = new HashMap<>();
     for (Draft draft : advance.drafts()) {
       if (draft.content() instanceof Draft.Chunk chunk) {
         chunks.put(chunk.piece().ref().id(), chunk.piece().payload());
       }
     }
-    return new Publication(
-        new RecentCommits.Stored(root.epoch(), frames, chunks), registryChanged, logBytes);
+    return new RecentCommits.Stored(root.epoch(), frames, chunks);
   }
 
-  private static void writePieces(Tables tables, LogCommit.Advance advance, List<Frame> frames) {
+  private static boolean haltsStream(Draft draft) {
+    return draft.content() instanceof Draft.Suspension || draft.content() instanceof Draft.Pause;
+  }
+
+  private void writePieces(Tables tables) {
     List<PieceTable.Placed> chunks = new ArrayList<>();
     List<Long> published = new ArrayList<>();
     for (int i = 0; i < advance.drafts().size(); i++) {
@@ -70,25 +117,20 @@ record Publication(RecentCommits.Stored stored, boolean registryChanged, long lo
     tables.staging().prepare(advance.prepared());
   }
 
-  private static boolean writeRegistry(
-      Tables tables, Root root, List<Draft> drafts, List<Frame> frames) {
+  private void writeRegistry(Tables tables) {
     Set<Long> subscriptions = new HashSet<>();
     Set<Long> gapped = new HashSet<>();
-    for (Draft draft : drafts) {
-      if (draft.content() instanceof Draft.Suspension || draft.content() instanceof Draft.Pause) {
+    for (Draft draft : advance.drafts()) {
+      if (haltsStream(draft)) {
         gapped.add(draft.stream());
       } else if (draft.subscription() != 0) {
         subscriptions.add(draft.subscription());
       }
     }
-    if (subscriptions.isEmpty() && gapped.isEmpty()) {
-      return false;
-    }
     List<Registration> concerned = new ArrayList<>(tables.subscriptions().find(subscriptions));
     concerned.addAll(tables.subscriptions().onStreams(gapped));
-    RegistryEffects effects = RegistryEffects.of(concerned, drafts, frames);
+    RegistryEffects effects = RegistryEffects.of(concerned, advance.drafts(), frames);
     tables.subscriptions().save(effects.changed(), tables.root().nextRegistryVersion(root));
     tables.cursors().createIfMissing(effects.firstCursors());
-    return true;
   }
 }

@@ -13,6 +13,7 @@ import io.sharedcapture.store.internal.threads.Signals;
 import io.sharedcapture.values.internal.sql.Sql;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** All that a capture asks of the store. Commits need the {@link Ownership} that it hands out. */
@@ -120,6 +121,13 @@ public final class WriteAccess {
   /** Returns where to wait for this process's changes to subscriptions. */
   public Signals.Waiter newWaiter() {
     return store.signals().newWaiter();
+  }
+
+  /**
+   * Returns whether a consumer in this process would take one of these streams' changes at once.
+   */
+  public boolean isAwaited(Set<Long> streams) {
+    return store.signals().isAwaited(streams);
   }
 
   public ReaderWait readerWait(Duration timeout) {

@@ -1,27 +1,24 @@
 package io.sharedcapture.values.internal.sql;
 
-import com.mysql.cj.jdbc.JdbcConnection;
 import java.io.ByteArrayInputStream;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Inserts many rows to a statement. The statements are prepared on the server, so that bytes travel
- * unescaped, and hold a power of two of rows, so that a few of them serve every call.
+ * unescaped, and hold a few rows or a power of two, so that not many are needed for every call.
  */
-final class BulkInserts implements AutoCloseable {
+final class BulkInserts {
+  private static final int FEW_ROWS = 16;
   private static final int MAX_ROWS = 128;
   private static final int MAX_BYTES = 4 << 20;
   private static final int WORTH_STREAMING = 10 << 20;
   private static final int WORTH_PLAIN_QUOTING = 256 << 10;
 
   private final Sql sql;
-  private final Map<String, PreparedStatement> statements = new HashMap<>();
 
   BulkInserts(Sql sql) {
     this.sql = sql;
@@ -41,19 +38,17 @@ final class BulkInserts implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() throws SQLException {
-    for (PreparedStatement statement : statements.values()) {
-      statement.close();
-    }
-    statements.clear();
-  }
-
   private void send(String text, List<@Nullable Object[]> rows) throws SQLException {
     for (int done = 0; done < rows.size(); ) {
-      int count = Integer.highestOneBit(rowsThatFit(rows, done));
+      int fit = rowsThatFit(rows, done);
+      int count = fit <= FEW_ROWS ? fit : Integer.highestOneBit(fit);
       int width = rows.get(done).length;
-      PreparedStatement statement = prepared(text, count, width);
+      PreparedStatement statement =
+          sql.prepared(
+              count + text,
+              () ->
+                  text.replace(
+                      ":rows", String.join(",", Collections.nCopies(count, Sql.marks(width)))));
       for (int i = 0; i < count; i++) {
         bind(statement, i * width, rows.get(done + i));
       }
@@ -72,20 +67,6 @@ final class BulkInserts implements AutoCloseable {
         statement.setBinaryStream(offset + i + 1, new ByteArrayInputStream(blob), blob.length);
       }
     }
-  }
-
-  private PreparedStatement prepared(String text, int count, int width) throws SQLException {
-    String key = count + text;
-    PreparedStatement statement = statements.get(key);
-    if (statement == null) {
-      String rows = String.join(",", Collections.nCopies(count, Sql.marks(width)));
-      statement =
-          sql.connection()
-              .unwrap(JdbcConnection.class)
-              .serverPrepareStatement(text.replace(":rows", rows));
-      statements.put(key, statement);
-    }
-    return statement;
   }
 
   private static int rowsThatFit(List<@Nullable Object[]> rows, int from) {

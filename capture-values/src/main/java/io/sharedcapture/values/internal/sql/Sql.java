@@ -2,6 +2,7 @@ package io.sharedcapture.values.internal.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import io.sharedcapture.values.internal.Parts;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -11,8 +12,11 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Statements on one connection, which the caller owns. */
@@ -29,7 +33,7 @@ public final class Sql implements AutoCloseable {
   }
 
   private final Connection connection;
-  private final BulkInserts inserts = new BulkInserts(this);
+  private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
   public Sql(Connection connection) {
     this.connection = connection;
@@ -65,6 +69,13 @@ public final class Sql implements AutoCloseable {
         return result;
       }
     }
+  }
+
+  /** Runs a frequent update, which the server parses only once for this session. */
+  public int updatePrepared(String sql, @Nullable Object... values) throws SQLException {
+    PreparedStatement statement = prepared(sql, () -> sql);
+    bind(statement, 0, values);
+    return statement.executeUpdate();
   }
 
   public <T> Optional<T> first(String sql, RowMapper<T> mapper, @Nullable Object... values)
@@ -103,7 +114,7 @@ public final class Sql implements AutoCloseable {
    * connection.
    */
   public void insert(String sql, List<@Nullable Object[]> rows) throws SQLException {
-    inserts.insert(sql, rows);
+    new BulkInserts(this).insert(sql, rows);
   }
 
   /** Runs work between {@code begin} and COMMIT, and rolls back if it fails. */
@@ -167,12 +178,24 @@ public final class Sql implements AutoCloseable {
   /** Frees the prepared statements, and leaves the connection open. */
   @Override
   public void close() throws SQLException {
-    inserts.close();
+    for (PreparedStatement statement : prepared.values()) {
+      statement.close();
+    }
+    prepared.clear();
   }
 
   /** Returns {@code count} parameter marks in parentheses. */
   public static String marks(int count) {
     return "(" + String.join(",", Collections.nCopies(count, "?")) + ")";
+  }
+
+  PreparedStatement prepared(String key, Supplier<String> text) throws SQLException {
+    PreparedStatement statement = prepared.get(key);
+    if (statement == null) {
+      statement = connection.unwrap(JdbcConnection.class).serverPrepareStatement(text.get());
+      prepared.put(key, statement);
+    }
+    return statement;
   }
 
   private static List<String> withIds(String sql, Collection<Long> ids) {
