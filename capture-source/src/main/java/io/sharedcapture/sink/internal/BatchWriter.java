@@ -12,6 +12,7 @@ import java.util.Map;
  * that have them get each change by itself, in the source's order.
  */
 public record BatchWriter(Target target) {
+  private static final int WORTH_A_THREAD = 1000;
   private static final String SAVE = "SAVEPOINT capture_rows";
   private static final String UNDO = "ROLLBACK TO SAVEPOINT capture_rows";
 
@@ -76,9 +77,19 @@ public record BatchWriter(Target target) {
   /** Writes all of the parts in bulk, or none. */
   private boolean writeAll(List<Part> parts) throws SQLException {
     target.update(SAVE);
+    boolean written =
+        parts.stream().mapToInt(part -> part.changes().size()).sum() < WORTH_A_THREAD
+            ? writeEach(parts)
+            : target.pipeline().open(() -> writeEach(parts));
+    if (!written) {
+      target.update(UNDO);
+    }
+    return written;
+  }
+
+  private boolean writeEach(List<Part> parts) throws SQLException {
     for (Part part : parts) {
       if (!part.writer().write(target, part.changes())) {
-        target.update(UNDO);
         return false;
       }
     }

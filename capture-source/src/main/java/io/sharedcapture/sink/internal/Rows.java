@@ -15,8 +15,11 @@ public interface Rows {
   /** Deletes the rows that have these rows' keys, and returns how many there were. */
   long delete(Target target, List<Row> rows) throws SQLException;
 
-  /** Locks the rows that have these rows' keys, and returns how many there are. */
-  long count(Target target, List<Row> rows) throws SQLException;
+  /** Locks the rows that have these rows' keys, and returns whether each is there. */
+  boolean hasAll(Target target, List<Row> rows) throws SQLException;
+
+  /** Returns whether no row has any of these rows' keys. */
+  boolean hasNone(Target target, List<Row> rows) throws SQLException;
 
   /** Overwrites the row that has one row's key with another, and returns whether there was one. */
   boolean update(Target target, Row keyed, Row values) throws SQLException;

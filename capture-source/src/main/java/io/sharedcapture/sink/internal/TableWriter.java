@@ -52,13 +52,19 @@ final class TableWriter {
       if (!(loading && feed.sweeping())
           && changes.stream().allMatch(change -> change.kind() == fresh)) {
         List<Row> added = changes.stream().map(Change::row).toList();
-        return loading ? rows.overwrite(target, added) : rows.insert(target, added) == added.size();
+        return loading
+            ? rows.overwrite(target, added)
+            : target
+                .pipeline()
+                .foreseeing(feed.route(), () -> rows.insert(target, added) == added.size());
       }
       NetEffect net = new NetEffect(changes, this::identity);
       if (net.changesKeys && hasOwnColumns) {
         return false;
       }
-      return loading ? load(target, net) : net.consistent && stream(target, net);
+      return loading
+          ? load(target, net)
+          : net.consistent && target.pipeline().foreseeing(feed.route(), () -> stream(target, net));
     } catch (SQLException e) {
       target.throwUnlessLasting(feed.route(), e);
       return false;
@@ -66,14 +72,12 @@ final class TableWriter {
   }
 
   private boolean stream(Target target, NetEffect net) throws SQLException {
-    if (rows.delete(target, net.deleted) != net.deleted.size()
-        || rows.count(target, net.fleeting) != 0
-        || rows.count(target, net.restored) != net.restored.size()
-        || // In about the table's order, the server stays on one index page for longer.
-        !rows.updateAll(target, RowOrder.by(key[0], net.updated))) {
-      return false;
-    }
-    return rows.insert(target, net.inserted) == net.inserted.size();
+    // In about the table's order, the server stays on one index page for longer.
+    return rows.delete(target, RowOrder.by(key[0], net.deleted)) == net.deleted.size()
+        && rows.hasNone(target, net.fleeting)
+        && rows.hasAll(target, net.restored)
+        && rows.updateAll(target, RowOrder.by(key[0], net.updated))
+        && rows.insert(target, net.inserted) == net.inserted.size();
   }
 
   private boolean load(Target target, NetEffect net) throws SQLException {

@@ -34,6 +34,7 @@ public final class Target implements AutoCloseable {
   private final SinkContext context;
   private final SinkSettings settings;
   private final Map<TableName, Claims.Claim> mergedClaims = new HashMap<>();
+  private final Pipeline pipeline = new Pipeline(this);
 
   public Target(Connection connection, Dialect dialect, SinkSettings settings) throws SQLException {
     this.dialect = dialect;
@@ -45,12 +46,18 @@ public final class Target implements AutoCloseable {
     statement.setEscapeProcessing(false);
   }
 
+  public Pipeline pipeline() {
+    return pipeline;
+  }
+
   public Sql sql() {
+    pipeline.settle();
     return sql;
   }
 
   /** Returns the statement that {@link #update} and {@link #number} run on. */
   public Statement statement() {
+    pipeline.settle();
     return statement;
   }
 
@@ -109,7 +116,7 @@ public final class Target implements AutoCloseable {
 
   /** Runs work that may keep the server silent for long, as DDL on a large table does. */
   public void patiently(Work work) throws SQLException {
-    Connection connection = sql.connection();
+    Connection connection = sql().connection();
     int timeout = connection.getNetworkTimeout();
     try {
       connection.setNetworkTimeout(Runnable::run, Math.max(timeout, DDL_TIMEOUT_MILLIS));
@@ -132,7 +139,7 @@ public final class Target implements AutoCloseable {
 
   /** Returns the first value of a query's first row, or 0 if there is none. */
   public long number(CharSequence query) throws SQLException {
-    try (ResultSet result = statement.executeQuery(query.toString())) {
+    try (ResultSet result = statement().executeQuery(query.toString())) {
       return result.next() ? result.getLong(1) : 0;
     }
   }

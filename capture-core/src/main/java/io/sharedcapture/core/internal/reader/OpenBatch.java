@@ -3,8 +3,8 @@ package io.sharedcapture.core.internal.reader;
 import io.sharedcapture.store.internal.frame.Commit;
 import io.sharedcapture.store.internal.frame.Draft;
 import io.sharedcapture.store.internal.frame.GroupWriter;
+import io.sharedcapture.store.internal.frame.Packer;
 import io.sharedcapture.store.internal.frame.ParkedPlace;
-import io.sharedcapture.store.internal.frame.Payloads;
 import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.Prepared;
 import io.sharedcapture.store.internal.frame.ResumePoint;
@@ -21,30 +21,37 @@ import org.jspecify.annotations.Nullable;
 
 /** The transactions that will go into one store commit, with each stream's rows in one frame. */
 final class OpenBatch {
+  private static final int MOST_EXPECTED = 1 << 20;
+
   /** A GROUP frame that is still taking rows. */
   private static final class OpenFrame {
-    final GroupWriter writer = new GroupWriter();
+    final GroupWriter writer;
     final long stream;
     final long firstPosition;
     long lastPosition;
     long changes;
 
-    OpenFrame(long stream, long firstPosition) {
+    OpenFrame(long stream, long firstPosition, int expectedBytes) {
+      this.writer = new GroupWriter(expectedBytes);
       this.stream = stream;
       this.firstPosition = firstPosition;
     }
 
-    Draft toDraft() {
+    Draft toDraft(Packer packer) {
       return new Draft(
           stream,
           firstPosition,
           lastPosition,
-          Payloads.pack(writer.content()),
-          new Draft.Groups(changes, null));
+          packer.pack(writer.content()),
+          new Draft.Groups(changes, null, writer.content()));
     }
   }
 
   private final Map<Long, OpenFrame> open = new HashMap<>();
+
+  /** By stream, the bytes that the batch before had. */
+  private final Map<Long, Integer> expectedBytes = new HashMap<>();
+
   private final List<OpenFrame> frames = new ArrayList<>();
   private final List<Draft> drafts = new ArrayList<>();
   private final List<KeptRows> chunks = new ArrayList<>();
@@ -63,6 +70,15 @@ final class OpenBatch {
   private long sourceMicros;
   private long changes;
   private long bytes;
+
+  /** Returns an empty batch that expects as much of each stream as this one has. */
+  OpenBatch next() {
+    OpenBatch next = new OpenBatch();
+    open.forEach(
+        (stream, frame) ->
+            next.expectedBytes.put(stream, Math.min(frame.writer.content().size(), MOST_EXPECTED)));
+    return next;
+  }
 
   long changes() {
     return changes;
@@ -163,7 +179,9 @@ final class OpenBatch {
   SealedBatch seal() {
     LogCommit.Advance advance = null;
     if (resumePoint != null) {
-      frames.forEach(frame -> drafts.add(frame.toDraft()));
+      try (Packer packer = new Packer()) {
+        frames.forEach(frame -> drafts.add(frame.toDraft(packer)));
+      }
       chunks.forEach(chunk -> drafts.add(chunk.toDraft()));
       drafts.sort(Comparator.comparingLong(Draft::firstPosition));
       advance =
@@ -183,7 +201,8 @@ final class OpenBatch {
   private void append(Commit commit, Run run) {
     OpenFrame frame = open.get(run.stream().id);
     if (frame == null) {
-      frame = new OpenFrame(run.stream().id, commit.firstPosition() + run.ordinal());
+      int expected = Objects.requireNonNullElse(expectedBytes.remove(run.stream().id), 0);
+      frame = new OpenFrame(run.stream().id, commit.firstPosition() + run.ordinal(), expected);
       open.put(frame.stream, frame);
       frames.add(frame);
     }

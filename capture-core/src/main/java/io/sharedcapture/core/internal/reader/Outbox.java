@@ -223,7 +223,7 @@ public final class Outbox extends Outlet {
 
   private OpenBatch cut() {
     OpenBatch batch = open;
-    open = new OpenBatch();
+    open = batch.next();
     times.batchCut();
     if (batch.hasTransactions()) {
       batch.close(resumePoint.now());

@@ -19,9 +19,9 @@ record Bulk(String head, String between, String tail) {
     void append(StringBuilder sql, Row row) throws SQLException;
   }
 
-  /** Runs a statement and returns its count. */
+  /** Runs a statement that names so many rows, and returns its count. */
   interface Runner {
-    long run(CharSequence sql) throws SQLException;
+    long run(CharSequence sql, int rows) throws SQLException;
   }
 
   /** Runs as few statements as the bounds allow, and adds up their counts. */
@@ -38,7 +38,7 @@ record Bulk(String head, String between, String tail) {
         next++;
         costly += SqlLiterals.takesTemporaryTables(sql, from) ? 1 : 0;
       } while (next < end && sql.length() < MAX_BYTES && costly < MAX_COSTLY_ROWS);
-      count += runner.run(sql.append(tail));
+      count += runner.run(sql.append(tail), next - first);
     }
     return count;
   }

@@ -56,8 +56,13 @@ final class MySqlRows implements Rows {
   }
 
   @Override
-  public long count(Target target, List<Row> rows) throws SQLException {
-    return sql.count(target, rows);
+  public boolean hasAll(Target target, List<Row> rows) throws SQLException {
+    return sql.count(target, rows, 1) == rows.size();
+  }
+
+  @Override
+  public boolean hasNone(Target target, List<Row> rows) throws SQLException {
+    return sql.count(target, rows, 0) == 0;
   }
 
   @Override
@@ -72,9 +77,7 @@ final class MySqlRows implements Rows {
     } else if (hasOwnColumns) {
       // An upsert tries the primary key first, so it hits the right row if that row is there.
       return rows.isEmpty()
-          || (keyIsPrimary
-              && count(target, rows) == rows.size()
-              && sql.upsert(target, rows) == 2L * rows.size());
+          || (keyIsPrimary && hasAll(target, rows) && sql.upsert(target, rows) == 2L * rows.size());
     }
     // Once all the old rows are gone, unique values can have moved among them in any way.
     return delete(target, rows) == rows.size() && insert(target, rows) == rows.size();
@@ -104,7 +107,7 @@ final class MySqlRows implements Rows {
               }
               text.append(')');
             },
-            target::update);
+            (text, count) -> target.update(text));
   }
 
   @Override

@@ -74,7 +74,7 @@ final class RowSql {
   long insert(Target target, List<Row> rows) throws SQLException {
     List<Row> apart = new ArrayList<>();
     List<Row> together = without(rows, this::needsColumns, apart);
-    long inserted = insert.run(together, this::appendValues, target::update);
+    long inserted = insert.run(together, this::appendValues, updating(target, 1));
     for (Row row : apart) {
       StringBuilder sql = new StringBuilder(into).append("SELECT ");
       for (int i = 0; i < written.length; i++) {
@@ -89,7 +89,7 @@ final class RowSql {
   long upsert(Target target, List<Row> rows) throws SQLException {
     List<Row> apart = new ArrayList<>();
     List<Row> together = without(rows, row -> needsColumns(row) || hasInvalidLabel(row), apart);
-    long counted = upsert.run(together, this::appendValues, target::update);
+    long counted = upsert.run(together, this::appendValues, updating(target, 2));
     for (Row row : apart) {
       counted += update(target, row, row) ? 2 : insert(target, List.of(row));
     }
@@ -97,11 +97,15 @@ final class RowSql {
   }
 
   long delete(Target target, List<Row> rows) throws SQLException {
-    return delete.run(rows, this::appendKey, target::update);
+    return delete.run(rows, this::appendKey, updating(target, 1));
   }
 
-  long count(Target target, List<Row> rows) throws SQLException {
-    return count.run(rows, this::appendKey, target::number);
+  /** Locks and counts the rows with these keys, for each of which so many are expected. */
+  long count(Target target, List<Row> rows, long each) throws SQLException {
+    return count.run(
+        rows,
+        this::appendKey,
+        (sql, named) -> target.pipeline().run(each * named, () -> target.number(sql)));
   }
 
   /** Overwrites the row that has one row's key with another, and returns whether there was one. */
@@ -115,7 +119,9 @@ final class RowSql {
     // Under the driver's useAffectedRows, a row that stays as it was does not count.
     long counted = target.update(sql);
     boolean mayBeStale = hasJson() && !changedOneRow(target);
-    boolean found = counted > 0 || count(target, List.of(keyed)) > 0;
+    boolean found =
+        counted > 0
+            || count.run(List.of(keyed), this::appendKey, (query, one) -> target.number(query)) > 0;
     if (found && mayBeStale && unsetOtherJson(target, keyed, values)) {
       target.update(sql);
     }
@@ -149,6 +155,11 @@ final class RowSql {
       SqlLiterals.appendEquals(sql.append(i == 0 ? "(" : " AND "), row, key[i]);
     }
     sql.append(')');
+  }
+
+  /** Runs statements that are expected to count so much for each row. */
+  private static Bulk.Runner updating(Target target, long each) {
+    return (sql, rows) -> target.pipeline().run(each * rows, () -> target.update(sql));
   }
 
   /** Returns whether the last UPDATE changed a row. Its count also has those that it only found. */

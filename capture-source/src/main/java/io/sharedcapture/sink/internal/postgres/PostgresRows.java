@@ -23,6 +23,8 @@ final class PostgresRows implements Rows {
   /** How many batches of a load go by upsert after a COPY has met a row that was there. */
   private static final int WARY_BATCHES = 8;
 
+  private static final int ROWS_IN_A_STATEMENT = 2000;
+
   private final Route route;
   private final PostgresTable table;
   private final Fields all;
@@ -54,16 +56,19 @@ final class PostgresRows implements Rows {
 
   @Override
   public long delete(Target target, List<Row> rows) throws SQLException {
-    return run(
-        target,
-        "DELETE FROM %s t USING %s WHERE %s".formatted(name, key.table("k"), key.match("k")),
-        new Sent(key, rows));
+    String statement =
+        "DELETE FROM %s t USING %s WHERE %s".formatted(name, key.table("k"), key.match("k"));
+    return runInParts(target, statement, key, rows, 1);
   }
 
   @Override
-  public long count(Target target, List<Row> rows) throws SQLException {
-    String query = "SELECT count(*) FROM (SELECT 1 FROM %s t, %s WHERE %s FOR UPDATE OF t) found";
-    return run(target, query.formatted(name, key.table("k"), key.match("k")), new Sent(key, rows));
+  public boolean hasAll(Target target, List<Row> rows) throws SQLException {
+    return count(target, rows, 1) == rows.size();
+  }
+
+  @Override
+  public boolean hasNone(Target target, List<Row> rows) throws SQLException {
+    return count(target, rows, 0) == 0;
   }
 
   @Override
@@ -85,7 +90,7 @@ final class PostgresRows implements Rows {
         "UPDATE %s t SET %s FROM %s WHERE %s"
             .formatted(
                 name, assignments(), all.table("v"), Fields.pairs(key.names("t."), keys, " AND "));
-    return run(target, statement, new Sent(all, rows)) == rows.size();
+    return runInParts(target, statement, all, rows, 1) == rows.size();
   }
 
   /** A first load's rows are nearly always new, and COPY is several times as fast as an upsert. */
@@ -158,7 +163,26 @@ final class PostgresRows implements Rows {
   /** The rows for one {@linkplain Fields#table table} in a statement. */
   private record Sent(Fields fields, List<Row> rows) {}
 
-  /** Returns how many rows a statement affected, or the number that a query gave. */
+  private long count(Target target, List<Row> rows, long each) throws SQLException {
+    String query = "SELECT count(*) FROM (SELECT 1 FROM %s t, %s WHERE %s FOR UPDATE OF t) found";
+    return rows.isEmpty()
+        ? 0
+        : runInParts(
+            target, query.formatted(name, key.table("k"), key.match("k")), key, rows, each);
+  }
+
+  /** Runs a statement that is expected to count so much for each row, and adds up its counts. */
+  private long runInParts(Target target, String text, Fields fields, List<Row> rows, long each)
+      throws SQLException {
+    long count = 0;
+    for (int from = 0; from < rows.size(); from += ROWS_IN_A_STATEMENT) {
+      List<Row> part = rows.subList(from, Math.min(rows.size(), from + ROWS_IN_A_STATEMENT));
+      Object[] parameters = fields.parameters(part);
+      count += target.pipeline().run(each * part.size(), () -> send(target, text, parameters));
+    }
+    return count;
+  }
+
   private long run(Target target, String text, Sent... tables) throws SQLException {
     if (tables[0].rows().isEmpty()) {
       return 0;
@@ -167,12 +191,17 @@ final class PostgresRows implements Rows {
     for (Sent sent : tables) {
       parameters.addAll(List.of(sent.fields().parameters(sent.rows())));
     }
+    return send(target, text, parameters.toArray());
+  }
+
+  /** Returns how many rows a statement affected, or the number that a query gave. */
+  private long send(Target target, String text, Object[] parameters) throws SQLException {
     return table.unchecked(
         target,
         sql ->
             text.startsWith("SELECT")
-                ? sql.number(text, parameters.toArray())
-                : (long) sql.update(text, parameters.toArray()));
+                ? sql.number(text, parameters)
+                : (long) sql.update(text, parameters));
   }
 
   private String assignments() {

@@ -1,6 +1,7 @@
 package io.sharedcapture.store.internal.frame;
 
 import io.sharedcapture.error.Problem;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
 /** A frame before the commit that gives it a number and a place in its chain. */
@@ -10,8 +11,13 @@ public record Draft(
   /** What the payload holds, as far as the commit needs to know. */
   public sealed interface Content {}
 
-  /** Live changes, in the payload or in a piece that was staged before. */
-  public record Groups(long changes, @Nullable PieceRef piece) implements Content {}
+  /**
+   * Live changes, in the payload or in a piece that was staged before.
+   *
+   * @param unpacked what the payload was made of, for this process's consumers
+   */
+  public record Groups(long changes, @Nullable PieceRef piece, @Nullable ByteWriter unpacked)
+      implements Content {}
 
   /** A sealed schema. */
   public record Schema() implements Content {}

@@ -1,9 +1,19 @@
 package io.sharedcapture.store.internal.frame;
 
 import io.sharedcapture.values.internal.bytes.ByteReader;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
+import org.jspecify.annotations.Nullable;
 
-/** One immutable entry of the log. */
-public record Frame(Link link, byte[] payload) {
+/**
+ * One immutable entry of the log.
+ *
+ * @param unpacked what the payload was made of, where this process still has that
+ */
+public record Frame(Link link, byte[] payload, @Nullable ByteWriter unpacked) {
+  public Frame(Link link, byte[] payload) {
+    this(link, payload, null);
+  }
+
   public FrameHeader header() {
     return link.header();
   }
@@ -14,6 +24,8 @@ public record Frame(Link link, byte[] payload) {
   }
 
   public ByteReader content() {
-    return Payloads.unpack(payload);
+    return unpacked == null
+        ? Payloads.unpack(payload)
+        : new ByteReader(unpacked.array(), 0, unpacked.size());
   }
 }

@@ -20,8 +20,17 @@ public final class GroupWriter {
   static final int CASCADE = 7;
   static final Commit BEFORE_FIRST = new Commit("", 0, 0, 0, 0);
 
-  private final ByteWriter out = new ByteWriter(256);
+  private final ByteWriter out;
   private Commit last = BEFORE_FIRST;
+
+  public GroupWriter() {
+    this(0);
+  }
+
+  /** Creates a writer with room for about so many bytes. */
+  public GroupWriter(int expectedBytes) {
+    out = new ByteWriter(256 + expectedBytes + expectedBytes / 4);
+  }
 
   /** Begins a transaction, unless it is the one that is being written. */
   public void transaction(Commit commit) {

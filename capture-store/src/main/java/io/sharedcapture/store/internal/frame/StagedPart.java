@@ -14,7 +14,7 @@ public record StagedPart(
         commit.firstPosition() + firstOrdinal,
         commit.firstPosition() + lastOrdinal,
         Draft.transactionOnly(commit),
-        new Draft.Groups(changes, piece));
+        new Draft.Groups(changes, piece, null));
   }
 
   /** Leaves out the rows from an ordinal on, which ROLLBACK TO has undone. */

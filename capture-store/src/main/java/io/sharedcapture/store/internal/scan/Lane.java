@@ -129,6 +129,11 @@ final class Lane {
     return open == null ? null : open.commit();
   }
 
+  /** Returns whether the next change is of this transaction. */
+  boolean isIn(Commit transaction) {
+    return open != null && open.commit().firstPosition() == transaction.firstPosition();
+  }
+
   int nextSize() {
     return Objects.requireNonNull(open).size();
   }

@@ -159,9 +159,7 @@ public final class LogScan {
     slice.moved.add(lane);
     do {
       slice.take(lane);
-    } while (commit.equals(lane.nextCommit())
-        && lane.nextPosition() <= last
-        && !slice.endsBefore(lane, false));
+    } while (lane.isIn(commit) && lane.nextPosition() <= last && !slice.endsBefore(lane, false));
   }
 
   private void queue(Lane lane) {

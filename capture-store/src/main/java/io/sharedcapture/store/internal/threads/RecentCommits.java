@@ -4,6 +4,7 @@ import io.sharedcapture.store.internal.frame.Frame;
 import io.sharedcapture.store.internal.frame.FrameHeader;
 import io.sharedcapture.store.internal.state.Root;
 import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import java.util.TreeMap;
  * It is only a shortcut: whatever it lacks, they take from the store.
  */
 public final class RecentCommits {
-  private static final long MOST_BYTES = Math.min(32 << 20, Heap.roomFor(32));
+  private static final long MOST_BYTES = Math.min(48 << 20, Heap.roomFor(32));
   private static final Duration KEPT_FOR = Duration.ofSeconds(2);
 
   /**
@@ -30,7 +31,19 @@ public final class RecentCommits {
     }
 
     public long bytes() {
-      return frames.stream().mapToLong(frame -> frame.header().size()).sum();
+      long bytes = 0;
+      for (Frame frame : frames) {
+        ByteWriter unpacked = frame.unpacked();
+        bytes += frame.header().size() + (unpacked == null ? 0 : unpacked.array().length);
+      }
+      return bytes;
+    }
+
+    Stored packed() {
+      return new Stored(
+          epoch,
+          frames.stream().map(frame -> new Frame(frame.link(), frame.payload())).toList(),
+          pieces);
     }
   }
 
@@ -39,7 +52,8 @@ public final class RecentCommits {
   private final NavigableMap<Long, Entry> byFirstFrame = new TreeMap<>();
   private long bytes;
 
-  synchronized void add(Stored commit) {
+  synchronized void add(Stored whole) {
+    Stored commit = whole.bytes() > MOST_BYTES / 3 ? whole.packed() : whole;
     long first = commit.frames().get(0).header().number();
     while (byFirstFrame.ceilingKey(first) != null) {
       dropOldest(); // The store was restored.

@@ -85,12 +85,16 @@ record Publication(
 
   RecentCommits.Stored stored() {
     Map<Long, byte[]> chunks = new HashMap<>();
-    for (Draft draft : advance.drafts()) {
-      if (draft.content() instanceof Draft.Chunk chunk) {
+    List<Frame> ready = new ArrayList<>(frames);
+    for (int i = 0; i < advance.drafts().size(); i++) {
+      Draft.Content content = advance.drafts().get(i).content();
+      if (content instanceof Draft.Chunk chunk) {
         chunks.put(chunk.piece().ref().id(), chunk.piece().payload());
+      } else if (content instanceof Draft.Groups groups) {
+        ready.set(i, new Frame(frames.get(i).link(), frames.get(i).payload(), groups.unpacked()));
       }
     }
-    return new RecentCommits.Stored(root.epoch(), frames, chunks);
+    return new RecentCommits.Stored(root.epoch(), ready, chunks);
   }
 
   private static boolean haltsStream(Draft draft) {

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class BulkInserts {
   private static final int FEW_ROWS = 16;
   private static final int MAX_ROWS = 128;
-  private static final int MAX_BYTES = 4 << 20;
+
+  /** The driver keeps its buffer up to a mebibyte, and grows a larger one anew each time. */
+  private static final int MAX_BYTES = 768 << 10;
+
   private static final int WORTH_STREAMING = 10 << 20;
   private static final int WORTH_PLAIN_QUOTING = 256 << 10;
 
