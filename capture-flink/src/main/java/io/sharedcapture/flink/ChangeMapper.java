@@ -20,19 +20,20 @@ public interface ChangeMapper<T> extends Serializable {
 
   /**
    * Gives any number of records for an event. Unless it is overridden it gives none, and fails the
-   * job at a truncate, a reload, stale rows or a cascade, which remove or alter rows without a
-   * change for each.
+   * job at a truncate, a drop, a reload, stale rows or a cascade, which remove or alter rows
+   * without a change for each.
    */
   default void event(TableEvent event, Collector<T> out) throws Exception {
     String remedy =
         "Build the source with a ChangeMapper whose event method handles that, and restore the job.";
     String orAppend = " A job that keeps no rows can call appending() instead.";
     boolean reload = event instanceof TableEvent.LoadBegan load && load.reload();
-    if (reload || event instanceof TableEvent.Truncated) {
+    boolean dropped = event instanceof TableEvent.Dropped;
+    if (reload || dropped || event instanceof TableEvent.Truncated) {
       throw new CaptureException(
           Reason.SCHEMA_CHANGED,
           event.schema().name()
-              + (reload ? " is being reloaded" : " was truncated")
+              + (reload ? " is being reloaded" : dropped ? " was dropped" : " was truncated")
               + ", which removes rows without a change for each.",
           remedy + orAppend);
     } else if (event instanceof TableEvent.Stale stale

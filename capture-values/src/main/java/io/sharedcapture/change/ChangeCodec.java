@@ -49,7 +49,7 @@ public final class ChangeCodec {
     out.varint(change.version()).bool(change.duringLoad()).blob(bytesOf(change.schema()));
     for (Row row : new @Nullable Row[] {change.before(), change.after()}) {
       if (row != null) {
-        out.blob(RowImages.bytes(row));
+        RowImages.append(row, out.varint(RowImages.size(row)));
       }
     }
     return out.toByteArray();

@@ -7,6 +7,7 @@ import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -189,8 +190,12 @@ final class ColumnTypes {
         (value, row) ->
             value instanceof RawText
                 ? null
-                : StringData.fromString(
-                    value instanceof String text ? text : row.getString(column.name())));
+                : utf8(value instanceof String text ? text : row.getString(column.name())));
+  }
+
+  /** Flink would encode it at its first copy, and far more slowly. */
+  private static @Nullable StringData utf8(@Nullable String text) {
+    return text == null ? null : StringData.fromBytes(text.getBytes(StandardCharsets.UTF_8));
   }
 
   private static boolean hasNoText(Column column) {

@@ -2,6 +2,7 @@ package io.sharedcapture.flink.internal.table;
 
 import io.sharedcapture.change.Change;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +21,15 @@ sealed interface Instruction {
     return subscription * SHARDS + number;
   }
 
-  /** Keeps the row after a change, or for {@code removes} forgets the one with this key. */
-  record Write(long shard, String key, boolean removes, Change change) implements Instruction {}
+  /**
+   * Keeps a row, or forgets the one with this key.
+   *
+   * @param row the bytes of a {@link KeptRow}, or null
+   * @param schema the row's, unless the shard has been sent that before
+   */
+  record Write(
+      long shard, TableName table, String key, byte @Nullable [] row, @Nullable TableSchema schema)
+      implements Instruction {}
 
   /** An event that concerns all rows. */
   record Sweep(long shard, Kind kind, TableName table, long version) implements Instruction {

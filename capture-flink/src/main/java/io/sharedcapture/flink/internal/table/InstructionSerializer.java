@@ -6,6 +6,7 @@ import io.sharedcapture.flink.internal.table.Instruction.Sweep;
 import io.sharedcapture.flink.internal.table.Instruction.Write;
 import io.sharedcapture.flink.internal.types.BytesSerializer;
 import io.sharedcapture.flink.internal.types.ChangeSerializer;
+import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.bytes.ByteReader;
 import io.sharedcapture.values.internal.bytes.ByteWriter;
 import io.sharedcapture.values.internal.bytes.MalformedBytesException;
@@ -32,9 +33,9 @@ public final class InstructionSerializer extends BytesSerializer<Instruction> {
 
   @Override
   protected byte[] encode(Instruction instruction) {
-    ByteWriter out = new ByteWriter(512).bigEndian(instruction.shard(), Long.BYTES);
+    ByteWriter out = new ByteWriter(256).bigEndian(instruction.shard(), Long.BYTES);
     if (instruction instanceof Write write) {
-      out.u8(WRITE).text(write.key()).bool(write.removes()).blob(changes.encode(write.change()));
+      write(write, out.u8(WRITE));
     } else if (instruction instanceof Sweep sweep) {
       out.u8(SWEEP).text(sweep.kind().name());
       SchemaCodec.write(sweep.table(), out);
@@ -52,7 +53,13 @@ public final class InstructionSerializer extends BytesSerializer<Instruction> {
     ByteReader in = new ByteReader(bytes);
     long shard = in.bigEndian(Long.BYTES);
     return switch (in.u8()) {
-      case WRITE -> new Write(shard, in.text(), in.bool(), changes.decode(in.blob()));
+      case WRITE ->
+          new Write(
+              shard,
+              SchemaCodec.readName(in),
+              in.text(),
+              in.bool() ? in.blob() : null,
+              in.bool() ? SchemaCodec.read(in) : null);
       case SWEEP ->
           new Sweep(shard, in.constant(Sweep.Kind.class), SchemaCodec.readName(in), in.varint());
       case CASCADE ->
@@ -74,6 +81,20 @@ public final class InstructionSerializer extends BytesSerializer<Instruction> {
   @Override
   public TypeSerializerSnapshot<Instruction> snapshotConfiguration() {
     return new Snapshot();
+  }
+
+  private static void write(Write write, ByteWriter out) {
+    byte[] row = write.row();
+    TableSchema schema = write.schema();
+    SchemaCodec.write(write.table(), out);
+    out.text(write.key()).bool(row != null);
+    if (row != null) {
+      out.blob(row);
+    }
+    out.bool(schema != null);
+    if (schema != null) {
+      SchemaCodec.write(schema, out);
+    }
   }
 
   private void write(Cascade.Step step, ByteWriter out) {

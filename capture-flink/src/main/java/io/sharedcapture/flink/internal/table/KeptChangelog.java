@@ -6,6 +6,7 @@ import io.sharedcapture.flink.internal.table.Instruction.Cascade;
 import io.sharedcapture.flink.internal.table.Instruction.Sweep;
 import io.sharedcapture.flink.internal.table.Instruction.Write;
 import io.sharedcapture.schema.TableName;
+import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.values.internal.row.RowImages;
 import java.util.Map;
 import java.util.Objects;
@@ -73,14 +74,13 @@ final class KeptChangelog extends KeyedProcessFunction<Long, Instruction, RowDat
   public void processElement(Instruction instruction, Context context, Collector<RowData> out)
       throws Exception {
     if (instruction instanceof Write write) {
-      Change change = write.change();
-      KeptRow row =
-          write.removes()
-              ? null
-              : new KeptRow(change.row(), change.commitTime(), change.version(), change.version());
+      TableSchema schema = write.schema();
+      if (schema != null) {
+        layouts.add(schema);
+      }
+      byte[] bytes = write.row();
       KeptRow old = shard.get(write.key());
-      shard.replace(write.key(), old, row);
-      emit(old, row, change.table(), out);
+      emit(old, shard.replace(write.key(), old, bytes), write.table(), out);
     } else if (instruction instanceof Sweep sweep) {
       sweep(sweep, out);
     } else if (instruction instanceof Cascade cascade && !shard.isEmpty()) {
@@ -126,7 +126,7 @@ final class KeptChangelog extends KeyedProcessFunction<Long, Instruction, RowDat
                   cascade.commitTime(),
                   cascade.version(),
                   old.written());
-      shard.replace(key, old, row);
+      shard.replace(key, old, row == null ? null : row.toBytes(layouts));
       emit(old, row, cascade.table(), out);
     }
   }

@@ -33,13 +33,12 @@ record KeptRow(Row row, Instant commitTime, long version, long written) {
   }
 
   byte[] toBytes(Layouts layouts) {
-    byte[] image = RowImages.bytes(row);
-    return new ByteWriter(image.length + 48)
-        .varint(written)
-        .signedVarint(version - written)
-        .signedVarint(micros(commitTime) - version)
-        .bigEndian(layouts.idOf(row.schema()), Long.BYTES)
-        .raw(image)
-        .toByteArray();
+    ByteWriter out =
+        new ByteWriter(RowImages.size(row) + 40)
+            .varint(written)
+            .signedVarint(version - written)
+            .signedVarint(micros(commitTime) - version)
+            .bigEndian(layouts.idOf(row.schema()), Long.BYTES);
+    return RowImages.append(row, out).toByteArray();
   }
 }

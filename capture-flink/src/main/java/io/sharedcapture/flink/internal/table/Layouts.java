@@ -42,7 +42,8 @@ final class Layouts {
     snapshot.forEach(bytes -> add(SchemaCodec.read(new ByteReader(bytes))));
   }
 
-  private long add(TableSchema schema) {
+  /** Takes in a schema, and returns its hash. */
+  long add(TableSchema schema) {
     var shared =
         new TableSchema(KEPT, schema.columns(), schema.key(), List.of(), schema.collation());
     long id = new ByteReader(Digest.of(bytesOf(shared)).bytes()).bigEndian(Long.BYTES);

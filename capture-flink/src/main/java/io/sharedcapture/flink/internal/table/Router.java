@@ -6,6 +6,7 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.flink.internal.source.Emitter;
 import io.sharedcapture.flink.internal.source.SubscriptionSplit;
 import io.sharedcapture.flink.internal.table.Instruction.Sweep;
+import io.sharedcapture.flink.internal.table.Instruction.Write;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.TableName;
 import java.time.Instant;
@@ -25,6 +26,7 @@ final class Router implements Emitter<Instruction> {
 
   private final Declaration declared;
   private transient @Nullable Converters converters;
+  private transient @Nullable Introductions introductions;
 
   Router(Declaration declared) {
     this.declared = declared;
@@ -33,13 +35,18 @@ final class Router implements Emitter<Instruction> {
   @Override
   public void change(Change change, SubscriptionSplit split, Collector<Instruction> out) {
     converters().of(change.schema());
-    String key = KeyText.of(change.row());
     Row before = change.before();
-    if (before != null && change.keyChanged()) {
-      out.collect(write(split, KeyText.of(before), true, change));
+    Row after = change.after();
+    if (before != null && (after == null || change.keyChanged())) {
+      String key = KeyText.of(before);
+      out.collect(
+          new Write(
+              Instruction.shardOf(split.id(), numberOf(key)), change.table(), key, null, null));
     }
     CascadeSteps.watch(change.row(), split.notes());
-    out.collect(write(split, key, change.after() == null, change));
+    if (after != null) {
+      out.collect(write(split, after, change));
+    }
   }
 
   @Override
@@ -100,11 +107,24 @@ final class Router implements Emitter<Instruction> {
                         && KeyText.staysTheSame(before.get(i), after.get(i)));
   }
 
-  private static Instruction write(
-      SubscriptionSplit split, String key, boolean removes, Change change) {
+  private Write write(SubscriptionSplit split, Row row, Change change) {
+    if (introductions == null) {
+      introductions = new Introductions();
+    }
+    String key = KeyText.of(row);
+    int number = numberOf(key);
+    KeptRow kept = new KeptRow(row, change.commitTime(), change.version(), change.version());
+    return new Write(
+        Instruction.shardOf(split.id(), number),
+        change.table(),
+        key,
+        kept.toBytes(introductions.layouts),
+        introductions.isFirst(split.id(), number, row.schema()) ? row.schema() : null);
+  }
+
+  private static int numberOf(String key) {
     int hash = key.hashCode();
-    int number = Math.floorMod(hash ^ (hash >>> 8) ^ (hash >>> 16), Instruction.SHARDS);
-    return new Instruction.Write(Instruction.shardOf(split.id(), number), key, removes, change);
+    return Math.floorMod(hash ^ (hash >>> 8) ^ (hash >>> 16), Instruction.SHARDS);
   }
 
   private static void sweep(

@@ -59,17 +59,20 @@ final class Shard {
     return bytes == null ? null : KeptRow.read(bytes, layouts);
   }
 
-  /** Replaces a key's row. Null stands for none. */
-  void replace(String key, @Nullable KeptRow old, @Nullable KeptRow row) throws Exception {
-    if (row == null) {
+  /** Replaces a key's row with the one in these bytes, and returns that. Null stands for none. */
+  @Nullable KeptRow replace(String key, @Nullable KeptRow old, byte @Nullable [] bytes)
+      throws Exception {
+    if (bytes == null) {
       rows.remove(key);
     } else {
-      rows.put(key, row.toBytes(layouts));
+      rows.put(key, bytes);
     }
+    KeptRow row = bytes == null ? null : KeptRow.read(bytes, layouts);
     for (List<String> columns : indexes()) {
       unlist(entryOf(old, columns), key);
       list(entryOf(row, columns), key);
     }
+    return row;
   }
 
   void visit(Visitor visitor) throws Exception {

@@ -12,6 +12,10 @@ public final class Packer implements AutoCloseable {
   private static final int LEVEL = 1;
   private static final int WORTH_COMPRESSING = 256;
 
+  // What the level has for small content. For large rows of a table they are a tenth faster too.
+  private static final int HASH_LOG = 13;
+  private static final int MIN_MATCH = 6;
+
   /** Beyond a commit's usual size. Such content is compressed only if that halves it. */
   private static final int HUGE = 12 << 20;
 
@@ -42,7 +46,8 @@ public final class Packer implements AutoCloseable {
     byte[] packed = room < buffer.length ? buffer : new byte[1 + room];
     buffer = size > HUGE ? buffer : packed;
     if (compressor == null) {
-      compressor = new ZstdCompressCtx().setLevel(LEVEL);
+      compressor =
+          new ZstdCompressCtx().setLevel(LEVEL).setHashLog(HASH_LOG).setMinMatch(MIN_MATCH);
     }
     packed[0] = Payloads.ZSTD;
     try {

@@ -11,6 +11,7 @@ import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -53,6 +54,10 @@ final class ImageRow implements Row {
 
   byte[] image() {
     return Arrays.copyOfRange(bytes, offset, end);
+  }
+
+  ByteWriter appendTo(ByteWriter out) {
+    return out.raw(bytes, offset, size());
   }
 
   int size() {

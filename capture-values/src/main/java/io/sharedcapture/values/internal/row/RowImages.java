@@ -86,6 +86,10 @@ public final class RowImages {
     return ImageRow.of(row).image();
   }
 
+  public static ByteWriter append(Row row, ByteWriter out) {
+    return ImageRow.of(row).appendTo(out);
+  }
+
   /** Returns the size of the row's image in bytes. */
   public static int size(Row row) {
     return ImageRow.of(row).size();
