@@ -93,7 +93,8 @@ class DataStreamIT {
     bakery.fill("b", 2, 1);
     bakery.capture.subscribe(SubscriptionRequest.of("all", bakery.db + ".*"));
     Job<String> job =
-        bakery.run(stream(Bakery.flink(), bakery.reading("all").build()).map(new Placed()));
+        bakery.run(
+            stream(Bakery.flink(), bakery.reading("all").appending().build()).map(new Placed()));
     assertThat(job.await(2))
         .extracting(line -> line.split(" ", -1)[0])
         .containsExactlyInAnyOrder("0", "1");
@@ -198,6 +199,17 @@ class DataStreamIT {
                 ids(bakery.reading("A"), null)))
         .extracting(job -> job.failure().reason())
         .containsExactly(Reason.SCHEMA_CHANGED, Reason.GAP, Reason.UNKNOWN_SUBSCRIPTION);
+  }
+
+  @Test
+  void aPatternsDroppedTableFailsAJobThatMayKeepItsRows() throws Exception {
+    bakery.fill("a", 1, 1);
+    bakery.capture.subscribe(SubscriptionRequest.of("all", bakery.db + ".*"));
+    var job = ids(bakery.reading("all"), null);
+    job.await(1);
+    bakery.sql("DROP TABLE a");
+
+    assertThat(job.failure().reason()).isEqualTo(Reason.SCHEMA_CHANGED);
   }
 
   @Test

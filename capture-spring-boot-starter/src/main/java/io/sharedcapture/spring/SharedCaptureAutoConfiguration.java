@@ -66,6 +66,13 @@ public final class SharedCaptureAutoConfiguration {
   @ConditionalOnMissingBean
   SharedCapture sharedCapture(
       Optional<CaptureStore> store, ObjectProvider<CaptureBuilderCustomizer> customizers) {
+    SharedCaptureProperties.Server named = properties.store();
+    if (named.url() == null && (named.username() != null || named.password() != null)) {
+      throw new CaptureException(
+          Reason.INVALID_ARGUMENT,
+          "sharedcapture.store has an account but no url.",
+          "Set sharedcapture.store.url, or leave the account out: the source's then keeps the log.");
+    }
     JdbcUrl source = source();
     CaptureBuilder builder =
         SharedCapture.builder()

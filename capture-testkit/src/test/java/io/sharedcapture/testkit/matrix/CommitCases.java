@@ -11,6 +11,8 @@ import io.sharedcapture.testkit.internal.fault.Request;
 import io.sharedcapture.testkit.matrix.ChildMain.Command;
 import io.sharedcapture.testkit.matrix.Hook.Action;
 import io.sharedcapture.testkit.matrix.Trial.Snapshot;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** Faults around the store's commit and Debezium's acknowledgement. */
@@ -109,7 +111,6 @@ final class CommitCases {
     trial.set(Setting.COMMIT_LIMIT, 1);
     App app = trial.begin();
     Snapshot before = trial.snapshot("t1");
-    long position = trial.probe().root("head_position");
     Request staging = Request.commitAfter(Request.containing("INSERT INTO capture_staged"));
     List<Fault> commits = Requests.inTurn(2, () -> trial.stage().storeProxy().hold(staging));
     trial
@@ -124,12 +125,20 @@ final class CommitCases {
     second.drop();
 
     assertThat(trial.stage().store().number("SELECT COUNT(*) FROM capture_staged")).isPositive();
-    assertThat(trial.probe().root("head_position")).isEqualTo(position);
+    // Any earlier transaction on the source moves the head, as the sink's do on one server.
+    long head = trial.probe().root("head_position");
     assertThat(Pages.changes(trial.stage().operator(), "t1")).isEmpty();
+    assertThat(Pages.changes(trial.stage().operator(), "t2")).isEmpty();
     trial.requireUnchanged(before);
 
     trial.restart();
     trial.converges();
+    assertThat(Pages.read(trial.stage().operator(), "t1"))
+        .isNotEmpty()
+        .allSatisfy(
+            change ->
+                assertThat(ChronoUnit.MICROS.between(Instant.EPOCH, change.commitTime()))
+                    .isGreaterThan(head));
     assertThat(trial.stage().store().number("SELECT COUNT(*) FROM capture_staged")).isZero();
   }
 

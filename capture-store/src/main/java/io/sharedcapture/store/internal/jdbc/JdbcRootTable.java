@@ -137,12 +137,13 @@ record JdbcRootTable(Statements sql, long capture, String ownerLock) implements 
   public void note(Freshness.Note note) {
     sql.update(
         """
-        INSERT INTO capture_reader (capture, complete_to, behind_epoch) VALUES (?, ?, ?) AS new
-        ON DUPLICATE KEY UPDATE behind_epoch = new.behind_epoch,
-          complete_to = IF(new.complete_to = 0, capture_reader.complete_to, new.complete_to)""",
+        INSERT INTO capture_reader (capture, complete_to, behind_epoch) VALUES (?, ?, ?)
+        ON DUPLICATE KEY UPDATE behind_epoch = ?, complete_to = IFNULL(NULLIF(?, 0), complete_to)""",
         capture,
         note.completeTo(),
-        note.behindEpoch());
+        note.behindEpoch(),
+        note.behindEpoch(),
+        note.completeTo());
   }
 
   @Override

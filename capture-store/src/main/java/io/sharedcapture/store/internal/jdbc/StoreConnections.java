@@ -157,6 +157,13 @@ public final class StoreConnections implements AutoCloseable {
           "Capture goes on by itself once consumers have read what the log holds, with nothing lost. Give that server more space, or lower logBudget.",
           e);
     }
+    if (cause.getErrorCode() == MysqlErrorNumbers.ER_UNKNOWN_COLLATION) {
+      return new CaptureException(
+          Reason.STORE_UNFIT,
+          "The store's server cannot make its tables: " + said + ".",
+          "Keep the store on MySQL 8.0.17 or later.",
+          e);
+    }
     if (cause.getErrorCode() == MysqlErrorNumbers.ER_NO_SUCH_TABLE) {
       return new CaptureException(
           Reason.STORE_DAMAGED,
