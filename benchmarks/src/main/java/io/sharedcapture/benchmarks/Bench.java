@@ -5,6 +5,7 @@ import io.sharedcapture.benchmarks.speed.CatalogBench;
 import io.sharedcapture.benchmarks.speed.CatchUpBench;
 import io.sharedcapture.benchmarks.speed.Lab;
 import io.sharedcapture.benchmarks.speed.LatencyBench;
+import io.sharedcapture.benchmarks.speed.LiveBench;
 import io.sharedcapture.benchmarks.speed.LoadBench;
 import io.sharedcapture.benchmarks.speed.PostgresBench;
 import io.sharedcapture.benchmarks.speed.ScaleBench;
@@ -35,6 +36,7 @@ public final class Bench implements Callable<Integer> {
     LOAD,
     LATENCY,
     LIVE,
+    APPLICATION,
     REPLICA,
     PARKED,
     CONSUMERS,
@@ -87,7 +89,8 @@ public final class Bench implements Callable<Integer> {
           case POSTGRES -> new PostgresBench(lab).run();
           case LOAD -> new LoadBench(lab).run();
           case LATENCY -> ratios.add("p99 %.2f".formatted(new LatencyBench(lab).run(!quick)));
-          case LIVE -> new TrafficBench(lab).liveSizes();
+          case LIVE -> new LiveBench(lab).sizes();
+          case APPLICATION -> new LiveBench(lab).oneServer();
           case REPLICA -> new TrafficBench(lab).catchUp();
           case PARKED -> new CatchUpBench(lab).run();
           case CONSUMERS -> new BacklogBench(lab).tenConsumers();

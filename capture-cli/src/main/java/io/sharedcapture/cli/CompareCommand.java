@@ -121,7 +121,7 @@ final class CompareCommand implements Action {
   /** Tables can be compared without a mirror, so the source need not have a store. */
   private @Nullable CaptureStore mirrorsStore(Console console) {
     try {
-      return state.open(console);
+      return state.openToRead(console);
     } catch (CaptureException e) {
       if (state.isNamed(console) || e.reason() == Reason.INVALID_ARGUMENT) {
         throw e;

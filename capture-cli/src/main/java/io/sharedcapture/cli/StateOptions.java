@@ -4,6 +4,10 @@ import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.store.CaptureStore;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -53,6 +57,17 @@ final class StateOptions {
 
   /** Opens a capture that has been started, so that a mistyped URL or name leaves nothing. */
   CaptureStore open(Console console) {
+    if (!isNamed(console) && followsAPrimary(url(console))) {
+      throw new CaptureException(
+          Reason.STORE_UNFIT,
+          "No store is named, and the source is a replica. Writing to its copy of the store would stop its replication.",
+          "Give the primary as --source.");
+    }
+    return openToRead(console);
+  }
+
+  /** Does the same for a command that writes nothing, and so may look at a replica's copy. */
+  CaptureStore openToRead(Console console) {
     return ask(
         console,
         store -> CaptureStore.openExisting(store.text(), store::credentials, name(console)));
@@ -70,6 +85,19 @@ final class StateOptions {
           e.reason(),
           "No store is named, so it was looked for on the source. " + e.problem().detail(),
           e.problem().remedy() + " If it is elsewhere, give --state.");
+    }
+  }
+
+  private static boolean followsAPrimary(ServerUrl server) {
+    String connected =
+        "SELECT 1 FROM performance_schema.replication_connection_status WHERE service_state = 'ON'"
+            + " AND channel_name NOT LIKE 'group_replication%'";
+    try (Connection connection = new Connections(server).getConnection();
+        Statement statement = connection.createStatement();
+        ResultSet channels = statement.executeQuery(connected)) {
+      return channels.next();
+    } catch (SQLException e) {
+      return false; // Opening the store reports a server that cannot be used.
     }
   }
 

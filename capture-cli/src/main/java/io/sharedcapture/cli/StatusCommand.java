@@ -44,7 +44,7 @@ final class StatusCommand implements Action {
 
   @Override
   public ExitCode run(Console console) {
-    try (CaptureStore store = state.open(console)) {
+    try (CaptureStore store = state.openToRead(console)) {
       StatusFilter filter = new StatusFilter(wanted);
       StoreStatus status = filter.narrow(store.status());
       List<SkippedChange> skipped = filter.narrow(store.skippedChanges(), status);

@@ -26,7 +26,7 @@ final class VerifyCommand implements Action {
   @Override
   public ExitCode run(Console console) {
     DataSource ledger = target.isNamed(console) ? target.server(console).existing() : null;
-    try (CaptureStore store = state.open(console)) {
+    try (CaptureStore store = state.openToRead(console)) {
       Set<String> inTarget = new HashSet<>();
       Verification result =
           ledger == null ? store.verify() : store.verify(cursors(ledger, store, inTarget));

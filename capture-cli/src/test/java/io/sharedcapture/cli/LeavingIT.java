@@ -153,6 +153,23 @@ class LeavingIT {
     }
   }
 
+  @Test
+  void aReplicasCopyOfTheStoreCanBeLookedAtButNotChanged() {
+    try (ServerPair own = new ServerPair(MySqlServer.start(), MySqlServer.start())) {
+      MySqlServer replica = own.state();
+      replica.replicate(own.source());
+      SharedCapture.builder().source(own.source().url()).start().close();
+      String all = own.source().value("SELECT @@gtid_executed");
+      replica.value("SELECT WAIT_FOR_EXECUTED_GTID_SET('" + all + "', 60)");
+      work.environment.remove("SHARED_CAPTURE_STATE");
+      work.environment.put("SHARED_CAPTURE_SOURCE", replica.url());
+
+      work.run("verify").exits(0);
+      work.run("remove --yes").exits(3).prints("is a replica");
+      assertThat(replica.value("SELECT @@gtid_executed")).isEqualTo(all);
+    }
+  }
+
   private void mirror(String options, String table) {
     try (Invocation mirror = work.run("mirror " + options + " --table $." + table)) {
       mirror.prints(" streaming");

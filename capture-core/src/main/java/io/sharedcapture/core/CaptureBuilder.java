@@ -321,6 +321,9 @@ public final class CaptureBuilder {
     List<DataSource> all =
         Stream.of(required(targets, "target")).map(each -> required(each, "target")).toList();
     requireOneName();
+    if (store == null) {
+      defaultStore().requireNoCopy();
+    }
     return inExistingStore(access -> new Leaving(access, source, controlTable, lease).run(all));
   }
 
@@ -372,6 +375,7 @@ public final class CaptureBuilder {
         timeout,
         lease,
         standsBy,
+        store == null && storesDatabase.equals(CaptureStore.DEFAULT_DATABASE),
         allowsSameServer || storesDatabase.equals(CaptureStore.DEFAULT_DATABASE),
         allowsBinlogFilter,
         Objects.requireNonNullElse(logBudget, budget),

@@ -2,8 +2,8 @@ package io.sharedcapture.flink;
 
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.TableEvent;
-import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.flink.internal.source.Refusals;
 import java.io.Serializable;
 import org.apache.flink.util.Collector;
 
@@ -30,7 +30,7 @@ public interface ChangeMapper<T> extends Serializable {
     boolean reload = event instanceof TableEvent.LoadBegan load && load.reload();
     boolean dropped = event instanceof TableEvent.Dropped;
     if (reload || dropped || event instanceof TableEvent.Truncated) {
-      throw new CaptureException(
+      throw Refusals.of(
           Reason.SCHEMA_CHANGED,
           event.schema().name()
               + (reload ? " is being reloaded" : dropped ? " was dropped" : " was truncated")
@@ -39,7 +39,7 @@ public interface ChangeMapper<T> extends Serializable {
     } else if (event instanceof TableEvent.Stale stale
         && !stale.onlyNewColumns()
         && !stale.loadFollows()) {
-      throw new CaptureException(
+      throw Refusals.of(
           Reason.SCHEMA_CHANGED,
           "Rows of "
               + event.schema().name()
@@ -47,7 +47,7 @@ public interface ChangeMapper<T> extends Serializable {
               + stale.cause(),
           remedy + orAppend);
     } else if (event instanceof TableEvent.Cascaded) {
-      throw new CaptureException(
+      throw Refusals.of(
           Reason.UNLOGGED_CASCADE,
           "A foreign key can have changed rows of "
               + event.schema().name()

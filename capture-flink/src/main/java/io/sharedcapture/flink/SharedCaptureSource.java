@@ -11,6 +11,7 @@ import io.sharedcapture.flink.internal.source.StoreAddress;
 import io.sharedcapture.flink.internal.source.SubscriptionSplit;
 import io.sharedcapture.flink.internal.types.BytesType;
 import io.sharedcapture.flink.internal.types.ChangeSerializer;
+import io.sharedcapture.store.internal.scan.Mending;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -108,7 +109,8 @@ public final class SharedCaptureSource {
   /** Returns a source of what a mapper makes of changes and events. */
   public <T> Source<T, ?, ?> build(TypeInformation<T> type, ChangeMapper<T> mapper) {
     return new LogSource<>(
-        new SourceSettings(store, List.copyOf(names), retention),
+        new SourceSettings(
+            store, List.copyOf(names), retention, appending ? Mending.NEVER : Mending.OLD_COLUMNS),
         required(type, "type"),
         new Mapped<>(required(mapper, "mapper"), appending));
   }

@@ -94,4 +94,28 @@ class CascadesIT {
                         servers.source().value(characters.formatted(name.split("_", -1)[0], name)))
                     .isEqualTo(name.endsWith("_ci") ? "69" : "95"));
   }
+
+  @Test
+  void aCascadeThatSetsNullInAColumnThatWasNotNullableWhenItsRowsCame(ServerPair servers) {
+    try (MySqlServer source = MySqlServer.start("--loose-innodb-native-foreign-keys=ON");
+        Bakery bakery = new Bakery(source, servers.state())) {
+      bakery.sql(
+          "CREATE TABLE shops (id INT PRIMARY KEY)",
+          "CREATE TABLE orders (id INT PRIMARY KEY, shop INT NOT NULL)",
+          "INSERT INTO shops VALUES (1)",
+          "INSERT INTO orders VALUES (7, 1)");
+      StreamTableEnvironment tables = Bakery.sqlOn(Bakery.flink());
+      tables.executeSql(bakery.declare("orders", "id INT, shop INT", ""));
+      var job = bakery.run(tables, "SELECT * FROM orders");
+      job.awaitRows(List.of("[7, 1]"));
+      bakery.sql(
+          "ALTER TABLE orders MODIFY shop INT NULL",
+          "ALTER TABLE orders ADD FOREIGN KEY (shop) REFERENCES shops (id) ON DELETE SET NULL",
+          "INSERT INTO orders VALUES (8, NULL)");
+      job.awaitRows(List.of("[7, 1]", "[8, null]"));
+      bakery.sql("DELETE FROM shops");
+
+      job.awaitRows(List.of("[7, null]", "[8, null]"));
+    }
+  }
 }

@@ -202,6 +202,23 @@ class DataStreamIT {
   }
 
   @Test
+  void anAppendingJobGetsNoRowAgainWhenRowsGoStale() throws Exception {
+    bakery.fill("a", 1, 2);
+    bakery.capture.subscribe(SubscriptionRequest.of("a", bakery.db + ".a"));
+    var job = ids(bakery.reading("a").appending(), null);
+    job.await(2);
+    bakery.sql(
+        "ALTER TABLE a ADD made DATETIME DEFAULT NOW()",
+        "INSERT INTO a (id, kind, amount) VALUES (3, '', 0)");
+    job.await(3);
+    job.until(() -> "all is released", () -> bakery.unreleased("a") == 0);
+
+    assertThat(bakery.store.subscription("a").orElseThrow().state())
+        .isEqualTo(Subscription.State.STREAMING);
+    assertThat(job.results()).hasSize(3);
+  }
+
+  @Test
   void aPatternsDroppedTableFailsAJobThatMayKeepItsRows() throws Exception {
     bakery.fill("a", 1, 1);
     bakery.capture.subscribe(SubscriptionRequest.of("all", bakery.db + ".*"));

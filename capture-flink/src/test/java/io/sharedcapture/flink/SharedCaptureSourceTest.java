@@ -9,6 +9,7 @@ import io.sharedcapture.flink.internal.source.SourceSettings;
 import io.sharedcapture.flink.internal.source.StoreAddress;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.store.internal.scan.Mending;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,7 +81,10 @@ class SharedCaptureSourceTest {
     Manual.changes(env).print();
     var settings =
         new SourceSettings(
-            StoreAddress.of(URL, "c").withPassword("in-an-option"), List.of("s"), Duration.ZERO);
+            StoreAddress.of(URL, "c").withPassword("in-an-option"),
+            List.of("s"),
+            Duration.ZERO,
+            Mending.NEVER);
 
     assertThat(explained + env.getExecutionPlan() + settings)
         .contains("Subscription s", "Source: lines", "127.0.0.1:1")

@@ -1,7 +1,9 @@
 package io.sharedcapture.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.store.SubscriptionRequest;
@@ -163,6 +165,70 @@ class SqlIT {
 
     bakery.sql("TRUNCATE a");
     assertThat(job.failure()).hasMessageContainingAll("was truncated", "changes-only");
+  }
+
+  @Test
+  void changesOnlyWithoutCheckpointsIsRefused() {
+    Configuration none = Bakery.flink();
+    none.removeKey("execution.checkpointing.interval");
+    tables = Bakery.sqlOn(none);
+    tables.executeSql(bakery.declare("a", COLUMNS, ", 'changes-only' = 'true'"));
+
+    assertThatThrownBy(() -> bakery.run(tables, "SELECT * FROM a"))
+        .hasStackTraceContaining("the job takes none");
+  }
+
+  @Test
+  void aPatternsTableThatIsDroppedInMidLoadLeavesTheJobRunning() {
+    bakery.tables("b");
+    bakery.fill("a", 1, 1);
+    bakery.fill("b", 100, 2000);
+    bakery.capture.close();
+    try (SharedCapture unused =
+        SharedCapture.builder()
+            .source(bakery.source.url())
+            .store(bakery.store)
+            .loadChunk(1, 1 << 20)
+            .loadRate(10)
+            .start()) {
+      tables.executeSql(bakery.declare("t", "id INT", "").replace(".t'", ".*'"));
+      var job = bakery.run(tables, "SELECT * FROM t");
+      job.await(3);
+      bakery.sql("DROP TABLE b");
+      job.until(
+          () -> "b has ended",
+          () -> bakery.store.subscriptions("t").stream().anyMatch(each -> each.stop().isPresent()));
+      bakery.fill("a", 2, 1);
+
+      job.awaitRows(List.of("[1]", "[2]"));
+    }
+  }
+
+  @Test
+  void aKeyWhoseColumnsChangePlacesDeletesNoRow() {
+    bakery.sql(
+        "CREATE TABLE pairs (x INT, y INT, n INT, PRIMARY KEY (x, y))",
+        "INSERT INTO pairs VALUES (1, 2, 0)");
+    tables.executeSql(
+        bakery.declare("pairs", "x INT, y INT, n INT, PRIMARY KEY (x, y) NOT ENFORCED", ""));
+    var job = bakery.run(tables, "SELECT * FROM pairs");
+    job.await(1);
+    bakery.sql(
+        "ALTER TABLE pairs DROP PRIMARY KEY, ADD PRIMARY KEY (y, x)", "UPDATE pairs SET n = 1");
+
+    assertThat(job.await(3))
+        .map(Object::toString)
+        .containsExactly("+I[1, 2, 0]", "-U[1, 2, 0]", "+U[1, 2, 1]");
+  }
+
+  @Test
+  @Tag("external")
+  void aPatternsTableThatCannotBeCapturedFailsTheJob() {
+    bakery.sql("CREATE TABLE keyless (id INT)");
+    tables.executeSql(bakery.declare("t", "id INT", "").replace(".t'", ".*'"));
+
+    assertThat(bakery.run(tables, "SELECT * FROM t").failure())
+        .hasMessageContainingAll("would lack", "keyless");
   }
 
   @Test

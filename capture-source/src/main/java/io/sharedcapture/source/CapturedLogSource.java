@@ -12,6 +12,7 @@ import io.sharedcapture.source.internal.ListenerThread;
 import io.sharedcapture.source.internal.PageReader;
 import io.sharedcapture.source.internal.PollingReader;
 import io.sharedcapture.source.internal.ReadSettings;
+import io.sharedcapture.source.internal.StoredTables;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
@@ -21,6 +22,7 @@ import io.sharedcapture.store.internal.reading.ReadAccess;
 import io.sharedcapture.store.internal.registry.Intents;
 import io.sharedcapture.store.internal.registry.Patterns;
 import io.sharedcapture.store.internal.scan.LogScan;
+import io.sharedcapture.store.internal.scan.Mending;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -182,7 +184,10 @@ public final class CapturedLogSource {
         subscriptions,
         settings,
         new JdbcDelivery(
-            required(sink, "sink"), store.captureName(), () -> access().root().token()));
+            required(sink, "sink"),
+            store.captureName(),
+            () -> access().root().token(),
+            new StoredTables(store)));
   }
 
   /**
@@ -190,7 +195,7 @@ public final class CapturedLogSource {
    * limit and the listener apply to it.
    */
   public LogReader openReader() {
-    return PollingReader.open(access(), subscriptions, settings);
+    return PollingReader.open(access(), subscriptions, settings, Mending.ALL_COLUMNS);
   }
 
   /**
@@ -200,7 +205,10 @@ public final class CapturedLogSource {
    */
   public LogReader openReader(String identity) {
     return PollingReader.open(
-        Doors.of(store).reading(required(identity, "identity")), subscriptions, settings);
+        Doors.of(store).reading(required(identity, "identity")),
+        subscriptions,
+        settings,
+        Mending.ALL_COLUMNS);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.sharedcapture.source;
 
+import io.sharedcapture.store.TablePattern;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,11 @@ public interface SinkContext {
 
   /** Returns the name of the capture that the changes come from. */
   String captureName();
+
+  /**
+   * Returns whether the capture has a subscription to one of these tables, or to this very pattern.
+   */
+  boolean captures(TablePattern tables);
 
   /** Returns the source's {@code server_uuid}. */
   String sourceServer();

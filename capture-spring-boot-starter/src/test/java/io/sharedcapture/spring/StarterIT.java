@@ -272,6 +272,14 @@ class StarterIT {
     }
   }
 
+  @Test
+  void anAccountForAStoreWithoutAUrlIsRefusedRatherThanIgnored() {
+    properties.remove("sharedcapture.store.url");
+    properties.put("sharedcapture.store.username", "keeper");
+
+    assertThatThrownBy(() -> start(beans -> {})).hasStackTraceContaining("an account but no url");
+  }
+
   private AnnotationConfigApplicationContext start(
       Consumer<AnnotationConfigApplicationContext> beans) {
     var context = new AnnotationConfigApplicationContext();

@@ -138,6 +138,19 @@ class OneServerIT {
         capture.awaitCaughtUp(PATIENCE);
         consumer.awaitCaughtUp(PATIENCE);
 
+        next.execute("SET GLOBAL read_only = OFF");
+        String all = old.value("SELECT @@global.gtid_executed");
+        next.value("SELECT WAIT_FOR_EXECUTED_GTID_SET('" + all + "', 60)");
+        assertThat(
+                List.of(
+                    refusal(onReplica::start),
+                    refusal(onReplica::remove),
+                    refusal(onReplica::acceptGapNow)))
+            .as("with a store that has replicated")
+            .allSatisfy(problem -> assertThat(problem.detail()).contains("is a replica"));
+        assertThat(next.value("SELECT @@global.gtid_executed"))
+            .doesNotContain(next.value("SELECT @@server_uuid"));
+
         old.execute("SET GLOBAL super_read_only = ON");
         replica.catchUpAndDetach();
         next.execute("SET GLOBAL read_only = OFF", "INSERT INTO " + db + ".t VALUES (2)");

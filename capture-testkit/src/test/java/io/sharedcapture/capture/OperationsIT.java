@@ -282,4 +282,34 @@ class OperationsIT {
     await("the lag is gone", () -> rig.capture.readerStatus().lag().isZero());
     assertThat(rig.capture.readerStatus()).extracting(ReaderStatus::lagChanges).isEqualTo(0L);
   }
+
+  @Test
+  void aCaptureThatIsRemovedWhileItsReaderRetriesIsNotMadeAgain() {
+    String user = rig.db;
+    rig.sql(
+        "CREATE USER " + user,
+        "GRANT REPLICATION SLAVE, REPLICATION CLIENT, SELECT ON *.* TO " + user);
+    // Another capture keeps the store's tables.
+    try (CaptureStore other = CaptureStore.open(rig.state.url(rig.storeDb), "other");
+        FaultProxy address = FaultProxy.to(rig.source)) {
+      rig.builder().store(other).start().close();
+      rig.start(builder -> builder.source(address.url().replace("user=root", "user=" + user)));
+      rig.sql("ALTER USER " + user + " ACCOUNT LOCK");
+      address.cutAll();
+      Rig.await(
+          "it retries", () -> rig.capture.readerStatus().health() != ReaderStatus.Health.READING);
+      rig.builder().remove();
+      rig.sql("ALTER USER " + user + " ACCOUNT UNLOCK");
+
+      Rig.await(
+          "it says so",
+          () ->
+              rig.capture
+                  .readerStatus()
+                  .lastError()
+                  .filter(why -> why.reason() == Reason.UNKNOWN_CAPTURE)
+                  .isPresent());
+      assertThat(CaptureStore.captureNames(rig.state.url(rig.storeDb))).containsExactly("other");
+    }
+  }
 }

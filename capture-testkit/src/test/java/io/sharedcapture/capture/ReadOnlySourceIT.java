@@ -203,6 +203,21 @@ class ReadOnlySourceIT {
   }
 
   @Test
+  void aWaitOnThePrimaryEndsWhenTheReplicaIsReadIntoAStoreOnThePrimary() {
+    rig.close();
+    rig = new Rig(primary, primary).tables("orders");
+    awaitApplied();
+    LogConsumer consumer =
+        start(replica, builder -> builder).consume(sink, rig.changesOf("orders"));
+    rig.sql("INSERT INTO orders VALUES (100, '')");
+    Rig.await("it arrives", () -> !sink.lines().isEmpty());
+
+    builder(primary).allowSameServer().awaitCaughtUp(Duration.ofSeconds(20));
+    consumer.awaitCaughtUp(Rig.PATIENCE);
+    assertThat(sink.lines()).containsExactly("INSERT orders 100");
+  }
+
+  @Test
   void movingToAReplicaThatIsBehindAndBackLosesAndRepeatsNothing() {
     LogConsumer consumer =
         start(primary, builder -> builder).consume(sink, rig.changesOf("orders"));

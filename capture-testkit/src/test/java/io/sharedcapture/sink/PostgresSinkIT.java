@@ -235,4 +235,33 @@ class PostgresSinkIT {
         "SELECT regexp_replace(indexdef, 'CREATE (UNIQUE )?INDEX .* USING btree ', '\\1') FROM pg_indexes WHERE tablename = '%s' ORDER BY 1"
             .formatted(table));
   }
+
+  @Test
+  void rowsThatOnlyTheWritersTimeZoneTellsApartAreBothLoaded() {
+    mirror.source(
+        "CREATE TABLE t (id INT PRIMARY KEY, at TIMESTAMP, day DATE AS (DATE(at)) VIRTUAL, UNIQUE (day))",
+        "SET time_zone = '+01:00'",
+        "INSERT INTO t (id, at) VALUES (1, '2024-01-01 23:30'), (2, '2024-01-02 00:30')");
+    mirror.follow(copies.sink(), "t");
+
+    assertThat(mirror.status("t").problem()).isEmpty();
+    assertThat(copies.read("SELECT id FROM $.t ORDER BY id")).containsExactly("1", "2");
+  }
+
+  @Test
+  void withoutFollowingItStopsAtAnAlterAndATruncateUntilTheyAreRepeatedByHand() {
+    mirror.source("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)");
+    mirror.follow(copies.sink(), "t");
+    mirror.source("ALTER TABLE t RENAME COLUMN n TO m", "INSERT INTO t VALUES (2, 2)");
+    assertThat(mirror.problem("t").reason()).isEqualTo(Reason.SCHEMA_CHANGED);
+    copies.run("ALTER TABLE t RENAME COLUMN n TO m");
+    mirror.store.resume("t");
+    mirror.await(() -> copies.read("SELECT m FROM $.t").size() == 2);
+
+    mirror.source("TRUNCATE t", "INSERT INTO t VALUES (3, 3)");
+    assertThat(mirror.problem("t").reason()).isEqualTo(Reason.SCHEMA_CHANGED);
+    copies.run("TRUNCATE t");
+    mirror.store.resume("t");
+    mirror.await(() -> copies.read("SELECT m FROM $.t").equals(List.of("3")));
+  }
 }

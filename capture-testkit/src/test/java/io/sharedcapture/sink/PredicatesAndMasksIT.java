@@ -3,10 +3,12 @@ package io.sharedcapture.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sharedcapture.sink.Copies.Make;
+import io.sharedcapture.source.ConsumerStatus;
 import io.sharedcapture.testkit.server.PostgresServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestPostgres;
 import io.sharedcapture.testkit.server.TestServers;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -73,11 +75,24 @@ class PredicatesAndMasksIT {
     mirror.settle();
 
     assertThat(mirror.read("SELECT * FROM $.t")).containsExactly("1 *");
-    assertThat(mirror.problem("t").detail()).contains("column email", "[mail, seen]");
+    assertThat(mirror.problem("t").detail()).contains("column email", "now called mail");
 
     mirror.start(sink.masking("*.t", "mail", mail -> "#"));
     mirror.store.resume("t");
     mirror.await(() -> mirror.read("SELECT * FROM $.t").get(0).startsWith("1 # "));
+  }
+
+  @Test
+  void aTableThatIsReplacedByOneWithoutItsMaskedColumnStops() {
+    mirror.source("CREATE TABLE t (id INT PRIMARY KEY, email VARCHAR(9))");
+    mirror.follow(mirror.sink().followingSchema().masking("*.*", "email", email -> "*"), "t");
+    mirror.source(
+        "CREATE TABLE next (id INT PRIMARY KEY, mail VARCHAR(9))",
+        "INSERT INTO next VALUES (1, 'secret')",
+        "RENAME TABLE t TO old, next TO t");
+
+    assertThat(mirror.problem("t").detail()).contains("column email", "[mail]");
+    assertThat(mirror.read("SELECT * FROM $.t")).isEmpty();
   }
 
   @Test
@@ -136,5 +151,88 @@ class PredicatesAndMasksIT {
     assertThat(mirror.problem("garbled").detail()).contains("version");
     assertThat(mirror.problem("renamed").detail()).contains("now called mail");
     assertThat(copies.read("SELECT email FROM $.renamed")).containsExactly("");
+  }
+
+  @Test
+  void aRuleForATableThatNobodyCapturesHoldsBackTheTablesItMayBeMeantFor() {
+    mirror.source(
+        "CREATE TABLE customers (id INT PRIMARY KEY, email VARCHAR(9))",
+        "CREATE TABLE plain (id INT PRIMARY KEY)",
+        "CREATE TABLE custmers (id INT PRIMARY KEY, email VARCHAR(9))",
+        "INSERT INTO customers VALUES (1, 'a@x')");
+    mirror.subscribe("customers", "plain");
+    mirror.start(mirror.sink().masking(mirror.db + ".custmers", "email", email -> "*"));
+    mirror.await(() -> mirror.status("customers").problem().isPresent());
+    mirror.await(() -> mirror.status("plain").state() == ConsumerStatus.State.STREAMING);
+    assertThat(mirror.status("customers").problem().orElseThrow().detail())
+        .contains("mask of email", "custmers");
+    assertThat(mirror.read("SHOW TABLES FROM $")).doesNotContain("customers");
+
+    mirror.start(mirror.sink().where("*.plane", row -> false));
+    mirror.source("INSERT INTO plain VALUES (1)");
+    mirror.await(
+        () ->
+            mirror
+                .status("plain")
+                .problem()
+                .filter(why -> why.detail().contains("*.plane"))
+                .isPresent());
+    assertThat(mirror.read("SELECT * FROM $.plain")).isEmpty();
+
+    mirror.subscribe("custmers");
+    mirror.start(mirror.sink().masking(mirror.db + ".custmers", "email", email -> "*"));
+    mirror.await(
+        () ->
+            mirror.status("customers").problem().isEmpty()
+                && mirror.status("plain").problem().isEmpty());
+    mirror.assertEqual("customers", "plain");
+  }
+
+  @Test
+  void aMaskedColumnThatSwapsItsNameWhileItsRowsGoStaleStopsItsTable() {
+    mirror.source(
+        "CREATE TABLE t (id INT PRIMARY KEY, email VARCHAR(9), nick VARCHAR(9))",
+        "INSERT INTO t VALUES (1, 'a@x', 'al')");
+    mirror.follow(mirror.sink().followingSchema().masking("*.t", "email", email -> "*"), "t");
+    mirror.source(
+        "ALTER TABLE t RENAME COLUMN email TO nick, RENAME COLUMN nick TO email, ADD made DATETIME DEFAULT NOW()");
+
+    assertThat(mirror.problem("t").remedy()).contains("Mask the new name too");
+    assertThat(mirror.read("SELECT email, nick FROM $.t")).containsExactly("* al");
+  }
+
+  @Test
+  void rowsAreJudgedAgainWhenAPredicatesColumnIsDroppedAndAddedAgain() {
+    mirror.source(
+        "CREATE TABLE t (id INT PRIMARY KEY, region CHAR(2))",
+        "INSERT INTO t VALUES (1, 'EU'), (2, 'US')");
+    TableSink<?> sink =
+        mirror.sink().followingSchema().where("*.t", row -> "EU".equals(row.getString("region")));
+    mirror.follow(sink, "t");
+    mirror.stop();
+    mirror.source("ALTER TABLE t DROP region", "ALTER TABLE t ADD region CHAR(2) DEFAULT 'EU'");
+    mirror.capture.awaitCaughtUp(Mirror.PATIENCE);
+    mirror.start(sink);
+
+    mirror.await(() -> mirror.read("SELECT id FROM $.t").size() == 2);
+    mirror.assertEqual("t");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aNewMaskOnAUniqueColumnNamesTheIndexThatIsInItsWay(Make make) {
+    Copies copies = new Copies(make, mirror, postgres);
+    mirror.source(
+        "CREATE TABLE t (id INT PRIMARY KEY, email VARCHAR(9) UNIQUE)",
+        "INSERT INTO t VALUES (1, 'a@x'), (2, 'b@x')");
+    mirror.follow(copies.sink(), "t");
+    TableSink<?> masking = copies.sink().masking("*.t", "email", email -> "*");
+    mirror.start(masking);
+    mirror.capture.reload("t");
+    assertThat(mirror.problem("t").detail()).contains("unique index on [email]");
+
+    mirror.start(masking.followingSchema());
+    mirror.store.resume("t");
+    mirror.await(() -> copies.read("SELECT DISTINCT email FROM $.t").equals(List.of("*")));
   }
 }

@@ -40,9 +40,20 @@ public sealed interface TableEvent {
    *
    * @param reload whether the sink may hold rows whose deletion it will never be given. That is not
    *     so at its first load, nor at one that only fills in new columns
+   * @param origins as in {@link Altered} if a change of the definition brought the load, else empty
    */
-  record LoadBegan(String subscription, TableSchema schema, long version, boolean reload)
+  record LoadBegan(
+      String subscription,
+      TableSchema schema,
+      long version,
+      boolean reload,
+      Map<String, String> origins)
       implements TableEvent {
+    /** Makes the event of a load that no change of the definition brought. */
+    public LoadBegan(String subscription, TableSchema schema, long version, boolean reload) {
+      this(subscription, schema, version, reload, Map.of());
+    }
+
     /** Makes the event of a first load. */
     public LoadBegan(String subscription, TableSchema schema, long version) {
       this(subscription, schema, version, false);

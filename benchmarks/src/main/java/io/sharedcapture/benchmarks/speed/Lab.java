@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 public final class Lab implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofMinutes(3);
-  private static final String NO_TLS = "&sslMode=DISABLED";
+  static final String NO_TLS = "&sslMode=DISABLED";
 
   final MySqlServer source;
   final MySqlServer state;

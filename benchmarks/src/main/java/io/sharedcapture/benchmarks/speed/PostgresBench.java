@@ -16,6 +16,7 @@ import java.util.List;
  */
 public record PostgresBench(Lab lab) {
   private static final int ROWS = 2_000_000;
+  private static final int MIXED = 1_000_000;
   private static final String SUMS =
       "SELECT COUNT(*), SUM(id), SUM(customer), SUM(amount), SUM(LENGTH(CONCAT(state, note))), SUM(EXTRACT(MINUTE FROM created)) FROM ";
 
@@ -42,16 +43,16 @@ public record PostgresBench(Lab lab) {
           ROWS / load[0],
           "plain COPY from memory",
           ROWS / load[1]);
-      new SinkBench(lab).updateAndDelete(ROWS);
+      new SinkBench(lab).updateAndDelete(ROWS, MIXED);
       copies.forEach(
-          copy -> lab.measure(CaptureRun.class, lab.sourceUrl(), copy.storeUrl(), SinkBench.MIXED));
+          copy -> lab.measure(CaptureRun.class, lab.sourceUrl(), copy.storeUrl(), MIXED));
       double[] mixed = race(postgres, copies, Way.ONE_STATEMENT_EACH);
       Figures.show(
           "Log to PostgreSQL, updates and deletes",
           "rows/s",
-          SinkBench.MIXED / mixed[0],
+          MIXED / mixed[0],
           "one statement a change",
-          SinkBench.MIXED / mixed[1]);
+          MIXED / mixed[1]);
     }
   }
 

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public record SinkBench(Lab lab) {
   static final int TABLES = 10;
   private static final int INSERTS = 1_000_000;
-  static final int MIXED = 200_000;
+  private static final int MIXED = 200_000;
   static final int PER_TRANSACTION = 100;
 
   /** One run's log and the database that it is applied to. */
@@ -38,7 +38,7 @@ public record SinkBench(Lab lab) {
         "plain batched inserts",
         INSERTS / inserts[1]);
 
-    updateAndDelete(INSERTS);
+    updateAndDelete(INSERTS, MIXED);
     double[] mixed = race(copies, MIXED, Way.ONE_STATEMENT_EACH);
     Figures.show(
         "Log to table sink, updates and deletes",
@@ -77,7 +77,7 @@ public record SinkBench(Lab lab) {
   /**
    * Four updates to each delete, of random rows, and none twice, so that nothing can be netted out.
    */
-  void updateAndDelete(int rows) throws SQLException {
+  void updateAndDelete(int rows, int changes) throws SQLException {
     Random random = new Random(1);
     List<List<Integer>> ids = Stream.<List<Integer>>generate(ArrayList::new).limit(TABLES).toList();
     IntStream.range(0, rows).forEach(id -> ids.get(id / PER_TRANSACTION % TABLES).add(id));
@@ -85,7 +85,7 @@ public record SinkBench(Lab lab) {
     try (Connection connection = lab.source.connect(Orders.DATABASE);
         Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);
-      for (int transaction = 0; transaction < MIXED / PER_TRANSACTION; transaction++) {
+      for (int transaction = 0; transaction < changes / PER_TRANSACTION; transaction++) {
         String table = Orders.table(transaction % TABLES);
         List<Integer> own = ids.get(transaction % TABLES);
         int from = transaction / TABLES * PER_TRANSACTION;

@@ -10,47 +10,10 @@ import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.server.MySqlServer;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.IntStream;
 
-/**
- * What an application's ordinary writes cost: in bytes while they flow, and in time to catch up
- * with.
- */
+/** The time to catch up with an application's ordinary writes. */
 public record TrafficBench(Lab lab) {
-  private static final int LIVE = 4000;
   private static final int BACKLOG = 100_000;
-
-  /** Measures the log and its server's binlog under 200 transactions a second. */
-  public void liveSizes() {
-    WriteOnly.create(lab.source, Orders.DATABASE);
-    double[] bytes =
-        lab.medians(
-            run -> {
-              try (CaptureStore store =
-                      CaptureStore.open(lab.subscribedStore(WriteOnly.TABLES), "bench");
-                  SharedCapture capture =
-                      SharedCapture.builder().source(lab.sourceUrl()).store(store).start();
-                  LogConsumer consumer =
-                      CapturedLogSource.of(store, store.subscriptions()).consume(batch -> {})) {
-                double[] before = sizes(store);
-                new WriteOnly(run + 1).run(lab.sourceUrl(), LIVE, Duration.ofMillis(5));
-                capture.awaitCaughtUp(Lab.PATIENCE);
-                consumer.awaitCaughtUp(Lab.PATIENCE);
-                double[] after = sizes(store);
-                return IntStream.range(0, after.length)
-                    .mapToDouble(i -> (after[i] - before[i]) / LIVE)
-                    .toArray();
-              }
-            });
-    Figures.show(
-        "Live log size, for each transaction",
-        "bytes",
-        bytes[0],
-        "of the source's binlog",
-        bytes[2]);
-    Figures.show(
-        "Live binlog of the store's server", "bytes", bytes[1], "of the source's binlog", bytes[2]);
-  }
 
   /** Measures a backlog into the table sink, and into MySQL's own replica. */
   public void catchUp() {
@@ -123,11 +86,5 @@ public record TrafficBench(Lab lab) {
     double seconds = Figures.secondsSince(began);
     replica.execute("STOP REPLICA");
     return seconds;
-  }
-
-  private double[] sizes(CaptureStore store) {
-    return new double[] {
-      (double) store.status().logBytes(), Lab.binlogBytes(lab.state), Lab.binlogBytes(lab.source)
-    };
   }
 }

@@ -14,6 +14,7 @@ public record CaptureSettings(
     Duration timeout,
     Duration lease,
     boolean standsBy,
+    boolean hasDefaultStore,
     boolean allowsSameServer,
     boolean allowsBinlogFilter,
     long logBudget,

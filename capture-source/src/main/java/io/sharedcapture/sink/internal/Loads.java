@@ -1,5 +1,6 @@
 package io.sharedcapture.sink.internal;
 
+import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
 import java.sql.SQLException;
 import java.util.Map;
@@ -49,6 +50,9 @@ record Loads(Target target, Route route) {
       table = target.table(route);
     }
     Feed.requireFit(route, table);
+    if (earlier.isPresent() && table.hasUniqueKeysBeyond(route.schema())) {
+      requireRoomForMasks(earlier.get().schema());
+    }
     if (!empty) {
       new WrittenKeys(target, route).create();
     }
@@ -59,6 +63,18 @@ record Loads(Target target, Route route) {
     earlier.ifPresent(
         claim ->
             Masks.on(route.schema().name(), target.settings()).checkReload(route, claim.schema()));
+  }
+
+  /** A copy that was made before a column had its mask has kept the source's unique indexes. */
+  private void requireRoomForMasks(TableSchema before) {
+    Masks masks = Masks.on(route.schema().name(), target.settings());
+    for (Index index : before.otherIndexes()) {
+      if (index.unique() && masks.touch(index, before) && !target.settings().follows()) {
+        throw route.unfit(
+            "has a unique index on " + index.columnNames() + ", whose masked values can repeat",
+            "Drop that index, or let the sink do so with followingSchema(), and resume the subscription.");
+      }
+    }
   }
 
   void end() throws SQLException {

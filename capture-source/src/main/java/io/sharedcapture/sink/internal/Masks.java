@@ -46,9 +46,7 @@ record Masks(List<SinkSettings.Mask> masks) {
         source.otherIndexes().stream()
             .map(
                 index ->
-                    index.columnNames().stream().anyMatch(this::cover)
-                        ? new Index(index.name(), false, index.parts())
-                        : index)
+                    touch(index, source) ? new Index(index.name(), false, index.parts()) : index)
             .toList();
     return new TableSchema(source.name(), columns, source.key(), indexes, source.collation());
   }
@@ -77,7 +75,9 @@ record Masks(List<SinkSettings.Mask> masks) {
           if (cover(origin) && !cover(name)) {
             throw route.unfit(
                 "has a mask for column " + origin + ", which is now called " + name,
-                "Mask the new name instead, and resume the subscription.");
+                route.schema().indexOf(origin) < 0
+                    ? "Mask the new name instead, and resume the subscription."
+                    : "Mask the new name too, and resume the subscription.");
           }
         });
   }
@@ -113,6 +113,11 @@ record Masks(List<SinkSettings.Mask> masks) {
 
   private Column plain(Column column, TableSchema source) {
     return touch(column, source) ? column.toBuilder().generation(null).build() : column;
+  }
+
+  /** Returns whether masks change the values in an index. */
+  boolean touch(Index index, TableSchema source) {
+    return index.columnNames().stream().anyMatch(name -> touch(source.column(name), source));
   }
 
   /** Returns whether a column is masked, or is computed from one that is. */

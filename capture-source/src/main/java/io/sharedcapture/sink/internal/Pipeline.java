@@ -65,6 +65,10 @@ public final class Pipeline {
       throwUnlessLasting(e);
       return false;
     } finally {
+      // Only a failure of this class's own, for want of memory, leaves any under way.
+      while (!underWay.isEmpty()) {
+        underWay.remove().exceptionally(alsoFailed -> null).join();
+      }
       surprise = null;
       sender = null;
       thread.shutdown();

@@ -56,6 +56,7 @@ public record Route(
             target.nameFor(source.name()),
             column == null ? null : new Tenant(column, source.name().database(), 0));
     masks.check(route);
+    new StrayRules(target.settings(), target.context()).check(route);
     return route;
   }
 

@@ -8,6 +8,7 @@ import io.sharedcapture.source.Cascades;
 import io.sharedcapture.source.JdbcSink;
 import io.sharedcapture.source.SchemaPolicy;
 import io.sharedcapture.source.SinkContext;
+import io.sharedcapture.store.TablePattern;
 import io.sharedcapture.store.internal.state.Bookmark;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,13 +31,19 @@ public final class JdbcDelivery implements Delivery {
   private final JdbcSink sink;
   private final Ledger ledger;
   private final LongSupplier captureToken;
+  private final Predicate<TablePattern> captured;
   private final Set<String> locked = new HashSet<>();
   private final Context context = new Context();
   private @Nullable TargetTransaction open;
   private Set<String> refreshed = Set.of();
   private long token;
 
-  public JdbcDelivery(JdbcSink sink, String captureName, LongSupplier captureToken) {
+  public JdbcDelivery(
+      JdbcSink sink,
+      String captureName,
+      LongSupplier captureToken,
+      Predicate<TablePattern> captured) {
+    this.captured = captured;
     this.captureToken = captureToken;
     this.sink = sink;
     this.ledger = new Ledger(captureName);
@@ -152,6 +160,11 @@ public final class JdbcDelivery implements Delivery {
     @Override
     public String captureName() {
       return ledger.captureName();
+    }
+
+    @Override
+    public boolean captures(TablePattern tables) {
+      return captured.test(tables);
     }
 
     @Override

@@ -51,18 +51,17 @@ public final class PollingReader implements LogReader {
   private final AtomicBoolean woken = new AtomicBoolean();
   private boolean closed;
 
-  private PollingReader(ReadAccess store, ReadSettings settings) {
+  private PollingReader(ReadAccess store, ReadSettings settings, Mending mending) {
     this.store = store;
     ReadSettings watched =
         settings.withListener(((Consumer<ConsumerStatus>) this::note).andThen(settings.listener()));
-    reader =
-        new MergingReader(store, watched, this::placesOf, Mending.ALL_COLUMNS, System::nanoTime);
+    reader = new MergingReader(store, watched, this::placesOf, mending, System::nanoTime);
     bookkeeper = new Bookkeeper(reader.releases()::flush);
   }
 
   public static LogReader open(
-      ReadAccess store, List<Subscription> subscriptions, ReadSettings settings) {
-    PollingReader reader = new PollingReader(store, settings);
+      ReadAccess store, List<Subscription> subscriptions, ReadSettings settings, Mending mending) {
+    PollingReader reader = new PollingReader(store, settings, mending);
     reader.bookkeeper.start();
     try {
       subscriptions.forEach(reader::add);

@@ -32,6 +32,8 @@ final class HealthBoard {
   private List<Problem> warnings = List.of();
 
   /** Whether the last term that claimed the log has made no progress. */
+  private boolean hasHadATerm;
+
   private boolean stuck;
 
   private long lagChanges;
@@ -99,7 +101,12 @@ final class HealthBoard {
   synchronized @Nullable Problem beginTerm() {
     boolean stands = problem != null && (stuck || problem.reason() == Reason.UNKNOWN_EVENT);
     stuck = true;
+    hasHadATerm = true;
     return stands ? problem : null;
+  }
+
+  synchronized boolean hasHadATerm() {
+    return hasHadATerm;
   }
 
   synchronized void madeProgress() {

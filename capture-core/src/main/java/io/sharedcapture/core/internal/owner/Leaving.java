@@ -51,7 +51,7 @@ public record Leaving(
       left.add(
           "The store's tables in "
               + store.database()
-              + " are empty, and the account may not DROP them.");
+              + " are empty, and the account may not DROP them. To get their space back, drop those whose names begin with capture_, or the database if it has no others.");
     }
     if (source != null
         && result.wasLast()

@@ -6,6 +6,7 @@ import io.sharedcapture.core.internal.server.ControlConnection;
 import io.sharedcapture.core.internal.server.Replication;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.Visibility;
+import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.store.internal.frame.Barrier;
 import io.sharedcapture.store.internal.frame.Draft;
@@ -22,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /**
  * The owner's thread for what the binlog does not tell: when the source has committed what it has
@@ -43,6 +45,7 @@ final class SourceWatch implements AutoCloseable {
   private final Visibility visibility;
   private final String waitersLock;
   private final Outbox outbox;
+  private final Predicate<String> isHeldOnStore;
   private final BooleanSupplier mayHaveListeners;
   private final BlockingQueue<Optional<Question>> questions = new LinkedBlockingQueue<>();
   private final Worker worker = new Worker("source", true, this::run);
@@ -60,12 +63,14 @@ final class SourceWatch implements AutoCloseable {
       ControlConnection connection,
       Visibility visibility,
       String waitersLock,
+      Predicate<String> isHeldOnStore,
       Outbox outbox,
       BooleanSupplier mayHaveListeners) {
     this.source = source;
     this.connection = connection;
     this.visibility = visibility;
     this.waitersLock = waitersLock;
+    this.isHeldOnStore = isHeldOnStore;
     this.outbox = outbox;
     this.mayHaveListeners = mayHaveListeners;
   }
@@ -78,7 +83,7 @@ final class SourceWatch implements AutoCloseable {
                 SELECT COUNT(*) FROM information_schema.plugins
                 WHERE plugin_name IN ('rpl_semi_sync_source', 'rpl_semi_sync_master')""")
             > 0;
-    if (sql.number("SELECT IS_USED_LOCK(?)", waitersLock) != 0) {
+    if (sql.number("SELECT IS_USED_LOCK(?)", waitersLock) != 0 || isAwaitedOnPrimary()) {
       outbox.storeAt(BinlogStatus.read(sql).end());
     }
     Replication now = Replication.read(sql);
@@ -133,6 +138,15 @@ final class SourceWatch implements AutoCloseable {
     questions.add(Optional.empty());
     connection.abort();
     worker.stop();
+  }
+
+  /** A store on a replica's primary leaves GTIDs there that are stored only when someone asks. */
+  private boolean isAwaitedOnPrimary() {
+    try {
+      return replication.isReplica() && isHeldOnStore.test(waitersLock);
+    } catch (CaptureException e) {
+      return false; // The next commit reports a store that is gone.
+    }
   }
 
   private static boolean startsWithoutLoad(LogCommit.Advance advance) {

@@ -2,6 +2,7 @@ package io.sharedcapture.core.internal.owner;
 
 import io.sharedcapture.core.internal.CaptureSettings;
 import io.sharedcapture.core.internal.server.ControlTable;
+import io.sharedcapture.core.internal.server.DefaultStore;
 import io.sharedcapture.core.internal.server.Source;
 import io.sharedcapture.core.internal.server.SourceFacts;
 import io.sharedcapture.core.internal.server.Visibility;
@@ -44,11 +45,25 @@ public record StartUp(WriteAccess store, CaptureSettings settings) {
   }
 
   Inspection.Fit requireFit() {
+    if (settings.hasDefaultStore()) {
+      new DefaultStore(settings.source()).requireNoCopy(); // The address may lead elsewhere by now.
+    }
     return Inspection.of(settings, store).requireFit();
   }
 
-  LogState load(Ownership ownership, SourceFacts source, ChainCheck chains) {
-    return ownership.load(chains, () -> present(source));
+  /** Creates the capture in a store that lacks it, unless it is known to have been there. */
+  LogState load(Ownership ownership, SourceFacts source, ChainCheck chains, boolean wasThere) {
+    return ownership.load(
+        chains,
+        () -> {
+          if (wasThere) {
+            throw new CaptureException(
+                Reason.UNKNOWN_CAPTURE,
+                "Capture " + store.name() + " was removed from its store while this process ran.",
+                "Close it. Starting it again makes a new capture, without subscriptions.");
+          }
+          return present(source);
+        });
   }
 
   Visibility visibility() {

@@ -80,7 +80,7 @@ final class Term implements Pipeline {
     SourceFacts facts = fit.source();
     this.health = health;
     Source source = startUp.source();
-    LogState loaded = startUp.load(ownership, facts, chains);
+    LogState loaded = startUp.load(ownership, facts, chains, health.hasHadATerm());
     this.state = loaded;
     this.token = loaded.root().token();
     DumpStart start = source.use(sql -> Resumption.decide(sql, facts.uuid(), loaded.resumePoint()));
@@ -122,6 +122,7 @@ final class Term implements Pipeline {
             connection("commits"),
             startUp.visibility(),
             ControlConnection.lock(token, Watermark.WAITERS),
+            store::isLockHeld,
             outbox,
             patterns::mayHaveListeners);
     source.use(watch::look);

@@ -20,8 +20,10 @@ record Holder(long key, List<Registration> rows, Presence presence, Map<Long, Lo
   /** What its consumer is doing. */
   enum Presence {
     READING,
-    /** It is there, but fails, or has not moved for a while. */
+    /** It has not released anything for a while, as between two checkpoints of a job. */
     SILENT,
+
+    FAILING,
     /** There is none, or it waits for a person. */
     AWAY,
     /** Its subscriptions start in the past, and have had no consumer yet. */

@@ -81,7 +81,9 @@ final class Holders {
       presence = Holder.Presence.AWAITED;
     } else if (!present || (stopped && !drained)) {
       presence = Holder.Presence.AWAY;
-    } else if (failing || now - since >= PATIENCE.toNanos()) {
+    } else if (failing) {
+      presence = Holder.Presence.FAILING;
+    } else if (now - since >= PATIENCE.toNanos()) {
       presence = Holder.Presence.SILENT;
     }
     return new Holder(key, rows, presence, bytes);

@@ -237,8 +237,8 @@ public final class Shares {
   private long allowance(Holder holder, Set<Long> streams) {
     long others = stillBytes - holder.bytesOn(streams::contains);
     return switch (holder.presence()) {
-      case READING -> free(others) / 3;
-      case SILENT -> free(others) / 16;
+      case READING, SILENT -> free(others) / 3;
+      case FAILING -> free(others) / 16;
       case AWAY -> 0;
       // A first step tells the time of its place, which the warning of a purge needs.
       case AWAITED ->

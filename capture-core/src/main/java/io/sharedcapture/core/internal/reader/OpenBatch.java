@@ -9,6 +9,8 @@ import io.sharedcapture.store.internal.frame.Piece;
 import io.sharedcapture.store.internal.frame.Prepared;
 import io.sharedcapture.store.internal.frame.ResumePoint;
 import io.sharedcapture.store.internal.state.LogCommit;
+import io.sharedcapture.values.internal.Heap;
+import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -38,12 +40,13 @@ final class OpenBatch {
     }
 
     Draft toDraft(Packer packer) {
+      ByteWriter content = writer.content();
       return new Draft(
           stream,
           firstPosition,
           lastPosition,
-          packer.pack(writer.content()),
-          new Draft.Groups(changes, null, writer.content()));
+          packer.pack(content),
+          new Draft.Groups(changes, null, content.size() <= Heap.roomFor(64) ? content : null));
     }
   }
 
@@ -110,6 +113,11 @@ final class OpenBatch {
   /** Returns whether it holds more than changes, such as a boundary or a load's chunk. */
   boolean isAskedFor() {
     return askedFor;
+  }
+
+  /** Returns a count that grows with whatever can make it due sooner. */
+  int reasonsToStore() {
+    return (urgent ? 1 : 0) + (askedFor ? 1 : 0) + parked.size() + frames.size();
   }
 
   boolean movesParked() {

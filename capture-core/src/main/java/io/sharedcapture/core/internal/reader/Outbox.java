@@ -182,14 +182,14 @@ public final class Outbox extends Outlet {
     OpenBatch filled;
     synchronized (this) {
       checkOpen();
-      boolean wasUrgent = open.isUrgent();
+      int reasonsToStore = open.reasonsToStore();
       halfAdded = true;
       adding.run();
       halfAdded = false;
       transactions++;
       hurryIfWanted();
       if (open.changes() < limits.commitChanges() && open.bytes() < limits.commitBytes()) {
-        if (open.isUrgent() && !wasUrgent) {
+        if (open.reasonsToStore() > reasonsToStore) {
           notifyAll();
         }
         return;

@@ -1,5 +1,6 @@
 package io.sharedcapture.core.internal.server;
 
+import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Problem;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.schema.TableName;
@@ -9,6 +10,7 @@ import io.sharedcapture.values.internal.sql.Sql;
 import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The store of a capture that names none: a database of its own on the source's server. */
 public record DefaultStore(JdbcUrl source) {
@@ -34,6 +36,16 @@ public record DefaultStore(JdbcUrl source) {
     return new Source(source).use(DefaultStore::refusal);
   }
 
+  /**
+   * Fails on a replica that follows its primary. Its copy of the store is not to be written: that
+   * would stop its replication, and it does not show who has the capture.
+   */
+  public void requireNoCopy() {
+    if (new Source(source).use(sql -> is(sql, Replication::isConnected))) {
+      throw new CaptureException(onReplica().orElseThrow(), null);
+    }
+  }
+
   private static Optional<Problem> refusal(Sql sql) throws SQLException {
     // Not left to the first write: read_only lets an administrator's account through.
     if (sql.number("SELECT @@read_only OR @@innodb_read_only") == 1) {
@@ -42,10 +54,11 @@ public record DefaultStore(JdbcUrl source) {
     try {
       sql.rehearse("UPDATE " + ROOT + " SET capture = capture WHERE FALSE");
       // A store that exists has come with a promotion, which may leave the replica's settings.
-      return !sql.rehearseWrites(ROOT) && isReplica(sql)
-          ? unfit(
-              "the source is a replica, which would then have transactions that its primary lacks",
-              "Capture from the primary, or name " + NAME_ANOTHER)
+      boolean exists = sql.rehearseWrites(ROOT);
+      return is(
+              sql,
+              state -> exists ? state.isConnected() : state.isReplica() && !state.looksPromoted())
+          ? onReplica()
           : Optional.empty();
     } catch (SQLException e) {
       if (!SqlErrors.isDenied(e)) {
@@ -58,9 +71,16 @@ public record DefaultStore(JdbcUrl source) {
     }
   }
 
-  private static boolean isReplica(Sql sql) throws SQLException {
+  private static Optional<Problem> onReplica() {
+    return unfit(
+        "the source is a replica, which would then have transactions that its primary lacks",
+        "Use the primary, stop this server's replication if it was promoted, or name "
+            + NAME_ANOTHER);
+  }
+
+  private static boolean is(Sql sql, Predicate<Replication> test) throws SQLException {
     try {
-      return Replication.read(sql).isReplica();
+      return test.test(Replication.read(sql));
     } catch (SQLException e) {
       if (!SqlErrors.isDenied(e)) {
         throw e;

@@ -124,6 +124,11 @@ public record Replication(List<Channel> channels, boolean readOnly) {
     return isReplica() && !readOnly && channels.stream().allMatch(Channel::isSwitchedOff);
   }
 
+  /** Returns whether a primary's transactions can arrive at any moment. */
+  public boolean isConnected() {
+    return channels.stream().anyMatch(channel -> channel.get("Replica_IO_Running").equals("Yes"));
+  }
+
   /** Returns how far the server is behind its primaries, unless replication has stopped. */
   public Optional<Duration> lag() {
     return stoppage().isPresent() && !looksPromoted()

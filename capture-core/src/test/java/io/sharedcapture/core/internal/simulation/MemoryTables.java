@@ -163,6 +163,11 @@ final class MemoryTables implements Tables {
     }
 
     @Override
+    public boolean isLockHeld(String name) {
+      return rows.cursors.heldLocks.contains(name);
+    }
+
+    @Override
     public boolean isOwned() {
       return true;
     }

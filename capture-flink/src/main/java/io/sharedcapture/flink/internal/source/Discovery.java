@@ -45,6 +45,8 @@ final class Discovery implements AutoCloseable {
   /** The names that have no split yet, or are of patterns. */
   private final Set<String> open;
 
+  private final Map<String, Long> refusedSince = new HashMap<>();
+
   private volatile @Nullable CaptureStore store;
   private volatile boolean closed;
   private boolean looked;
@@ -86,6 +88,26 @@ final class Discovery implements AutoCloseable {
       opened.close();
     }
     return opened;
+  }
+
+  /** A migration may give a new table its key a moment later, so a refusal gets some time. */
+  private void watchRefusal(String pattern, Subscription table) {
+    if (!settings.keepsRows() || table.state() != Subscription.State.REFUSED) {
+      refusedSince.remove(table.name());
+      return;
+    }
+    long since = refusedSince.computeIfAbsent(table.name(), name -> System.nanoTime());
+    if (System.nanoTime() - since > Stops.GRACE.toNanos()) {
+      throw Refusals.of(
+          Reason.TABLE_UNSUPPORTED,
+          "The job would lack the rows of "
+              + table.request().table()
+              + ", which "
+              + pattern
+              + " matches. "
+              + table.problem().map(Problem::detail).orElse(""),
+          "Mend that table, or subscribe to the pattern without it, and restore the job.");
+    }
   }
 
   private void forgetUnlisted() {
@@ -184,6 +206,7 @@ final class Discovery implements AutoCloseable {
       for (Subscription table : store.subscriptions(origin)) {
         listed.add(table.id());
         meet(origin, table, later);
+        watchRefusal(origin, table);
       }
       known.stream()
           .filter(each -> each.origin().equals(origin) && !listed.contains(each.id()))

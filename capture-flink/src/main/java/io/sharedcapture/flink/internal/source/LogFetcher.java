@@ -3,10 +3,12 @@ package io.sharedcapture.flink.internal.source;
 import io.sharedcapture.change.Change;
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
-import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.LogReader;
+import io.sharedcapture.source.internal.PollingReader;
+import io.sharedcapture.source.internal.ReadSettings;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.internal.Doors;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +49,12 @@ final class LogFetcher implements AutoCloseable {
     this.handover = handover;
     store = settings.store().open();
     stops = new Stops(store, settings.keepsRows());
-    reader = CapturedLogSource.of(store).withListener(stops::note).openReader(identity);
+    reader =
+        PollingReader.open(
+            Doors.of(store).reading(identity),
+            List.of(),
+            ReadSettings.defaults().withListener(stops::note),
+            settings.mending());
     thread.setDaemon(true);
     thread.start();
   }
@@ -69,7 +76,7 @@ final class LogFetcher implements AutoCloseable {
           for (SubscriptionSplit split : copies) {
             Subscription subscription = present.get(split.id);
             if (subscription != null) {
-              stops.watch(subscription, split.isOfPattern());
+              stops.watch(subscription, split.origin);
               reader.add(subscription, split.cursor);
               stops.reloadDue(split.name, split.reloadDue);
             }
@@ -162,7 +169,7 @@ final class LogFetcher implements AutoCloseable {
   }
 
   /** A lost connection or a restart of the store's server is not worth a restart of the job. */
-  private <T> T patiently(Supplier<T> call) throws InterruptedException {
+  <T> T patiently(Supplier<T> call) throws InterruptedException {
     long began = System.nanoTime();
     while (true) {
       try {

@@ -2,6 +2,7 @@ package io.sharedcapture.flink.internal.source;
 
 import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.store.internal.scan.Mending;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -24,6 +25,7 @@ public record SourceSettings(
     Duration retention,
     @Nullable String table,
     boolean keepsRows,
+    Mending mending,
     boolean checkpointed)
     implements Serializable {
   public static final Duration DEFAULT_RETENTION = Duration.ofHours(1);
@@ -40,11 +42,12 @@ public record SourceSettings(
     }
   }
 
-  public SourceSettings(StoreAddress store, List<String> names, Duration retention) {
-    this(store, names, retention, null, false, true);
+  public SourceSettings(
+      StoreAddress store, List<String> names, Duration retention, Mending mending) {
+    this(store, names, retention, null, false, mending, true);
   }
 
   public SourceSettings withCheckpoints(boolean enabled) {
-    return new SourceSettings(store, names, retention, table, keepsRows, enabled);
+    return new SourceSettings(store, names, retention, table, keepsRows, mending, enabled);
   }
 }

@@ -30,7 +30,11 @@ final class Stops {
   private static final Logger LOG = LoggerFactory.getLogger(Stops.class);
   private static final Duration RELOAD_WAIT = Duration.ofSeconds(10);
 
-  private record Watched(Subscription subscription, boolean ofPattern) {}
+  private record Watched(Subscription subscription, String origin) {
+    boolean ofPattern() {
+      return !origin.equals(subscription.name());
+    }
+  }
 
   private record Stuck(CaptureException why, long since) {}
 
@@ -55,8 +59,8 @@ final class Stops {
         "Give each its own subscription, or stop the other.");
   }
 
-  void watch(Subscription subscription, boolean ofPattern) {
-    watched.put(subscription.name(), new Watched(subscription, ofPattern));
+  void watch(Subscription subscription, String origin) {
+    watched.put(subscription.name(), new Watched(subscription, origin));
   }
 
   /** Takes what the reader's listener is told. */
@@ -128,10 +132,21 @@ final class Stops {
       }
     } else if (one.ofPattern() && problem.reason() == Reason.UNKNOWN_SUBSCRIPTION) {
       return true;
+    } else if (status.state() == State.ENDED && one.ofPattern() && goesOn(one.origin())) {
+      return true; // The table was dropped before its load had ended.
     } else if (status.state() == State.STOPPED || status.state() == State.ENDED) {
       stopped(name, problem);
     }
     return false;
+  }
+
+  private boolean goesOn(String pattern) {
+    return store
+        .subscription(pattern)
+        .map(Subscription::state)
+        .filter(
+            state -> state != Subscription.State.ENDED && state != Subscription.State.STOP_PENDING)
+        .isPresent();
   }
 
   private void stopped(String name, Problem problem) {

@@ -3,6 +3,7 @@ package io.sharedcapture.flink.internal.source;
 import io.sharedcapture.change.Change;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.change.TableEvent;
+import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.values.internal.row.RowImages;
 import java.util.ArrayList;
@@ -124,12 +125,17 @@ final class SubscriptionReader<T> implements SourceReader<T, SubscriptionSplit> 
 
   @Override
   public List<SubscriptionSplit> snapshotState(long id) {
-    return fetcher == null
-        ? List.of()
-        : checkpoints.snapshot(
-            id,
-            Stream.concat(splits.values().stream(), waiting.stream()).toList(),
-            fetcher().reader());
+    if (fetcher == null) {
+      return List.of();
+    }
+    List<SubscriptionSplit> all =
+        Stream.concat(splits.values().stream(), waiting.stream()).toList();
+    try {
+      return fetcher().patiently(() -> checkpoints.snapshot(id, all, fetcher().reader()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CaptureException(Reason.CLOSED, "The task was cancelled.", "Nothing is needed.", e);
+    }
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.sharedcapture.flink.internal.table;
 
+import io.sharedcapture.error.CaptureException;
+import io.sharedcapture.error.Reason;
 import io.sharedcapture.flink.internal.source.LogSource;
 import io.sharedcapture.flink.internal.source.SourceSettings;
 import io.sharedcapture.flink.internal.types.BytesType;
@@ -84,13 +86,18 @@ final class CapturedTable implements ScanTableSource, SupportsReadingMetadata {
     @Override
     public DataStream<RowData> produceDataStream(
         ProviderContext context, StreamExecutionEnvironment env) {
-      if (!settings.keepsRows()) {
+      boolean checkpointed = env.getCheckpointConfig().isCheckpointingEnabled();
+      if (!settings.keepsRows() && !checkpointed) {
+        throw new CaptureException(
+            Reason.INVALID_ARGUMENT,
+            "With 'changes-only' the log keeps each change until a checkpoint has it, and the job takes none.",
+            "Set execution.checkpointing.interval.");
+      } else if (!settings.keepsRows()) {
         return read(context, env, new LogSource<>(settings, type, new PlainChangelog(declared)));
       }
       // A job that starts without state loads the table again, so without checkpoints it needs
       // nothing kept.
-      SourceSettings kept =
-          settings.withCheckpoints(env.getCheckpointConfig().isCheckpointingEnabled());
+      SourceSettings kept = settings.withCheckpoints(checkpointed);
       var instructions = new BytesType<>(Instruction.class, new InstructionSerializer());
       SingleOutputStreamOperator<RowData> changelog =
           read(context, env, new LogSource<>(kept, instructions, new Router(declared)))

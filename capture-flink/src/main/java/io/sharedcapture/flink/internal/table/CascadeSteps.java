@@ -7,6 +7,7 @@ import io.sharedcapture.change.TableEvent;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
 import io.sharedcapture.schema.TableSchema;
+import io.sharedcapture.values.internal.row.Capacity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -49,6 +50,8 @@ public final class CascadeSteps {
       String name = column.name();
       Column before = name.equals(event.origins().get(name)) ? event.before().column(name) : null;
       if (before == null
+          || !Capacity.holds(before, column) // A cascade's new value is written into the old row.
+          || (column.nullable() && !before.nullable())
           || !KeyText.staysTheSame(before, column)
           || !Objects.equals(before.collation(), column.collation())) {
         unsure.add(name);

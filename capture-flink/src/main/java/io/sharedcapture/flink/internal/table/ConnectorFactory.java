@@ -6,6 +6,7 @@ import io.sharedcapture.flink.internal.source.SourceSettings;
 import io.sharedcapture.flink.internal.source.StoreAddress;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.SubscriptionRequest;
+import io.sharedcapture.store.internal.scan.Mending;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -103,6 +104,7 @@ public final class ConnectorFactory implements DynamicTableSourceFactory {
         options.get(SAVEPOINT_RETENTION),
         options.getOptional(TABLE).orElse(null),
         !options.get(CHANGES_ONLY),
+        options.get(CHANGES_ONLY) ? Mending.NEVER : Mending.ALL_COLUMNS,
         true);
   }
 

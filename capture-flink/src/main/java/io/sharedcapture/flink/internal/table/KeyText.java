@@ -6,6 +6,7 @@ import io.sharedcapture.schema.ColumnType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +20,21 @@ final class KeyText {
   /** Returns the text of a row's key. Equal texts mean identical values. */
   static String of(Row row) {
     StringBuilder text = new StringBuilder();
-    row.key().forEach(value -> append(plain(value), text));
+    List<Object> values = row.key();
+    if (values.size() == 1) {
+      append(plain(values.get(0)), text);
+    } else {
+      List<Column> columns = row.schema().keyColumns();
+      inOrder(columns).forEach(column -> append(plain(values.get(columns.indexOf(column))), text));
+    }
     return text.toString();
+  }
+
+  /** Returns a key's columns as its text has them, whichever order the source gives them. */
+  static List<Column> inOrder(List<Column> key) {
+    return key.stream()
+        .sorted(Comparator.comparing(Column::name, String.CASE_INSENSITIVE_ORDER))
+        .toList();
   }
 
   /**

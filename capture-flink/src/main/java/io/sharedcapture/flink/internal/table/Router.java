@@ -97,8 +97,8 @@ final class Router implements Emitter<Instruction> {
   }
 
   private static boolean keepsKey(TableEvent.Altered event) {
-    List<Column> before = event.before().keyColumns();
-    List<Column> after = event.schema().keyColumns();
+    List<Column> before = KeyText.inOrder(event.before().keyColumns());
+    List<Column> after = KeyText.inOrder(event.schema().keyColumns());
     return before.size() == after.size()
         && IntStream.range(0, after.size())
             .allMatch(

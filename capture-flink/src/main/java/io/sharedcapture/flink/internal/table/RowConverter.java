@@ -1,7 +1,6 @@
 package io.sharedcapture.flink.internal.table;
 
 import io.sharedcapture.change.Row;
-import io.sharedcapture.error.CaptureException;
 import io.sharedcapture.error.Reason;
 import io.sharedcapture.flink.internal.source.Refusals;
 import io.sharedcapture.schema.Column;
@@ -101,8 +100,8 @@ final class RowConverter {
     return conversion;
   }
 
-  private static CaptureException unfit(Column column, TableName table, long version) {
-    return new CaptureException(
+  private static RuntimeException unfit(Column column, TableName table, long version) {
+    return Refusals.of(
         Reason.VALUE_UNREPRESENTABLE,
         "Column "
             + column.name()

@@ -5,6 +5,7 @@ import io.sharedcapture.schema.ColumnDefault;
 import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.sink.internal.Target;
+import io.sharedcapture.sink.internal.VirtualValues;
 import io.sharedcapture.values.internal.catalog.Expressions;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -47,14 +48,15 @@ final class CopyDesign {
 
   /** Returns whether an index holds values that depend on the zone of whoever wrote each row. */
   static boolean holdsZonedValues(Index index, TableSchema table) {
-    return index.columnNames().stream().anyMatch(name -> isZoned(table.column(name), table));
+    return index.columnNames().stream()
+        .anyMatch(name -> VirtualValues.isZoned(table.column(name), table));
   }
 
   private static Column column(Target target, Column column, TableSchema source)
       throws SQLException {
     Column.Builder result = column.toBuilder();
-    if (!isZoned(column, source)
-        || lacksInputs(column, source)
+    if (!VirtualValues.isZoned(column, source)
+        || VirtualValues.lacksInputs(column, source)
         || source.keyColumns().contains(column)) {
       result.generation(null);
     }
@@ -74,20 +76,9 @@ final class CopyDesign {
     return result.build();
   }
 
-  /** An input that was not chosen may be a TIMESTAMP, so that loaded values are not unique. */
   private static boolean isCopied(Index index, TableSchema source) {
     return !holdsZonedValues(index, source)
-        && !(index.unique()
-            && index.columnNames().stream()
-                .anyMatch(name -> lacksInputs(source.column(name), source)));
-  }
-
-  private static boolean isZoned(Column column, TableSchema table) {
-    return Expressions.isVirtual(column) && Expressions.readsTimeZone(column, table);
-  }
-
-  private static boolean lacksInputs(Column column, TableSchema source) {
-    return Expressions.isVirtual(column) && !Expressions.hasInputs(Expressions.of(column), source);
+        && (!index.unique() || VirtualValues.staysUnique(index, source));
   }
 
   /** Turning these off would take a privilege. */

@@ -10,6 +10,7 @@ import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.sink.Substitutes;
 import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.sink.internal.Values;
+import io.sharedcapture.sink.internal.VirtualValues;
 import io.sharedcapture.values.internal.row.Capacity;
 import io.sharedcapture.values.internal.row.Schemas;
 import java.sql.SQLException;
@@ -130,7 +131,9 @@ record PostgresDesign(Substitutes substitutes, TableSchema source) {
             new Shape(
                 key && keyIsPrimary
                     ? Shape.Kind.PRIMARY
-                    : index.unique() ? Shape.Kind.UNIQUE : Shape.Kind.PLAIN,
+                    : VirtualValues.staysUnique(index, source)
+                        ? Shape.Kind.UNIQUE
+                        : Shape.Kind.PLAIN,
                 index.parts().stream()
                     .map(part -> new Index.Part(named.apply(part.column()), 0, part.descending()))
                     .toList());

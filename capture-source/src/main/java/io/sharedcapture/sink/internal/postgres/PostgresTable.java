@@ -1,7 +1,6 @@
 package io.sharedcapture.sink.internal.postgres;
 
 import io.sharedcapture.schema.Column;
-import io.sharedcapture.schema.Index;
 import io.sharedcapture.schema.TableName;
 import io.sharedcapture.schema.TableSchema;
 import io.sharedcapture.sink.Substitutes;
@@ -11,6 +10,7 @@ import io.sharedcapture.sink.internal.RowFinder;
 import io.sharedcapture.sink.internal.Rows;
 import io.sharedcapture.sink.internal.Target;
 import io.sharedcapture.sink.internal.TargetTable;
+import io.sharedcapture.sink.internal.VirtualValues;
 import io.sharedcapture.sink.internal.postgres.Catalogued.Attribute;
 import io.sharedcapture.values.internal.row.Schemas;
 import io.sharedcapture.values.internal.sql.Sql;
@@ -91,7 +91,10 @@ record PostgresTable(Catalogued entry, Substitutes substitutes) implements Targe
             || substitutes.badCharacters().isPresent()
             || source.columns().stream().anyMatch(column -> column.labels().contains(""));
     Set<Set<String>> own =
-        (merges ? Stream.of(source.key()) : Schemas.indexes(source).stream().filter(Index::unique))
+        (merges
+                ? Stream.of(source.key())
+                : Schemas.indexes(source).stream()
+                    .filter(index -> VirtualValues.staysUnique(index, source)))
             .map(
                 index -> index.columnNames().stream().map(this::column).collect(Collectors.toSet()))
             .collect(Collectors.toSet());

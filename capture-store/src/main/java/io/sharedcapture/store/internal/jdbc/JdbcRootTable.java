@@ -35,7 +35,7 @@ record JdbcRootTable(Statements sql, long capture, String ownerLock) implements 
       SET source_uuid = ?, resume_point = ?, head_frame = ?, head_position = ?, log_bytes = ?,
           reader_problem = NULL
       WHERE capture = ? AND epoch = ? AND epoch_token = ? AND head_frame = ? AND log_bytes = ?
-        AND registry_version = ? AND (%s FOR SHARE) <= %d"""
+        AND registry_version = ? AND IFNULL((%s FOR SHARE), 0) <= %d"""
           .formatted(StoreFormat.LEAST_TO_KNOW, StoreFormat.VERSION);
 
   @Override
@@ -130,7 +130,12 @@ record JdbcRootTable(Statements sql, long capture, String ownerLock) implements 
 
   @Override
   public boolean isOwned() {
-    return sql.number("SELECT IS_FREE_LOCK(?)", ownerLock) == 0;
+    return isLockHeld(ownerLock);
+  }
+
+  @Override
+  public boolean isLockHeld(String name) {
+    return sql.number("SELECT IS_FREE_LOCK(?)", name) == 0;
   }
 
   @Override

@@ -22,6 +22,7 @@ import io.sharedcapture.values.internal.bytes.MalformedBytesException;
 import io.sharedcapture.values.internal.row.RowLayout;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -279,7 +280,9 @@ final class Lane {
     } else if (position >= first) {
       pass(reloaded ? Owed.RESTART : loads ? Owed.ROWS : place.owed());
       return (loads
-              ? Optional.<TableEvent>of(new TableEvent.LoadBegan(name, schema, second, !onlyNew))
+              ? Optional.<TableEvent>of(
+                  new TableEvent.LoadBegan(
+                      name, schema, second, !onlyNew, change == null ? Map.of() : change.origins()))
               : altered.stream().findFirst())
           .map(event -> new Step.Event(event, place, List.of(), null));
     } else if (loads && change == null && place.owed().isBegun() && (!unrecorded || lossRecorded)) {

@@ -54,6 +54,9 @@ public interface RootTable {
   /** Returns whether a reader in any process holds the capture now. */
   boolean isOwned();
 
+  /** Returns whether any session on the store's server holds a named lock. */
+  boolean isLockHeld(String name);
+
   /** Records how far the owner has come. A time of 0 leaves the last one. */
   void note(Freshness.Note note);
 

@@ -52,6 +52,11 @@ public final class WriteAccess {
     return store.ownerLease(lease, wait).map(held -> new Ownership(store, held));
   }
 
+  /** Returns whether any session on the store's server holds a named lock. */
+  public boolean isLockHeld(String name) {
+    return store.use(tables -> tables.root().isLockHeld(name));
+  }
+
   public CaptureRemoval removal() {
     return new CaptureRemoval(store);
   }
