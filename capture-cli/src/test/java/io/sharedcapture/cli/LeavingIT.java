@@ -162,6 +162,7 @@ class LeavingIT {
       String all = own.source().value("SELECT @@gtid_executed");
       replica.value("SELECT WAIT_FOR_EXECUTED_GTID_SET('" + all + "', 60)");
       work.environment.remove("SHARED_CAPTURE_STATE");
+      work.environment.remove("SHARED_CAPTURE_TARGET");
       work.environment.put("SHARED_CAPTURE_SOURCE", replica.url());
 
       work.run("verify").exits(0);
