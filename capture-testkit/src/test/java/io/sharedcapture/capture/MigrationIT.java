@@ -28,7 +28,7 @@ class MigrationIT {
   void aToolReadsAndOperatesAStoreOfFormat1AndLeavesItsFormatAlone(ServerPair servers)
       throws IOException {
     MySqlServer state = servers.state();
-    String database = StoredFormatIT.restore(state);
+    String database = StoredFormatIT.restore(state, 1);
     List<?> tables = state.query("SHOW TABLES FROM " + database);
 
     try (CaptureStore store = CaptureStore.openExisting(state.url(database), "shop")) {
@@ -47,7 +47,7 @@ class MigrationIT {
   void manyProcessesMigrateAtOnceWithoutWaitingForATransactionOfFormat1(ServerPair servers)
       throws IOException, SQLException {
     MySqlServer state = servers.state();
-    String database = StoredFormatIT.restore(state);
+    String database = StoredFormatIT.restore(state, 1);
     try (Connection older = state.connect(database);
         Statement statement = older.createStatement()) {
       statement.execute("START TRANSACTION");

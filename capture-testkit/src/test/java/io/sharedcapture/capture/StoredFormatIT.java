@@ -13,20 +13,24 @@ import io.sharedcapture.source.Page;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Cursor;
 import io.sharedcapture.store.Subscription;
+import io.sharedcapture.store.internal.Doors;
 import io.sharedcapture.testkit.server.MySqlServer;
 import io.sharedcapture.testkit.server.ServerPair;
 import io.sharedcapture.testkit.server.TestServers;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Opens a store and a ledger that format 1 wrote. The two fixture files stand for what users have
+ * Opens a store and a ledger that each format wrote. The fixture files stand for what users have
  * stored: if this fails, add a migration, and never regenerate them.
  */
 @ExtendWith(TestServers.class)
@@ -34,7 +38,7 @@ class StoredFormatIT {
   @Test
   void aStoreOfFormat1IsSoundAndReadsAsItDid(ServerPair servers) throws IOException {
     try (CaptureStore store =
-        CaptureStore.open(servers.state().url(restore(servers.state())), "shop")) {
+        CaptureStore.open(servers.state().url(restore(servers.state(), 1)), "shop")) {
       assertThat(store.verify().damage()).isEmpty();
       assertThat(contents(store)).isEqualTo(resource("format-1.txt").lines().toList());
       assertThat(store.skippedChanges())
@@ -44,8 +48,31 @@ class StoredFormatIT {
   }
 
   @Test
-  void aJdbcSinkGoesOnFromALedgerOfFormat1(ServerPair servers) throws IOException {
-    String database = restore(servers.state());
+  void aStoreOfFormat2IsSoundAndReadsAsItDid(ServerPair servers) throws IOException {
+    try (CaptureStore store =
+        CaptureStore.open(servers.state().url(restore(servers.state(), 2)), "shop")) {
+      assertThat(store.verify().damage()).isEmpty();
+      assertThat(contents(store)).isEqualTo(resource("format-2.txt").lines().toList());
+      assertThat(store.subscriptions("tenants")).hasSize(2);
+      assertThat(store.status().subscriptions())
+          .filteredOn(each -> each.parked().isPresent())
+          .extracting(each -> each.subscription().name())
+          .containsExactly("parked");
+      for (String forked : List.of("parked", "present")) {
+        CapturedLogSource source = CapturedLogSource.named(store, forked);
+        assertThat(source.read(source.releasedCursor()).atHead()).isTrue();
+      }
+
+      Doors.of(store).writing().prune(Duration.ZERO, () -> false);
+      assertThat(store.verify().damage()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 2 4 5 6 7 8", "2, 2 3"})
+  void aJdbcSinkGoesOnFromItsLedger(int format, String keys, ServerPair servers)
+      throws IOException {
+    String database = restore(servers.state(), format);
     List<Change> written = new ArrayList<>();
     JdbcSink sink =
         JdbcSink.of(
@@ -56,7 +83,9 @@ class StoredFormatIT {
       consumer.awaitEnd(Rig.PATIENCE);
     }
 
-    assertThat(written).extracting(change -> change.key().get(0)).containsExactly(2, 4, 5, 6, 7, 8);
+    assertThat(written)
+        .extracting(change -> change.key().get(0).toString())
+        .containsExactly(keys.split(" ", -1));
   }
 
   /** Returns every subscription with all of its range, as text. */
@@ -109,12 +138,12 @@ class StoredFormatIT {
     return row == null ? "-" : Arrays.deepToString(row.toMap().values().toArray());
   }
 
-  static String restore(MySqlServer server) throws IOException {
-    String database = server.createDatabase("format1");
+  static String restore(MySqlServer server, int format) throws IOException {
+    String database = server.createDatabase("format" + format);
     server.execute(
         Stream.concat(
                 Stream.of("USE " + database),
-                Stream.of(resource("format-1.sql").strip().split(";\n", -1)))
+                Stream.of(resource("format-" + format + ".sql").strip().split(";\n", -1)))
             .toArray(String[]::new));
     return database;
   }
