@@ -89,13 +89,16 @@ final class StateOptions {
   }
 
   private static boolean followsAPrimary(ServerUrl server) {
-    String connected =
-        "SELECT 1 FROM performance_schema.replication_connection_status WHERE service_state = 'ON'"
-            + " AND channel_name NOT LIKE 'group_replication%'";
+
     try (Connection connection = new Connections(server).getConnection();
         Statement statement = connection.createStatement();
-        ResultSet channels = statement.executeQuery(connected)) {
-      return channels.next();
+        ResultSet channels = statement.executeQuery("SHOW REPLICA STATUS")) {
+      while (channels.next()) {
+        if ("Yes".equals(channels.getString("Replica_IO_Running"))) {
+          return true;
+        }
+      }
+      return false;
     } catch (SQLException e) {
       return false; // Opening the store reports a server that cannot be used.
     }

@@ -158,12 +158,18 @@ class LeavingIT {
     try (ServerPair own = new ServerPair(MySqlServer.start(), MySqlServer.start())) {
       MySqlServer replica = own.state();
       replica.replicate(own.source());
+      own.source()
+          .execute(
+              "CREATE USER capture",
+              "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO capture",
+              "GRANT CREATE, SELECT, INSERT, UPDATE, DELETE ON shared_capture.* TO capture");
       SharedCapture.builder().source(own.source().url()).start().close();
       String all = own.source().value("SELECT @@gtid_executed");
       replica.value("SELECT WAIT_FOR_EXECUTED_GTID_SET('" + all + "', 60)");
       work.environment.remove("SHARED_CAPTURE_STATE");
       work.environment.remove("SHARED_CAPTURE_TARGET");
-      work.environment.put("SHARED_CAPTURE_SOURCE", replica.url());
+      work.environment.put(
+          "SHARED_CAPTURE_SOURCE", replica.url().replace("user=root", "user=capture"));
 
       work.run("verify").exits(0);
       work.run("remove --yes").exits(3).prints("is a replica");

@@ -5,13 +5,16 @@ import static io.sharedcapture.capture.Rig.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sharedcapture.change.Change;
 import io.sharedcapture.core.CaptureMetrics;
 import io.sharedcapture.core.ReaderStatus;
 import io.sharedcapture.core.ReaderStatus.Health;
 import io.sharedcapture.core.SharedCapture;
 import io.sharedcapture.error.Reason;
+import io.sharedcapture.source.CapturedLogSource;
 import io.sharedcapture.source.ConsumerStatus.State;
 import io.sharedcapture.source.LogConsumer;
+import io.sharedcapture.source.LogListener;
 import io.sharedcapture.store.CaptureStore;
 import io.sharedcapture.store.Subscription;
 import io.sharedcapture.testkit.internal.fault.Fault;
@@ -310,6 +313,26 @@ class OperationsIT {
                   .filter(why -> why.reason() == Reason.UNKNOWN_CAPTURE)
                   .isPresent());
       assertThat(CaptureStore.captureNames(rig.state.url(rig.storeDb))).containsExactly("other");
+    }
+  }
+
+  @Test
+  void aListenerHearsAgainAfterASilentSourceWithoutWaitingForTheOldSessionsToEnd() {
+    List<Change> heard = new CopyOnWriteArrayList<>();
+    try (FaultProxy address = FaultProxy.to(rig.source)) {
+      rig.start(
+          builder ->
+              builder.source(address.url() + "&socketTimeout=2000").lease(Duration.ofMinutes(5)));
+      try (LogListener unused =
+          CapturedLogSource.listen(rig.store, rig.db + ".a", heard::add, () -> {})) {
+        rig.fill("a", 1, 1);
+        Rig.await("the first is heard", () -> heard.size() == 1);
+        address.silence(peer -> true);
+        rig.fill("a", 2, 1);
+
+        Rig.await("the second is heard", () -> heard.size() == 2);
+      }
+      rig.capture.close();
     }
   }
 }

@@ -92,7 +92,7 @@ public final class Events {
             true,
             event.zone());
     List<String> passed = namesPassedOn(event);
-    if ((!passed.isEmpty() || takesValuesAway(event))
+    if ((!passed.isEmpty() || !event.isAdditive())
         && target.settings().filters().stream()
             .anyMatch(filter -> filter.tables().matches(event.schema().name()))) {
       target.context().refresh(route.subscription()); // An empty copy can lack rows too.
@@ -118,18 +118,6 @@ public final class Events {
                     ? !name.equalsIgnoreCase(event.origins().get(name))
                     : event.before().indexOf(name) >= 0)
         .toList();
-  }
-
-  /** Returns whether a column is gone, or gives a function values of another type. */
-  private static boolean takesValuesAway(TableEvent.Altered event) {
-    return event.before().columns().stream()
-        .anyMatch(
-            old ->
-                event
-                    .schema()
-                    .findColumn(old.name())
-                    .filter(now -> now.type() == old.type())
-                    .isEmpty());
   }
 
   private void alter(Feed feed, Alteration alteration) throws SQLException {

@@ -50,8 +50,8 @@ record Loads(Target target, Route route) {
       table = target.table(route);
     }
     Feed.requireFit(route, table);
-    if (earlier.isPresent() && table.hasUniqueKeysBeyond(route.schema())) {
-      requireRoomForMasks(earlier.get().schema());
+    if (earlier.isPresent()) {
+      requireRoomForMasks(table, earlier.get().schema());
     }
     if (!empty) {
       new WrittenKeys(target, route).create();
@@ -66,10 +66,12 @@ record Loads(Target target, Route route) {
   }
 
   /** A copy that was made before a column had its mask has kept the source's unique indexes. */
-  private void requireRoomForMasks(TableSchema before) {
+  private void requireRoomForMasks(TargetTable table, TableSchema before) {
     Masks masks = Masks.on(route.schema().name(), target.settings());
     for (Index index : before.otherIndexes()) {
-      if (index.unique() && masks.touch(index, before) && !target.settings().follows()) {
+      if (index.unique()
+          && masks.touch(index, before)
+          && table.hasUniqueIndexOn(index.columnNames())) {
         throw route.unfit(
             "has a unique index on " + index.columnNames() + ", whose masked values can repeat",
             "Drop that index, or let the sink do so with followingSchema(), and resume the subscription.");

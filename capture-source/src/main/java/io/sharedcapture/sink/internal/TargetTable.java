@@ -16,6 +16,9 @@ public interface TargetTable {
   /** Returns whether it has stored columns that the source does not have. */
   boolean hasColumnsBeyond(TableSchema source);
 
+  /** Returns whether it has a unique index on just these of a source's columns. */
+  boolean hasUniqueIndexOn(List<String> sourceColumns);
+
   /** Returns whether it may take two rows for duplicates that the source does not. */
   boolean hasUniqueKeysBeyond(TableSchema source);
 

@@ -66,6 +66,7 @@ final class OwnerCases {
     heir.awaitReader(Health.READING);
     trial.workload().mixAll();
     trial.converges();
+    trial.awaitStored(); // On one server, the sink's own writes move the head too.
     long epoch = trial.probe().root("epoch");
     long acknowledged = zombie.passes(Hook.ACKNOWLEDGEMENT);
     long position = trial.probe().root("head_position");

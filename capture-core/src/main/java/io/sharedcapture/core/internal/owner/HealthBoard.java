@@ -32,7 +32,7 @@ final class HealthBoard {
   private List<Problem> warnings = List.of();
 
   /** Whether the last term that claimed the log has made no progress. */
-  private boolean hasHadATerm;
+  private boolean hasSeenTheCapture;
 
   private boolean stuck;
 
@@ -101,12 +101,17 @@ final class HealthBoard {
   synchronized @Nullable Problem beginTerm() {
     boolean stands = problem != null && (stuck || problem.reason() == Reason.UNKNOWN_EVENT);
     stuck = true;
-    hasHadATerm = true;
+    sawTheCapture();
     return stands ? problem : null;
   }
 
-  synchronized boolean hasHadATerm() {
-    return hasHadATerm;
+  synchronized void sawTheCapture() {
+    hasSeenTheCapture = true;
+  }
+
+  /** Returns whether the store has had the capture while this process ran. */
+  synchronized boolean hasSeenTheCapture() {
+    return hasSeenTheCapture;
   }
 
   synchronized void madeProgress() {

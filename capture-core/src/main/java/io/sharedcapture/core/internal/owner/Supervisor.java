@@ -186,6 +186,9 @@ public final class Supervisor implements AutoCloseable {
       if (ownership.isPresent()) {
         return ownership;
       }
+      if (!health.hasSeenTheCapture() && startUp.store().root().isPresent()) {
+        health.sawTheCapture();
+      }
       Freshness shown = startUp.store().freshness();
       // What is known of a reader that keeps up is that it does so now.
       Freshness seen = shown.keepingUp() ? new Freshness(System.currentTimeMillis(), true) : shown;
@@ -217,6 +220,7 @@ public final class Supervisor implements AutoCloseable {
     boolean wanted =
         switch (failure.reason()) {
           case CLOSED, OWNED_ELSEWHERE -> false;
+          case STORE_UNFIT -> !startUp.settings().hasDefaultStore(); // It may be a replica's copy.
           case STORE_UNAVAILABLE ->
               failure.getCause() instanceof SQLException e && e.getErrorCode() != 0;
           default -> true;

@@ -30,6 +30,7 @@ import io.sharedcapture.store.internal.state.LogState;
 import io.sharedcapture.store.internal.writing.LogWriter;
 import io.sharedcapture.store.internal.writing.Ownership;
 import io.sharedcapture.store.internal.writing.WriteAccess;
+import io.sharedcapture.values.internal.RandomIds;
 import io.sharedcapture.values.internal.sql.SqlErrors;
 import java.io.IOException;
 import java.io.InputStream;
@@ -80,7 +81,7 @@ final class Term implements Pipeline {
     SourceFacts facts = fit.source();
     this.health = health;
     Source source = startUp.source();
-    LogState loaded = startUp.load(ownership, facts, chains, health.hasHadATerm());
+    LogState loaded = startUp.load(ownership, facts, chains, health.hasSeenTheCapture());
     this.state = loaded;
     this.token = loaded.root().token();
     DumpStart start = source.use(sql -> Resumption.decide(sql, facts.uuid(), loaded.resumePoint()));
@@ -119,7 +120,8 @@ final class Term implements Pipeline {
     SourceWatch watch =
         new SourceWatch(
             source,
-            connection("commits"),
+            // It fences nothing, so it need not outwait an earlier term's session that went silent.
+            connection("commits" + Long.toHexString(RandomIds.next())),
             startUp.visibility(),
             ControlConnection.lock(token, Watermark.WAITERS),
             store::isLockHeld,

@@ -231,7 +231,9 @@ public final class Shares {
   }
 
   private boolean isReady(Holder holder, Set<Long> streams) {
-    return holder.bytesOn(streams::contains) < allowance(holder, streams) / 2;
+    // One that hangs must not be caught up with, only to be parked again.
+    int parts = holder.presence() == Holder.Presence.SILENT ? 10 : 2;
+    return holder.bytesOn(streams::contains) < allowance(holder, streams) / parts;
   }
 
   private long allowance(Holder holder, Set<Long> streams) {

@@ -3,12 +3,13 @@ package io.sharedcapture.flink.internal.table;
 import io.sharedcapture.change.Row;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.ColumnType;
+import io.sharedcapture.schema.TableSchema;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,23 +19,21 @@ final class KeyText {
   private KeyText() {}
 
   /** Returns the text of a row's key. Equal texts mean identical values. */
-  static String of(Row row) {
+  static String of(Row row, List<String> declaredKey) {
     StringBuilder text = new StringBuilder();
-    List<Object> values = row.key();
-    if (values.size() == 1) {
-      append(plain(values.get(0)), text);
+    if (declaredKey.size() < 2) {
+      row.key().forEach(value -> append(plain(value), text));
     } else {
-      List<Column> columns = row.schema().keyColumns();
-      inOrder(columns).forEach(column -> append(plain(values.get(columns.indexOf(column))), text));
+      declaredKey.forEach(name -> append(plain(Objects.requireNonNull(row.get(name))), text));
     }
     return text.toString();
   }
 
-  /** Returns a key's columns as its text has them, whichever order the source gives them. */
-  static List<Column> inOrder(List<Column> key) {
-    return key.stream()
-        .sorted(Comparator.comparing(Column::name, String.CASE_INSENSITIVE_ORDER))
-        .toList();
+  /** Returns a key's columns as its text has them. A declared key's order outlasts the source's. */
+  static List<Column> columns(TableSchema schema, List<String> declaredKey) {
+    return declaredKey.size() < 2
+        ? schema.keyColumns()
+        : declaredKey.stream().map(schema::column).toList();
   }
 
   /**

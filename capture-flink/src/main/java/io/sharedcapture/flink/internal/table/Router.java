@@ -38,7 +38,7 @@ final class Router implements Emitter<Instruction> {
     Row before = change.before();
     Row after = change.after();
     if (before != null && (after == null || change.keyChanged())) {
-      String key = KeyText.of(before);
+      String key = KeyText.of(before, declared.key());
       out.collect(
           new Write(
               Instruction.shardOf(split.id(), numberOf(key)), change.table(), key, null, null));
@@ -96,9 +96,9 @@ final class Router implements Emitter<Instruction> {
     }
   }
 
-  private static boolean keepsKey(TableEvent.Altered event) {
-    List<Column> before = KeyText.inOrder(event.before().keyColumns());
-    List<Column> after = KeyText.inOrder(event.schema().keyColumns());
+  private boolean keepsKey(TableEvent.Altered event) {
+    List<Column> before = KeyText.columns(event.before(), declared.key());
+    List<Column> after = KeyText.columns(event.schema(), declared.key());
     return before.size() == after.size()
         && IntStream.range(0, after.size())
             .allMatch(
@@ -111,7 +111,7 @@ final class Router implements Emitter<Instruction> {
     if (introductions == null) {
       introductions = new Introductions();
     }
-    String key = KeyText.of(row);
+    String key = KeyText.of(row, declared.key());
     int number = numberOf(key);
     KeptRow kept = new KeptRow(row, change.commitTime(), change.version(), change.version());
     return new Write(

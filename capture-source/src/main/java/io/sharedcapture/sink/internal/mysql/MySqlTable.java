@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -93,6 +94,18 @@ record MySqlTable(
   @Override
   public boolean hasColumnsBeyond(TableSchema source) {
     return !ownColumns(source).isEmpty();
+  }
+
+  @Override
+  public boolean hasUniqueIndexOn(List<String> sourceColumns) {
+    Set<String> wanted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    wanted.addAll(sourceColumns);
+    return Schemas.indexes(schema).stream()
+        .anyMatch(
+            index ->
+                index.unique()
+                    && index.parts().size() == wanted.size()
+                    && wanted.containsAll(index.columnNames()));
   }
 
   @Override

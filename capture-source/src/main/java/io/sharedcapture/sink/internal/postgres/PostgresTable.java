@@ -83,6 +83,12 @@ record PostgresTable(Catalogued entry, Substitutes substitutes) implements Targe
     return !ownColumns(source).isEmpty();
   }
 
+  @Override
+  public boolean hasUniqueIndexOn(List<String> sourceColumns) {
+    List<Attribute> columns = sourceColumns.stream().flatMap(name -> find(name).stream()).toList();
+    return columns.size() == sourceColumns.size() && entry.keyOn(columns).isPresent();
+  }
+
   /** A substitute, or an ENUM's invalid value beside an empty label, can make two values one. */
   @Override
   public boolean hasUniqueKeysBeyond(TableSchema source) {
