@@ -97,6 +97,7 @@ final class SourceCases {
   private static void decodingFailsAndTheDumpIsKilled(Trial trial) throws Exception {
     App app = trial.begin();
     FaultProxy source = trial.stage().sourceProxy();
+    trial.awaitStored(); // On one server, the sink's own writes move the head too.
     Snapshot before = trial.snapshot("t1");
     long position = trial.probe().root("head_position");
     BinlogEvent lastRows = BinlogEvent.rowsContaining("mixed");
