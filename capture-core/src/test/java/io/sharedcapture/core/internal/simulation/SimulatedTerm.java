@@ -1,6 +1,5 @@
 package io.sharedcapture.core.internal.simulation;
 
-
 import io.sharedcapture.core.internal.binlog.Binlog;
 import io.sharedcapture.core.internal.binlog.DumpReader;
 import io.sharedcapture.core.internal.binlog.DumpStart;

@@ -1,7 +1,5 @@
 package io.sharedcapture.sink.internal.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.sharedcapture.change.Row;
 import io.sharedcapture.schema.Column;
 import io.sharedcapture.schema.TableSchema;
@@ -9,13 +7,13 @@ import io.sharedcapture.sink.Substitutes;
 import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
-import org.postgresql.util.PGobject;
 
 /**
  * Some columns of a source's rows, on their way to a table's. They travel by COPY, or as one array
@@ -23,6 +21,7 @@ import org.postgresql.util.PGobject;
  */
 public final class Fields {
   private static final int COPY_STEP = 32 << 10;
+  private static final Set<String> INTEGERS = Set.of("smallint", "integer", "bigint");
 
   private final PostgresValues values;
   private final List<Catalogued.Attribute> attributes;
@@ -66,9 +65,18 @@ public final class Fields {
   public String table(String alias) {
     return "unnest(%s) WITH ORDINALITY AS %s (%s, n)"
         .formatted(
-            String.join(", ", Collections.nCopies(size(), "CAST(? AS text[])")),
+            IntStream.range(0, size()).mapToObj(this::array).collect(Collectors.joining(", ")),
             alias,
             IntStream.range(0, size()).mapToObj(i -> "c" + i).collect(Collectors.joining(", ")));
+  }
+
+  /**
+   * Returns the same table without {@code n}, which the server need not store before it reads it.
+   */
+  String rows(String alias) {
+    return IntStream.range(0, size())
+        .mapToObj(i -> "unnest(" + array(i) + ") AS c" + i)
+        .collect(Collectors.joining(", ", "(SELECT ", ") AS " + alias));
   }
 
   /** Returns that table's values, in the types of the target's columns. */
@@ -124,16 +132,16 @@ public final class Fields {
   public Object[] parameters(List<Row> rows) throws SQLException {
     Object[] parameters = new Object[size()];
     for (int i = 0; i < size(); i++) {
-      ByteWriter out = new ByteWriter(16 * rows.size()).u8('{');
+      boolean whole = isWhole(i);
+      @Nullable Object[] array = whole ? new Long[rows.size()] : new String[rows.size()];
+      int at = 0;
       for (Row row : rows) {
-        if (out.size() > 1) {
-          out.u8(',');
-        }
-        TextForm.appendElement(values.of(row, places[i], keyed[i]), out);
+        Object value = values.of(row, places[i], keyed[i]);
+        array[at++] =
+            value == null
+                ? null
+                : whole ? Long.valueOf(((Number) value).longValue()) : TextForm.of(value);
       }
-      PGobject array = new PGobject();
-      array.setType("_text");
-      array.setValue(new String(out.u8('}').array(), 0, out.size(), UTF_8));
       parameters[i] = array;
     }
     return parameters;
@@ -167,6 +175,14 @@ public final class Fields {
       }
       throw e;
     }
+  }
+
+  private String array(int column) {
+    return isWhole(column) ? "CAST(? AS bigint[])" : "CAST(? AS text[])";
+  }
+
+  private boolean isWhole(int column) {
+    return INTEGERS.contains(attributes.get(column).type().name());
   }
 
   /** The driver keeps the connection for a COPY until that has ended. */

@@ -57,7 +57,7 @@ final class PostgresRows implements Rows {
   @Override
   public long delete(Target target, List<Row> rows) throws SQLException {
     String statement =
-        "DELETE FROM %s t USING %s WHERE %s".formatted(name, key.table("k"), key.match("k"));
+        "DELETE FROM %s t USING %s WHERE %s".formatted(name, key.rows("k"), key.match("k"));
     return runInParts(target, statement, key, rows, 1);
   }
 
@@ -75,7 +75,7 @@ final class PostgresRows implements Rows {
   public boolean update(Target target, Row keyed, Row values) throws SQLException {
     String statement =
         "UPDATE %s t SET %s FROM %s, %s WHERE %s"
-            .formatted(name, assignments(), all.table("v"), key.table("k"), key.match("k"));
+            .formatted(name, assignments(), all.rows("v"), key.table("k"), key.match("k"));
     return run(target, statement, new Sent(all, List.of(values)), new Sent(key, List.of(keyed)))
         > 0;
   }
@@ -89,7 +89,7 @@ final class PostgresRows implements Rows {
     String statement =
         "UPDATE %s t SET %s FROM %s WHERE %s"
             .formatted(
-                name, assignments(), all.table("v"), Fields.pairs(key.names("t."), keys, " AND "));
+                name, assignments(), all.rows("v"), Fields.pairs(key.names("t."), keys, " AND "));
     return runInParts(target, statement, all, rows, 1) == rows.size();
   }
 

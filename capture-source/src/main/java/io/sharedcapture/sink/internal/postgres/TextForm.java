@@ -1,8 +1,5 @@
 package io.sharedcapture.sink.internal.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.sharedcapture.values.internal.bytes.ByteWriter;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -18,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * session.
  */
 final class TextForm {
-  private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
 
   private TextForm() {}
 
@@ -27,25 +23,7 @@ final class TextForm {
     return value == null ? "NULL" : Names.literal(of(value));
   }
 
-  /** Appends a value as an element of an array's text. */
-  static void appendElement(@Nullable Object value, ByteWriter out) {
-    if (value == null) {
-      out.u8('N').u8('U').u8('L').u8('L');
-      return;
-    }
-    out.u8('"');
-    if (value instanceof byte[] bytes) {
-      out.u8('\\').u8('\\').u8('x');
-      for (byte each : bytes) {
-        out.u8(HEX[each >> 4 & 15]).u8(HEX[each & 15]);
-      }
-    } else {
-      out.raw(escaped(of(value)).getBytes(UTF_8));
-    }
-    out.u8('"');
-  }
-
-  private static String of(Object value) {
+  static String of(Object value) {
     if (value instanceof BigDecimal number) {
       return number.toPlainString();
     } else if (value instanceof Float number) {
