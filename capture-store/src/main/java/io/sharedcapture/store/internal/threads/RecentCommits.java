@@ -20,6 +20,9 @@ public final class RecentCommits {
   private static final long MOST_BYTES = Math.min(48 << 20, Heap.roomFor(32));
   private static final Duration KEPT_FOR = Duration.ofSeconds(2);
 
+  /** A commit of this size goes once all have taken it, or the garbage collector would copy it. */
+  private static final long COSTLY_TO_KEEP = 1 << 20;
+
   /**
    * One commit's frames, of which the last is its ACK.
    *
@@ -47,37 +50,57 @@ public final class RecentCommits {
     }
   }
 
-  private record Entry(Stored commit, long at) {}
+  private static final class Entry {
+    final Stored commit;
+    final long bytes;
+    final long at = System.nanoTime();
+    int takersLeft;
+
+    Entry(Stored commit, int takers) {
+      this.commit = commit;
+      this.bytes = commit.bytes();
+      this.takersLeft = takers;
+    }
+  }
 
   private final NavigableMap<Long, Entry> byFirstFrame = new TreeMap<>();
   private long bytes;
+  private long lastFrame = -1;
 
-  synchronized void add(Stored whole) {
+  /** Adds a commit that about so many readers will ask for. */
+  synchronized void add(Stored whole, int takers) {
     Stored commit = whole.bytes() > MOST_BYTES / 3 ? whole.packed() : whole;
     long first = commit.frames().get(0).header().number();
     while (byFirstFrame.ceilingKey(first) != null) {
       dropOldest(); // The store was restored.
     }
-    byFirstFrame.put(first, new Entry(commit, System.nanoTime()));
-    bytes += commit.bytes();
+    Entry entry = new Entry(commit, takers);
+    byFirstFrame.put(first, entry);
+    bytes += entry.bytes;
+    lastFrame = commit.last().number();
     trim();
   }
 
   /** Returns the commit that follows a frame in an epoch, if it is here. */
   public synchronized Optional<Stored> after(Root.Epoch epoch, long frame) {
     trim();
-    return Optional.ofNullable(byFirstFrame.get(frame + 1))
-        .map(Entry::commit)
-        .filter(commit -> commit.epoch().equals(epoch));
+    Entry entry = byFirstFrame.get(frame + 1);
+    if (entry == null || !entry.commit.epoch().equals(epoch)) {
+      return Optional.empty();
+    } else if (--entry.takersLeft == 0 && entry.bytes > COSTLY_TO_KEEP) {
+      byFirstFrame.remove(frame + 1);
+      bytes -= entry.bytes;
+    }
+    return Optional.of(entry.commit);
   }
 
   /** Returns whether no later commit than the one that ends with a frame has been announced. */
   public synchronized boolean endsWith(long frame) {
-    return !byFirstFrame.isEmpty()
-        && byFirstFrame.lastEntry().getValue().commit().last().number() == frame;
+    return lastFrame == frame;
   }
 
   synchronized void clear() {
+    lastFrame = -1;
     byFirstFrame.clear();
     bytes = 0;
   }
@@ -86,12 +109,12 @@ public final class RecentCommits {
     long now = System.nanoTime();
     while (!byFirstFrame.isEmpty()
         && (bytes > MOST_BYTES
-            || now - byFirstFrame.firstEntry().getValue().at() > KEPT_FOR.toNanos())) {
+            || now - byFirstFrame.firstEntry().getValue().at > KEPT_FOR.toNanos())) {
       dropOldest();
     }
   }
 
   private void dropOldest() {
-    bytes -= byFirstFrame.pollFirstEntry().getValue().commit().bytes();
+    bytes -= byFirstFrame.pollFirstEntry().getValue().bytes;
   }
 }

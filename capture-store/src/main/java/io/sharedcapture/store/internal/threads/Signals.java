@@ -98,11 +98,12 @@ public final class Signals {
 
   /** Passes a durable commit on to this process's readers of the log, if it has any. */
   public void committed(RecentCommits.Stored commit) {
-    if (waiters.stream().allMatch(waiter -> waiter.streams.isEmpty())) {
+    int readers = (int) waiters.stream().filter(waiter -> !waiter.streams.isEmpty()).count();
+    if (readers == 0) {
       recent.clear();
       return;
     }
-    recent.add(commit);
+    recent.add(commit, readers);
     for (Waiter waiter : waiters) {
       if (commit.frames().stream()
           .anyMatch(frame -> waiter.streams.contains(frame.header().stream()))) {
