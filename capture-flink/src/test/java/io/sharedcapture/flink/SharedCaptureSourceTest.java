@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
@@ -61,6 +62,8 @@ class SharedCaptureSourceTest {
 
     var dropped = new TableEvent.Stale("s", schema, 2, "A partition was dropped.", false, false);
     assertThatThrownBy(() -> plain.event(dropped, out))
+        .isInstanceOf(SuppressRestartsException.class)
+        .cause()
         .hasMessageContainingAll("shop.t", "A partition was dropped.", "appending()");
   }
 

@@ -37,6 +37,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -157,6 +158,8 @@ class DeclarationTest {
         .allSatisfy(
             call ->
                 assertThatThrownBy(call::run)
+                    .isInstanceOf(SuppressRestartsException.class)
+                    .cause()
                     .hasMessageContaining("VALUE_UNREPRESENTABLE")
                     .hasMessageNotContaining("66"));
   }
